@@ -1,0 +1,121 @@
+dnl After a change, run `autoconf` and commit configure with it.
+AC_PREREQ([2.69])
+AC_INIT([livegrind], [0.1.0])
+AC_CONFIG_SRCDIR([core/format.h])
+AC_PROG_CC
+AC_PROG_SED
+
+dnl LG_MISSING(WHAT, DEBIAN-PACKAGE): all of them are reported together.
+AC_DEFUN([LG_MISSING], [missing_things="$missing_things${missing_things:+, }$1"
+  missing_packages="$missing_packages $2"])
+
+dnl LG_LIBRARY(PKG-CONFIG-MODULE, DEBIAN-PACKAGE, VARIABLE-PREFIX)
+AC_DEFUN([LG_LIBRARY], [AC_MSG_CHECKING([for $1])
+  AS_IF([$PKG_CONFIG --exists '$1' 2>&AS_MESSAGE_LOG_FD],
+    [AC_MSG_RESULT([yes])
+     $3_CFLAGS="$$3_CFLAGS `$PKG_CONFIG --cflags '$1' | $SED 's/\(^\| \)-I/ -isystem /g'`"
+     $3_LIBS="$$3_LIBS `$PKG_CONFIG --libs '$1'`"],
+    [AC_MSG_RESULT([no])
+     LG_MISSING([$1], [$2])])])
+
+AC_ARG_VAR([PKG_CONFIG], [the pkg-config program])
+AC_PATH_PROG([PKG_CONFIG], [pkg-config])
+AS_IF([test -z "$PKG_CONFIG"],
+  [AC_MSG_ERROR([missing pkg-config. On Debian or Ubuntu: apt-get install pkg-config])])
+
+LG_LIBRARY([glib-2.0 >= 2.64], [libglib2.0-dev], [HOST])
+LG_LIBRARY([libdw >= 0.176], [libdw-dev], [HOST])
+LG_LIBRARY([jansson >= 2.11], [libjansson-dev], [HOST])
+LG_LIBRARY([zlib], [zlib1g-dev], [HOST])
+LG_LIBRARY([cmocka], [libcmocka-dev], [TEST])
+AC_CHECK_HEADER([libiberty/demangle.h], [HOST_LIBS="$HOST_LIBS -liberty"],
+  [LG_MISSING([libiberty], [libiberty-dev])])
+AC_SUBST([HOST_CFLAGS])
+AC_SUBST([HOST_LIBS])
+AC_SUBST([TEST_CFLAGS])
+AC_SUBST([TEST_LIBS])
+
+AC_ARG_VAR([PYTHON], [a Python 3 with pytest, for make check and make bench])
+AC_CACHE_CHECK([for a Python with pytest], [ac_cv_path_PYTHON],
+  [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
+    [AS_IF(["$ac_path_PYTHON" -c 'import pexpect, pytest' 2>&AS_MESSAGE_LOG_FD],
+      [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:])],
+    [ac_cv_path_PYTHON=python3
+     AC_MSG_WARN([make check needs the packages python3-pytest and python3-pexpect])],
+    [/usr/bin$PATH_SEPARATOR$PATH])])
+PYTHON=$ac_cv_path_PYTHON
+
+AC_ARG_WITH([valgrind],
+  [AS_HELP_STRING([--with-valgrind=PREFIX], [link the Valgrind that is installed under PREFIX])],
+  [], [with_valgrind=yes])
+AC_MSG_CHECKING([for Valgrind])
+valgrind_pc=valgrind
+AS_IF([test "x$with_valgrind" != xyes], [
+  valgrind_pc=
+  for file in "$with_valgrind"/lib*/pkgconfig/valgrind.pc "$with_valgrind"/lib/*/pkgconfig/valgrind.pc; do
+    test -f "$file" && valgrind_pc=$file
+  done
+  AS_IF([test -z "$valgrind_pc"],
+    [AC_MSG_ERROR([no Valgrind under $with_valgrind: there is no lib/pkgconfig/valgrind.pc])])])
+AS_IF([VALGRIND_VERSION=`$PKG_CONFIG --modversion "$valgrind_pc" 2>&AS_MESSAGE_LOG_FD`],
+  [AC_MSG_RESULT([$VALGRIND_VERSION])],
+  [AC_MSG_RESULT([no])
+   LG_MISSING([Valgrind], [valgrind])])
+
+AS_IF([test -n "$missing_packages"],
+  [AC_MSG_ERROR([missing $missing_things. On Debian or Ubuntu: apt-get install$missing_packages])])
+AS_VERSION_COMPARE([$VALGRIND_VERSION], [3.18],
+  [AC_MSG_ERROR([livegrind needs Valgrind 3.18 or later, and this is $VALGRIND_VERSION])])
+
+valgrind_variable() { $PKG_CONFIG --variable="$[]1" "$valgrind_pc"; }
+valgrind_prefix=`valgrind_variable prefix`
+VALGRIND_ARCH=`valgrind_variable arch`
+VALGRIND_INCLUDE=`valgrind_variable includedir`
+VALGRIND_LIBRARIES=`valgrind_variable libdir`/valgrind
+VALGRIND_LOAD_ADDRESS=`valgrind_variable valt_load_address`
+AS_IF([test ! -f "$srcdir/core/arch/$VALGRIND_ARCH.h"],
+  [AC_MSG_ERROR([livegrind has no port to $VALGRIND_ARCH])])
+
+for directory in "$VALGRIND_LIBRARIES" "$valgrind_prefix/libexec/valgrind"; do
+  test -f "$directory/vgpreload_core-$VALGRIND_ARCH-linux.so" && VALGRIND_RUNTIME=$directory
+done
+AS_IF([test -z "$VALGRIND_RUNTIME"],
+  [AC_MSG_ERROR([cannot find vgpreload_core-$VALGRIND_ARCH-linux.so under $valgrind_prefix])])
+
+dnl Debian's valgrind is a script that changes the program's environment.
+VALGRIND_BIN=$valgrind_prefix/bin
+VALGRIND_PROGRAM=$VALGRIND_BIN/valgrind
+test -x "$VALGRIND_PROGRAM.bin" && VALGRIND_PROGRAM=$VALGRIND_PROGRAM.bin
+
+AC_CHECK_TOOL([NM], [nm], [nm])
+coregrind=$VALGRIND_LIBRARIES/libcoregrind-$VALGRIND_ARCH-linux.a
+$NM "$coregrind" >conftest.symbols 2>&AS_MESSAGE_LOG_FD
+AC_MSG_CHECKING([for the private symbols in core/valgrind/api.h])
+for symbol in `$SED -n 's/^[[A-Za-z]].*VG_(\([[a-z_A-Z0-9]]*\))(.*/\1/p' "$srcdir/core/valgrind/api.h"`; do
+  AS_IF([grep " T vgPlain_$symbol\$" conftest.symbols >/dev/null], [],
+    [AC_MSG_ERROR([$coregrind lacks VG_($symbol); this version of Valgrind needs a port])])
+done
+AC_MSG_RESULT([yes])
+
+AC_MSG_CHECKING([whether Valgrind's line reader can be skipped])
+AS_IF([grep ' U vgModuleLocal_read_debuginfo_dwarf3$' conftest.symbols >/dev/null],
+  [AC_MSG_RESULT([yes])
+   TOOL_LDFLAGS=-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3],
+  [AC_MSG_RESULT([no])])
+rm -f conftest.symbols
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
+
+AC_SUBST([TOOL_LDFLAGS])
+AC_SUBST([VALGRIND_ARCH])
+AC_SUBST([VALGRIND_BIN])
+AC_SUBST([VALGRIND_INCLUDE])
+AC_SUBST([VALGRIND_LIBRARIES])
+AC_SUBST([VALGRIND_LOAD_ADDRESS])
+AC_SUBST([VALGRIND_PROGRAM])
+AC_SUBST([VALGRIND_RUNTIME])
+AC_SUBST([VALGRIND_VERSION])
+AC_SUBST([WERROR])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

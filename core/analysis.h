@@ -1,0 +1,59 @@
+/* What an analysis fills in. Any hook may be NULL. The core names no analysis: it goes through
+ * `analyses`, which tools/ defines. */
+#pragma once
+
+#include "core/valgrind/api.h"
+
+enum {
+    MAX_ANALYSES = 7
+};
+
+struct function;
+struct lane_key;
+struct segment;
+struct thread;
+
+struct tool_option {
+    const char *name;
+    const char *value_name;
+    const char *help;
+    /* NULL if the value was taken; else what was expected. The value lives forever. */
+    const char *(*set)(const char *value);
+};
+
+struct analysis {
+    const char *name;
+    /* Ends with a zeroed row. */
+    const struct tool_option *options;
+
+    /* After the options. `slot` is the analysis's place in `analyses`. */
+    void (*start)(unsigned slot);
+    /* Non-zero to be told of the function's calls. */
+    uint8_t (*role_of)(const struct function *function);
+    /* The function is on top of the stack, and has not run yet. The arguments of a compiler's
+     * copy differ from the source's, so `guest` is NULL for those. */
+    void (*entered)(const struct function *function, uint8_t role, const VexGuestArchState *guest);
+    /* Adds to what the thread's costs are filed under. */
+    void (*choose_lane)(const struct thread *thread, struct lane_key *key);
+    /* `parent` is NULL for the first thread. */
+    void (*thread_started)(struct thread *thread, const struct thread *parent);
+    void (*thread_ended)(struct thread *thread);
+    /* Between blocks, before a thread goes on. */
+    void (*resuming)(struct thread *thread);
+    /* False if the request is somebody else's. */
+    bool (*client_request)(const UWord *arguments, UWord *result);
+
+    /* Writes what changed since the last seal, and forgets it if this is a seal. */
+    void (*save)(struct segment *out);
+    /* In a new child, whose file is empty, after a seal that was thrown away. */
+    void (*forked)(void);
+};
+
+/* Ends with NULL. */
+extern const struct analysis *const analyses[];
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
+#define FOR_EACH_ANALYSIS(each, hook)                                  \
+    for (const struct analysis *const *each = analyses; *each; each++) \
+        if ((*each)->hook)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,0 +1,182 @@
+#include "core/calls/contexts.h"
+
+struct node {
+    struct table_link link;
+    uint64_t edge;
+    const struct node *parent;
+    uint32_t id;
+    bool is_recursive;
+};
+
+static struct {
+    struct table cells_by_key;
+    struct table nodes_by_key;
+    struct pool cells;
+    struct pool nodes;
+    uint32_t max_cells;
+    bool (*is_collecting)(uint32_t lane);
+} tree = {
+    .cells = { "contexts.cell", sizeof(struct cell) },
+    .nodes = { "contexts.node", sizeof(struct node) },
+};
+
+static size_t key_hash(uint32_t parent, uint32_t lane, uint64_t edge)
+{
+    return hash_pair((uint64_t)lane << 32 | parent, edge ^ edge >> 19);
+}
+
+static size_t cell_hash(const void *item)
+{
+    const struct cell *cell = item;
+    return key_hash(cell->parent, cell->lane, cell->edge);
+}
+
+static size_t node_hash(const void *item)
+{
+    const struct node *node = item;
+    return key_hash(node->parent->id, 0, node->edge);
+}
+
+static const struct node *node_at(uint32_t id)
+{
+    return pool_at(&tree.nodes, id);
+}
+
+void contexts_init(uint32_t max_cells, bool (*is_collecting)(uint32_t lane))
+{
+    tree.max_cells = max_cells;
+    tree.is_collecting = is_collecting;
+    table_init(&tree.cells_by_key, cell_hash);
+    table_init(&tree.nodes_by_key, node_hash);
+    struct node *root = pool_add(&tree.nodes);
+    root->parent = root;
+}
+
+static const struct node *find_node(const struct node *parent, uint64_t edge)
+{
+    TABLE_FOR_MATCHES (const struct node, node, &tree.nodes_by_key, key_hash(parent->id, 0, edge))
+        if (node->edge == edge && node->parent == parent)
+            return node;
+    return NULL;
+}
+
+static const struct node *node_for(const struct node *parent, uint64_t edge, bool is_recursive)
+{
+    const struct node *known = find_node(parent, edge);
+    if (known)
+        return known;
+    struct node *node = pool_add(&tree.nodes);
+    *node = (struct node){ { NULL }, edge, parent, tree.nodes.n_items - 1, is_recursive };
+    table_add(&tree.nodes_by_key, node);
+    return node;
+}
+
+static inline struct cell *find_cell(uint32_t parent, uint32_t lane, uint64_t edge)
+{
+    TABLE_FOR_MATCHES (struct cell, cell, &tree.cells_by_key, key_hash(parent, lane, edge))
+        if (cell->edge == edge && cell->parent == parent && cell->lane == lane)
+            return cell;
+    return NULL;
+}
+
+static struct cell *cell_for(const struct node *node, uint32_t lane)
+{
+    struct cell *cell = find_cell(node->parent->id, lane, node->edge);
+    if (cell)
+        return cell;
+    cell = pool_add(&tree.cells);
+    *cell = (struct cell){ .edge = node->edge,
+                           .parent = node->parent->id,
+                           .lane = lane,
+                           .node = node->id,
+                           .anchor = node->is_recursive ? node->parent->id : node->id };
+    table_add(&tree.cells_by_key, cell);
+    return cell;
+}
+
+static const struct node *root_node(enum pseudo_function root)
+{
+    return node_for(node_at(ROOT_NODE), edge_of(root, root), false);
+}
+
+struct cell *contexts_root(enum pseudo_function root, uint32_t lane)
+{
+    return cell_for(root_node(root), lane);
+}
+
+static bool is_on_path(const struct node *node, uint32_t function)
+{
+    for (; node->id != ROOT_NODE; node = node->parent)
+        if ((uint32_t)node->edge == function)
+            return true;
+    return false;
+}
+
+static __attribute__((noinline)) struct cell *enter_new(const struct cell *from, uint64_t edge)
+{
+    if (tree.cells.n_items >= tree.max_cells)
+        return cell_for(node_for(root_node(PSEUDO_OVERFLOW), edge, false), from->lane);
+    bool is_recursive = is_on_path(node_at(from->anchor), (uint32_t)edge);
+    const struct node *parent = node_at(is_recursive ? from->anchor : from->node);
+    return cell_for(node_for(parent, edge, is_recursive), from->lane);
+}
+
+struct cell *contexts_enter(const struct cell *from, uint64_t edge)
+{
+    struct cell *cell = find_cell(from->node, from->lane, edge);
+    if (LIKELY_TRUE(cell))
+        return cell;
+    if (from->anchor != from->node) {
+        cell = find_cell(from->anchor, from->lane, edge);
+        if (cell && cell->anchor != cell->node)
+            return cell;
+    }
+    return enter_new(from, edge);
+}
+
+struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane)
+{
+    return cell_for(node_at(cell->node), lane);
+}
+
+struct cell *contexts_find_above(const struct cell *cell, const struct cell *floor,
+                                 uint32_t function)
+{
+    const struct node *node = node_at(cell->node);
+    for (; node->id != floor->node && node->id != floor->anchor && node->id != ROOT_NODE;
+         node = node->parent)
+        if ((uint32_t)node->edge == function)
+            return cell_for(node, cell->lane);
+    return NULL;
+}
+
+uint32_t contexts_count(void)
+{
+    return tree.nodes.n_items - 1;
+}
+
+static void encode_node(struct encoder *out, const void *item)
+{
+    const struct node *node = item;
+    encode_number(out, node->id - node->parent->id);
+    encode_number(out, node->edge >> 32);
+    encode_number(out, (uint64_t)(uint32_t)node->edge << 1 | node->is_recursive);
+}
+
+void contexts_save(struct segment *out)
+{
+    segment_define(out, RECORD_NODES, &tree.nodes, encode_node);
+    struct encoder *record = segment_begin_record(out, RECORD_COSTS);
+    for (uint32_t i = 0; i < tree.cells.n_items; i++) {
+        struct cell *cell = pool_at(&tree.cells, i);
+        if (!(cell->self_instructions | cell->n_calls) || !tree.is_collecting(cell->lane))
+            continue;
+        encode_number(record, cell->node);
+        encode_number(record, cell->lane);
+        encode_number(record, cell->self_instructions);
+        encode_number(record, cell->n_calls);
+        if (out->is_sealing)
+            cell->self_instructions = cell->n_calls = 0;
+    }
+    segment_end_record(out);
+}

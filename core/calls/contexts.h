@@ -1,0 +1,48 @@
+/* The tree of calling contexts, and what each has cost in each lane.
+ *
+ * A function is a proper node at most once on a path, at its outermost activation. A call of a
+ * function that is on the path already gets a recursive node, below the nearest proper one.
+ * So recursion does not deepen the tree, and every function on the real stack is on the path. */
+#pragma once
+
+#include "core/base/table.h"
+#include "core/record/segment.h"
+
+/* A call site's number and its callee's, as one key. */
+static inline uint64_t edge_of(uint32_t site, uint32_t function)
+{
+    return (uint64_t)site << 32 | function;
+}
+
+/* One node's costs in one lane. Cells never move or go away. */
+struct cell {
+    struct table_link link;
+    uint64_t edge;
+    uint32_t parent;
+    uint32_t lane;
+    uint64_t self_instructions;
+    uint64_t n_calls;
+    uint32_t node;
+    /* The nearest proper node: `node` itself unless that is recursive. */
+    uint32_t anchor;
+};
+
+static inline uint32_t cell_function(const struct cell *cell)
+{
+    return (uint32_t)cell->edge;
+}
+
+/* Past `max_cells`, new contexts lose their callers and go under PSEUDO_OVERFLOW.
+ * Costs are saved only for the lanes of which `is_collecting` holds. */
+void contexts_init(uint32_t max_cells, bool (*is_collecting)(uint32_t lane));
+
+struct cell *contexts_root(enum pseudo_function root, uint32_t lane);
+/* Where a call from `from` leads, in the same lane. */
+struct cell *contexts_enter(const struct cell *from, uint64_t edge);
+struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane);
+/* The cell of `function` on the path from `cell` up to, but without, `floor`; or NULL. */
+struct cell *contexts_find_above(const struct cell *cell, const struct cell *floor,
+                                 uint32_t function);
+
+uint32_t contexts_count(void);
+void contexts_save(struct segment *out);

@@ -1,0 +1,157 @@
+#include "core/calls/routes.h"
+
+#include "core/code/blocks.h"
+
+static struct {
+    struct table routes_by_key;
+    struct table sites_by_offset;
+    struct pool routes;
+    struct pool sites;
+} known = {
+    .routes = { "routes.route", sizeof(struct route) },
+    .sites = { "routes.site", sizeof(struct site) },
+};
+
+/* Spares the hot path a test for NULL. No code is at its address. */
+static struct route no_route = { .target = (Addr)-1 };
+
+static size_t site_hash(const void *item)
+{
+    return hash_pair(((const struct site *)item)->place.offset, 0);
+}
+
+static size_t route_hash(const void *item)
+{
+    const struct route *route = item;
+    return hash_pair((uintptr_t)route->site, route->target);
+}
+
+void routes_init(void)
+{
+    table_init(&known.routes_by_key, route_hash);
+    table_init(&known.sites_by_offset, site_hash);
+    for (uint32_t id = 0; id < N_PSEUDO_FUNCTIONS; id++)
+        routes_add_stub_counter(routes_nominal_site(code_map_function_by_id(id)));
+}
+
+static struct site *site_for(const struct place *place, struct function *function,
+                             enum site_kind kind)
+{
+    TABLE_FOR_MATCHES (struct site, site, &known.sites_by_offset, hash_pair(place->offset, 0))
+        if (site->place.offset == place->offset && site->place.object == place->object &&
+            site->function == function && site->kind == kind)
+            return site;
+    struct site *site = pool_add(&known.sites);
+    *site = (struct site){ .last_route = &no_route,
+                           .kind = kind,
+                           .id = known.sites.n_items - 1,
+                           .function = function,
+                           .place = *place };
+    table_add(&known.sites_by_offset, site);
+    return site;
+}
+
+struct site *routes_site(const struct place *place, struct function *function, enum site_kind kind,
+                         Addr return_address)
+{
+    struct site *site = site_for(place, function, kind);
+    site->return_address = return_address;
+    return site;
+}
+
+struct site *routes_nominal_site(struct function *function)
+{
+    struct place entry = { function->object, function->offset, NULL };
+    return site_for(&entry, function, SITE_INDIRECT_JUMP);
+}
+
+struct site *routes_add_stub_counter(struct site *site)
+{
+    /* A block of one instruction, so that its count is a number of instructions. */
+    static const uint8_t length = 0;
+    if (!site->has_stub_counter)
+        site->stub_counter_offset =
+            blocks_intern(&site->place, site->function, &length, 1) * sizeof(uint64_t);
+    site->has_stub_counter = true;
+    return site;
+}
+
+struct route *routes_look_up(struct site *site, Addr target)
+{
+    TABLE_FOR_MATCHES (struct route, route, &known.routes_by_key,
+                       hash_pair((uintptr_t)site, target))
+        if (route->site == site && route->target == target)
+            return site->last_route = route;
+    struct route *route = pool_add(&known.routes);
+    route->site = site;
+    route->target = target;
+    table_add(&known.routes_by_key, route);
+    return site->last_route = route;
+}
+
+static bool is_part(const struct place *place)
+{
+    return place->region && place->region->kind == REGION_PART;
+}
+
+/* A call that is no new activation: of the function's own body, or of a label inside it. */
+static bool calls_within(const struct site *site, const struct place *target)
+{
+    if (!target->region || code_map_function(target) != site->function)
+        return false;
+    return !place_is_entry(target) || (is_part(target) && !is_part(&site->place));
+}
+
+static enum route_kind kind_of(const struct site *site, const struct place *target,
+                               bool is_from_stub)
+{
+    if (place_is_stub(target))
+        return ROUTE_TO_STUB;
+    if (is_from_stub)
+        return ROUTE_TO_ENTRY;
+    if (site->kind == SITE_CALL)
+        return calls_within(site, target) ? ROUTE_WITHIN : ROUTE_TO_ENTRY;
+    if (code_map_function(target) == site->function)
+        return ROUTE_WITHIN;
+    return place_is_entry(target) ? ROUTE_TO_ENTRY : ROUTE_ELSEWHERE;
+}
+
+void routes_resolve(struct route *route, bool is_from_stub)
+{
+    struct place target = code_map_find(route->target);
+    route->kind = kind_of(route->site, &target, is_from_stub);
+    route->return_address = route->site->return_address;
+    if (route->kind == ROUTE_TO_STUB)
+        routes_add_stub_counter(route->site);
+    if (route->kind != ROUTE_TO_ENTRY)
+        return;
+    const struct function *callee = code_map_callee(&target);
+    route->edge = edge_of(route->site->id, callee->id);
+    route->is_to_copy = target.region && target.region->kind != REGION_FUNCTION;
+    route->has_role = callee->has_role;
+}
+
+void routes_forget(Addr start, Addr end)
+{
+    for (uint32_t i = 0; i < known.routes.n_items; i++) {
+        struct route *route = pool_at(&known.routes, i);
+        bool leaves_range = route->return_address > start && route->return_address <= end;
+        if (leaves_range || (route->target >= start && route->target < end)) {
+            route->kind = ROUTE_UNRESOLVED;
+            route->last_from = NULL;
+        }
+    }
+}
+
+static void encode_site(struct encoder *out, const void *item)
+{
+    const struct site *site = item;
+    encode_number(out, site->function->id);
+    encode_number(out, site->place.object->id);
+    encode_number(out, site->place.offset);
+}
+
+void routes_save(struct segment *out)
+{
+    segment_define(out, RECORD_SITES, &known.sites, encode_site);
+}

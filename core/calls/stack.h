@@ -1,0 +1,98 @@
+/* Shadow stacks: one for each thread, running signal handler and coroutine.
+ *
+ * A frame stands for one on the program's stack. A tail call replaces its cell with the callee's,
+ * whose path still holds the jumper. The first frame is the pseudo-function's, and stays. */
+#pragma once
+
+#include "core/analysis.h"
+#include "core/calls/contexts.h"
+
+struct frame {
+    struct cell *cell;
+    /* The stack pointer once it has returned. */
+    Addr exit_sp;
+    Addr return_address;
+    /* `exit_sp`, or 0 when leaving the frame takes more than a pop. */
+    Addr plain_exit_sp;
+};
+
+enum {
+    WATCH_NOTE_BYTES = 64
+};
+
+/* An analysis's wish to hear of a frame's end. */
+struct watch {
+    /* `guest` is NULL if the frame was unwound instead of returning. */
+    void (*ended)(const struct watch *watch, const VexGuestArchState *guest);
+    /* The analysis keeps a struct of its own here. */
+    uint64_t note[WATCH_NOTE_BYTES / sizeof(uint64_t)];
+    uint32_t depth;
+    /* The same analysis's next watch down the stack, counted from 1. */
+    uint32_t outer;
+    unsigned slot;
+};
+
+struct stack {
+    struct table_link link;
+    struct frame *top;
+    struct frame *last;
+    struct frame *frames;
+
+    struct watch *watches;
+    size_t n_watches;
+    size_t watches_capacity;
+    uint32_t innermost_watch[MAX_ANALYSES];
+
+    /* What a signal handler or a call from gdb goes back to. */
+    struct stack *interrupted;
+    /* For a call from gdb: the stack pointer above which it is over. */
+    Addr interrupted_sp;
+    /* The site that last went into a PLT stub. */
+    struct site *stub_site;
+    /* While a symbol is bound lazily: the depth of the resolver's frame, else 0. */
+    uint32_t resolver_depth;
+    struct site *resolver_site;
+    /* The cell of the resolver's frames. Its cost is moved to the caller. */
+    struct cell resolver_cell;
+
+    /* Where the scheduler last stopped it. A difference means that somebody moved it. */
+    Addr stopped_ip;
+    Addr stopped_sp;
+};
+
+struct stack *stack_new(struct cell *root);
+/* Unwinds it, and frees it with the stacks that it interrupted. */
+void stack_free(struct stack *stack);
+
+static inline uint32_t stack_depth(const struct stack *stack)
+{
+    return (uint32_t)(stack->top - stack->frames);
+}
+
+static inline enum pseudo_function stack_kind(const struct stack *stack)
+{
+    return cell_function(stack->frames->cell);
+}
+
+void stack_push(struct stack *stack, struct cell *cell, Addr exit_sp, Addr return_address);
+/* Ends the top frame's watches first. */
+void stack_pop(struct stack *stack, const VexGuestArchState *guest);
+
+/* Watches the top frame for the analysis in `slot`. Valid until the next watch begins or ends. */
+struct watch *stack_watch(struct stack *stack, unsigned slot,
+                          void (*ended)(const struct watch *, const VexGuestArchState *));
+
+/* NULL if the analysis has none on this stack. */
+static inline struct watch *stack_innermost_watch(const struct stack *stack, unsigned slot)
+{
+    return stack->innermost_watch[slot] ? &stack->watches[stack->innermost_watch[slot] - 1] : NULL;
+}
+
+/* Parked stacks are those that the program has switched away from. Any thread may resume one. */
+void stack_park(struct stack *stack);
+void stack_unpark(struct stack *stack);
+/* The parked stack whose top frame returns with this stack pointer, or NULL. */
+struct stack *stack_parked_at(Addr exit_sp);
+/* The first parked stack that `fits`, or NULL. */
+struct stack *stack_search_parked(bool (*fits)(const struct stack *, const void *),
+                                  const void *context);

@@ -1,0 +1,215 @@
+#include "core/calls/transfer.h"
+
+#include "core/arch/arch.h"
+#include "core/calls/landing.h"
+#include "core/run/running.h"
+
+enum {
+    /* A jump that finds the stack pointer this close below its frame has not changed stacks. */
+    MAX_JUMPER_FRAME_BYTES = 4096,
+    /* Start-up code may pop what it finds on a new stack. */
+    FIRST_FRAME_SLACK_BYTES = 256,
+    /* A return may pop arguments too. */
+    MAX_POPPED_BYTES = 256,
+};
+
+static struct function *top_function(void)
+{
+    return code_map_function_by_id(cell_function(running.stack->top->cell));
+}
+
+/* Tells the analyses before counting, because one of them may change the call's lane. */
+static void count_call(const VexGuestArchState *guest)
+{
+    const struct function *callee = top_function();
+    for (unsigned slot = 0; callee->has_role && analyses[slot]; slot++)
+        if (callee->roles[slot])
+            analyses[slot]->entered(callee, callee->roles[slot], guest);
+    running.stack->top->cell->n_calls++;
+}
+
+static void push_callee(const struct route *route, const VexGuestArchState *guest)
+{
+    struct stack *stack = running.stack;
+    struct cell *cell = stack->top->cell;
+    bool is_call = route->kind == ROUTE_TO_ENTRY && !stack->resolver_depth;
+    stack_push(stack, is_call ? contexts_enter(cell, route->edge) : cell,
+               arch_sp(guest) + ARCH_CALL_PUSH_BYTES, route->return_address);
+    if (is_call)
+        count_call(route->is_to_copy ? NULL : guest);
+}
+
+/* False if the route only leads into a stub, which will say where it really goes. */
+static bool follow(struct route *route, bool is_from_stub)
+{
+    if (route->kind == ROUTE_UNRESOLVED)
+        routes_resolve(route, is_from_stub);
+    if (route->kind == ROUTE_TO_STUB)
+        running.stack->stub_site = route->site;
+    return route->kind != ROUTE_TO_STUB;
+}
+
+void transfer_call(struct route *route, bool is_from_stub, const VexGuestArchState *guest)
+{
+    if (follow(route, is_from_stub))
+        push_callee(route, guest);
+}
+
+static void replace_top(uint64_t edge)
+{
+    struct frame *top = running.stack->top;
+    top->cell = contexts_enter(top->cell, edge);
+}
+
+/* Puts the first function on a stack that has none. */
+static void begin(Addr target, const VexGuestArchState *guest, bool is_call)
+{
+    struct stack *stack = running.stack;
+    struct place place = code_map_find(target);
+    bool can_return = is_call && place_is_entry(&place) && stack_kind(stack) != PSEUDO_THREAD;
+    uint64_t edge = edge_of(stack_kind(stack), code_map_callee(&place)->id);
+    stack_push(stack, contexts_enter(stack->top->cell, edge),
+               arch_sp(guest) + (can_return ? ARCH_CALL_PUSH_BYTES : FIRST_FRAME_SLACK_BYTES), 0);
+    if (is_call)
+        count_call(guest);
+}
+
+/* The top frame goes on at `target`, which need not be in its function. With a `site`, the
+ * program jumped there, and that is a call unless it goes back to a function that jumped away. */
+static void arrive(Addr target, const struct site *site, const VexGuestArchState *guest)
+{
+    struct stack *stack = running.stack;
+    if (!stack_depth(stack)) {
+        begin(target, guest, false);
+        return;
+    }
+    struct place place = code_map_find(target);
+    struct function *function = code_map_function(&place);
+    if (!function || function == top_function() || stack->resolver_depth)
+        return;
+    bool is_entry = place_is_entry(&place);
+    struct cell *jumper =
+        is_entry ? NULL : contexts_find_above(stack->top->cell, stack->top[-1].cell, function->id);
+    if (jumper) {
+        stack->top->cell = jumper;
+        return;
+    }
+    replace_top(edge_of((site ? site : routes_nominal_site(top_function()))->id, function->id));
+    if (is_entry)
+        count_call(guest);
+    else if (site)
+        stack->top->cell->n_calls++;
+}
+
+static bool is_in_top_frame(Addr sp)
+{
+    Addr exit_sp = running.stack->top->exit_sp;
+    return sp <= exit_sp - ARCH_CALL_PUSH_BYTES && exit_sp - sp <= MAX_JUMPER_FRAME_BYTES;
+}
+
+/* The stack pointer has left the top frame: by longjmp, an exception or a switch of stacks. */
+static void land(Addr target, const VexGuestArchState *guest)
+{
+    if (landing_find(target, guest)) {
+        arrive(target, NULL, guest);
+    } else {
+        stack_park(running.stack);
+        running_start_stack(PSEUDO_COROUTINE);
+        begin(target, guest, true);
+    }
+}
+
+static void leave_resolver(Addr target, const VexGuestArchState *guest)
+{
+    struct stack *stack = running.stack;
+    struct route *route = routes_find(stack->resolver_site, target);
+    stack_pop(stack, NULL);
+    running_align_top();
+    if (stack->resolver_site->kind == SITE_CALL)
+        transfer_call(route, true, guest);
+    else if (follow(route, true)) {
+        replace_top(route->edge);
+        count_call(guest);
+    }
+}
+
+void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchState *guest)
+{
+    const struct stack *stack = running.stack;
+    if (stack->resolver_depth && stack->resolver_depth == stack_depth(stack)) {
+        leave_resolver(route->target, guest);
+        return;
+    }
+    if (!follow(route, is_from_stub) || route->kind == ROUTE_WITHIN)
+        return;
+    bool may_leave_frame = route->site->kind == SITE_INDIRECT_JUMP && !is_from_stub;
+    if (may_leave_frame && !is_in_top_frame(arch_sp(guest))) {
+        land(route->target, guest);
+    } else if (route->kind == ROUTE_ELSEWHERE) {
+        arrive(route->target, route->site, guest);
+    } else if (!stack->resolver_depth) {
+        replace_top(route->edge);
+        count_call(route->is_to_copy ? NULL : guest);
+    }
+}
+
+void transfer_return(Addr target, const VexGuestArchState *guest)
+{
+    struct stack *stack = running.stack;
+    Addr sp = arch_sp(guest);
+    bool is_expected = target == stack->top->return_address;
+    if (sp - stack->top->exit_sp <= (is_expected ? MAX_POPPED_BYTES : 0) &&
+        (sp == stack->top->exit_sp || !stack_parked_at(sp))) {
+        stack_pop(stack, guest);
+        running_align_top();
+        if (!is_expected)
+            arrive(target, NULL, guest);
+    } else if (is_in_top_frame(sp) && !stack_parked_at(sp)) {
+        arrive(target, NULL, guest);
+    } else {
+        land(target, guest);
+    }
+}
+
+void transfer_to_resolver(const VexGuestArchState *guest)
+{
+    struct stack *stack = running.stack;
+    /* An ifunc resolver may need binding itself. That is all one wait for the first caller. */
+    if (stack->resolver_depth) {
+        if (stack->stub_site->kind == SITE_CALL)
+            stack_push(stack, stack->top->cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES,
+                       stack->stub_site->return_address);
+        return;
+    }
+    stack->resolver_cell = *stack->top->cell;
+    stack->resolver_cell.self_instructions = 0;
+    stack->resolver_site = stack->stub_site;
+    stack_push(stack, &stack->resolver_cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES, 0);
+    stack->resolver_depth = stack_depth(stack);
+}
+
+void transfer_resume(Addr ip, const VexGuestArchState *guest)
+{
+    struct stack *stack = running.stack;
+    Addr sp = arch_sp(guest);
+    if (!stack_depth(stack)) {
+        begin(ip, guest, true);
+        return;
+    }
+    /* gdb has put the registers back after calling a function. */
+    if (stack_kind(stack) == PSEUDO_DEBUGGER && sp > stack->interrupted_sp) {
+        running_end_interruption();
+        return;
+    }
+    struct place place = code_map_find(ip);
+    if (place_is_entry(&place) && sp + ARCH_CALL_PUSH_BYTES < stack->top->exit_sp &&
+        sp != stack->stopped_sp) {
+        running_interrupt(PSEUDO_DEBUGGER);
+        running.stack->interrupted_sp = sp + ARCH_CALL_PUSH_BYTES;
+        begin(ip, guest, true);
+    } else if (sp == stack->stopped_sp || code_map_function(&place) == top_function()) {
+        arrive(ip, NULL, guest);
+    } else if (!place_is_stub(&place)) {
+        land(ip, guest);
+    }
+}

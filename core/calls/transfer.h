@@ -1,0 +1,15 @@
+/* Calls, tail calls and returns in full: all that flow.c's caches cannot answer. */
+#pragma once
+
+#include "core/calls/routes.h"
+
+void transfer_call(struct route *route, bool is_from_stub, const VexGuestArchState *guest);
+void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchState *guest);
+void transfer_return(Addr target, const VexGuestArchState *guest);
+
+/* Lazy binding starts. Until the resolver jumps to the function, everything is the caller's own. */
+void transfer_to_resolver(const VexGuestArchState *guest);
+
+/* A thread is about to go on, maybe not where it stopped: it may be new, or have been moved by
+ * a signal or by gdb. */
+void transfer_resume(Addr ip, const VexGuestArchState *guest);

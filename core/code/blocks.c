@@ -1,0 +1,174 @@
+#include "core/code/blocks.h"
+
+#include "core/valgrind/system.h"
+
+enum {
+    FIRST_CAPACITY = 1 << 14,
+    LENGTHS_CHUNK_BYTES = 1 << 16,
+};
+
+struct block {
+    struct table_link link;
+    Addr offset;
+    const uint8_t *lengths;
+    uint32_t id;
+    uint32_t function;
+    uint32_t object;
+    uint32_t n_instructions;
+};
+
+struct bank {
+    uint64_t *counters;
+    bool used_since_seal;
+};
+
+static struct {
+    struct pool all;
+    struct table by_offset;
+    uint8_t *spare_lengths;
+    size_t n_spare_lengths;
+    struct bank banks[MAX_BANKS + 1];
+    unsigned n_banks;
+    size_t capacity;
+} blocks = {
+    .all = { "blocks", sizeof(struct block) },
+    .n_banks = SHARED_BANK + 1,
+    .capacity = FIRST_CAPACITY,
+};
+
+static size_t block_hash(const void *item)
+{
+    return hash_pair(((const struct block *)item)->offset, 0);
+}
+
+void blocks_init(void)
+{
+    table_init(&blocks.by_offset, block_hash);
+}
+
+/* Fresh pages, so that a thread pays only for the counters of the code that it runs. */
+static uint64_t *map_counters(size_t n_counters)
+{
+    return system_map_pages(n_counters * sizeof(uint64_t));
+}
+
+static void grow_banks(void)
+{
+    size_t old_capacity = blocks.capacity;
+    blocks.capacity *= 2;
+    for (size_t i = 0; i < N_ITEMS(blocks.banks); i++) {
+        uint64_t *old = blocks.banks[i].counters;
+        if (!old)
+            continue;
+        uint64_t *counters = blocks.banks[i].counters = map_counters(blocks.capacity);
+        for (size_t id = 0; id < old_capacity; id++)
+            if (old[id])
+                counters[id] = old[id];
+        VG_(am_munmap_valgrind)((Addr)old, old_capacity * sizeof *old);
+    }
+}
+
+static const uint8_t *keep_lengths(const uint8_t *lengths, uint32_t n_instructions)
+{
+    if (blocks.n_spare_lengths < n_instructions) {
+        blocks.spare_lengths = platform_alloc("blocks.lengths", LENGTHS_CHUNK_BYTES);
+        blocks.n_spare_lengths = LENGTHS_CHUNK_BYTES;
+    }
+    blocks.n_spare_lengths -= n_instructions;
+    return VG_(memcpy)(blocks.spare_lengths + blocks.n_spare_lengths, lengths, n_instructions);
+}
+
+static uint32_t intern(const struct block *wanted)
+{
+    TABLE_FOR_MATCHES (struct block, known, &blocks.by_offset, block_hash(wanted))
+        if (known->offset == wanted->offset && known->object == wanted->object &&
+            known->function == wanted->function &&
+            known->n_instructions == wanted->n_instructions &&
+            VG_(memcmp)(known->lengths, wanted->lengths, wanted->n_instructions) == 0)
+            return known->id;
+
+    if (blocks.all.n_items == blocks.capacity)
+        grow_banks();
+    struct block *block = pool_add(&blocks.all);
+    *block = *wanted;
+    block->id = blocks.all.n_items - 1;
+    block->lengths = keep_lengths(wanted->lengths, wanted->n_instructions);
+    table_add(&blocks.by_offset, block);
+    return block->id;
+}
+
+uint32_t blocks_intern(const struct place *start, const struct function *function,
+                       const uint8_t *lengths, uint32_t n_instructions)
+{
+    return intern(&(struct block){ .offset = start->offset,
+                                   .lengths = lengths,
+                                   .function = function->id,
+                                   .object = start->object->id,
+                                   .n_instructions = n_instructions });
+}
+
+uint32_t blocks_cut_short(uint32_t block, unsigned bank, const struct place *stop)
+{
+    struct block done = *(const struct block *)pool_at(&blocks.all, block);
+    uint32_t n_done = 0;
+    Addr offset = done.offset;
+    while (offset < stop->offset && n_done < done.n_instructions)
+        offset += done.lengths[n_done++];
+    done.n_instructions = offset == stop->offset ? n_done : 0;
+
+    blocks_use_bank(bank)[block]--;
+    if (done.n_instructions) {
+        uint32_t prefix = intern(&done);
+        blocks_use_bank(bank)[prefix]++;
+    }
+    return done.n_instructions;
+}
+
+unsigned blocks_new_bank(void)
+{
+    return blocks.n_banks < MAX_BANKS ? blocks.n_banks++ : SHARED_BANK;
+}
+
+uint64_t *blocks_use_bank(unsigned bank)
+{
+    struct bank *used = &blocks.banks[bank];
+    if (!used->counters)
+        used->counters = map_counters(blocks.capacity);
+    used->used_since_seal = true;
+    return used->counters;
+}
+
+static void encode_block(struct encoder *out, const void *item)
+{
+    const struct block *block = item;
+    encode_number(out, block->function);
+    encode_number(out, block->object);
+    encode_number(out, block->offset);
+    encode_bytes(out, block->lengths, block->n_instructions);
+}
+
+static void save_bank(struct segment *out, unsigned bank)
+{
+    struct encoder *record = segment_begin_record(out, RECORD_BLOCK_COUNTS);
+    encode_number(record, bank);
+    uint64_t *counters = blocks.banks[bank].counters;
+    for (uint32_t id = 0, previous = 0; id < blocks.all.n_items; id++) {
+        if (!counters[id])
+            continue;
+        encode_number(record, id - previous);
+        encode_number(record, counters[id]);
+        previous = id;
+        if (out->is_sealing)
+            counters[id] = 0;
+    }
+    segment_end_record(out);
+    blocks.banks[bank].used_since_seal = !out->is_sealing;
+}
+
+void blocks_save(struct segment *out)
+{
+    segment_define(out, RECORD_BLOCKS, &blocks.all, encode_block);
+    for (unsigned bank = 0; bank < blocks.n_banks; bank++)
+        if (blocks.banks[bank].used_since_seal)
+            save_bank(out, bank);
+}

@@ -1,0 +1,29 @@
+/* Blocks are runs of instructions that execute together. Each has a counter in every bank, and
+ * those counters give the costs per line. Generated code counts in whichever bank is current. */
+#pragma once
+
+#include "core/code/code_map.h"
+
+enum {
+    MAX_BLOCK_INSTRUCTIONS = 128,
+    MAX_BANKS = 64,
+    /* Takes the counts that nobody wants. It is never saved. */
+    SCRAP_BANK = MAX_BANKS,
+};
+
+void blocks_init(void);
+
+/* The number of the block with these instructions. A new one may move the banks. */
+uint32_t blocks_intern(const struct place *start, const struct function *function,
+                       const uint8_t *lengths, uint32_t n_instructions);
+
+/* The block was counted in `bank` but stopped short of the instruction at `stop`.
+ * Corrects the count, and returns how many instructions did run. May move the banks. */
+uint32_t blocks_cut_short(uint32_t block, unsigned bank, const struct place *stop);
+
+/* An unused bank, or SHARED_BANK once there is none. */
+unsigned blocks_new_bank(void);
+/* The bank's counters, which the next save will look through. */
+uint64_t *blocks_use_bank(unsigned bank);
+
+void blocks_save(struct segment *out);

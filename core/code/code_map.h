@@ -1,0 +1,57 @@
+/* Which file and which function hold the code at an address.
+ * Objects and functions outlive their mappings, so a library that is loaded again has the same. */
+#pragma once
+
+#include "core/analysis.h"
+#include "core/base/table.h"
+#include "core/code/regions.h"
+#include "core/record/segment.h"
+
+struct object {
+    uint32_t id;
+    char *path;
+    struct build_id build_id;
+    uint64_t size_bytes;
+    uint64_t modified_s;
+    struct regions regions;
+};
+
+struct function {
+    struct table_link link;
+    uint32_t id;
+    const struct object *object;
+    Addr offset;
+    /* Its raw symbols, best first, and then NULL. */
+    const char *const *names;
+    /* What each analysis takes it for; one with a role here is told of its calls. */
+    uint8_t roles[MAX_ANALYSES];
+    bool has_role;
+};
+
+struct place {
+    const struct object *object;
+    /* The address as linked; as run where there is no file. */
+    Addr offset;
+    /* NULL in a gap. */
+    struct region *region;
+};
+
+/* `unmapped` is told when code goes away. */
+void code_map_init(void (*unmapped)(Addr start, Addr end));
+
+struct place code_map_find(Addr address);
+bool place_is_stub(const struct place *place);
+bool place_is_entry(const struct place *place);
+
+/* The function that holds the place; NULL where only the way into the code can tell. */
+struct function *code_map_function(const struct place *place);
+/* The same for code that `running` has come to without a call, which makes unknown code its own. */
+struct function *code_map_owner(const struct place *place, struct function *running);
+/* The same for the target of a call, which makes unknown code a function. */
+struct function *code_map_callee(const struct place *place);
+
+struct function *code_map_function_by_id(uint32_t id);
+/* Asks the analyses again for their roles. */
+void code_map_reassign_roles(void);
+
+void code_map_save(struct segment *out);

@@ -1,0 +1,158 @@
+#include "core/code/elf_file.h"
+
+#include "core/valgrind/system.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+static void *read_range(const struct elf_file *file, uint64_t offset, uint64_t size_bytes)
+{
+    uint64_t file_bytes = (uint64_t)file->status.size;
+    if (offset > file_bytes || size_bytes > file_bytes - offset)
+        return NULL;
+    uint8_t *bytes = platform_resize("elf.range", NULL, size_bytes + 1);
+    bytes[size_bytes] = 0;
+    if (platform_read_at(file->fd, bytes, size_bytes, offset) == 0)
+        return bytes;
+    platform_free(bytes);
+    return NULL;
+}
+
+void *elf_read_section(const struct elf_file *file, const ElfSection *section)
+{
+    if (!section || section->sh_type == SHT_NOBITS)
+        return NULL;
+    return read_range(file, section->sh_offset, section->sh_size);
+}
+
+static void read_build_id(struct elf_file *file, uint64_t offset, uint64_t size_bytes)
+{
+    uint8_t *notes = read_range(file, offset, size_bytes);
+    for (uint64_t at = 0; notes && at + sizeof(Elf32_Nhdr) <= size_bytes;) {
+        const Elf32_Nhdr *note = (const void *)(notes + at);
+        uint64_t value_at = at + sizeof *note + ((uint64_t)note->n_namesz + 3) / 4 * 4;
+        at = value_at + ((uint64_t)note->n_descsz + 3) / 4 * 4;
+        if (at <= size_bytes && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+            VG_(memcmp)(note + 1, "GNU", 4) == 0 && note->n_descsz <= MAX_BUILD_ID_BYTES) {
+            VG_(memcpy)(file->build_id.bytes, notes + value_at, note->n_descsz);
+            file->build_id.size_bytes = note->n_descsz;
+        }
+    }
+    platform_free(notes);
+}
+
+static bool read_headers(struct elf_file *file)
+{
+    ELF_TYPE(Ehdr) header;
+    if (platform_read_at(file->fd, &header, sizeof header, 0) ||
+        VG_(memcmp)(header.e_ident, ELFMAG, SELFMAG) || header.e_phentsize != sizeof(ElfSegment))
+        return false;
+
+    file->segments = read_range(file, header.e_phoff, header.e_phnum * sizeof(ElfSegment));
+    file->n_segments = file->segments ? header.e_phnum : 0;
+    file->sections = read_range(file, header.e_shoff, header.e_shnum * sizeof(ElfSection));
+    file->n_sections = file->sections ? header.e_shnum : 0;
+    if (header.e_shstrndx < file->n_sections) {
+        const ElfSection *names = &file->sections[header.e_shstrndx];
+        file->section_names = elf_read_section(file, names);
+        file->section_names_bytes = file->section_names ? names->sh_size : 0;
+    }
+    /* A debug file's segments describe the file that it was split from, so sections come first. */
+    for (size_t i = 0; i < file->n_sections; i++)
+        if (file->sections[i].sh_type == SHT_NOTE)
+            read_build_id(file, file->sections[i].sh_offset, file->sections[i].sh_size);
+    for (size_t i = 0; i < file->n_segments && !file->n_sections; i++)
+        if (file->segments[i].p_type == PT_NOTE)
+            read_build_id(file, file->segments[i].p_offset, file->segments[i].p_filesz);
+    return true;
+}
+
+bool elf_open(struct elf_file *file, const char *path)
+{
+    *file = (struct elf_file){ 0 };
+    /* Opening a device or a FIFO could have an effect. */
+    if (sr_isError(VG_(stat)(path, &file->status)) || !VKI_S_ISREG(file->status.mode))
+        return false;
+    file->fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);
+    if (file->fd < 0)
+        return false;
+    if (read_headers(file))
+        return true;
+    elf_close(file);
+    return false;
+}
+
+void elf_close(struct elf_file *file)
+{
+    VG_(close)(file->fd);
+    platform_free(file->segments);
+    platform_free(file->sections);
+    platform_free(file->section_names);
+}
+
+bool build_id_equal(const struct build_id *a, const struct build_id *b)
+{
+    return a->size_bytes == b->size_bytes && VG_(memcmp)(a->bytes, b->bytes, a->size_bytes) == 0;
+}
+
+static bool open_with_id(struct elf_file *file, const char *path, const struct build_id *wanted)
+{
+    if (!elf_open(file, path))
+        return false;
+    if (build_id_equal(&file->build_id, wanted))
+        return true;
+    elf_close(file);
+    return false;
+}
+
+bool elf_open_debug_file(struct elf_file *file, const struct elf_file *program, const char *path)
+{
+    const struct build_id *id = &program->build_id;
+    if (id->size_bytes < 2)
+        return false;
+
+    char candidate[MAX_PATH_BYTES];
+    char *end = candidate + VG_(sprintf)(candidate, DEBUG_ROOT "/.build-id/%02x/", id->bytes[0]);
+    for (size_t i = 1; i < id->size_bytes; i++)
+        end += VG_(sprintf)(end, "%02x", id->bytes[i]);
+    VG_(strcpy)(end, ".debug");
+    bool found = open_with_id(file, candidate, id);
+
+    static const char *const places[][2] = { { "", "" }, { "", "/.debug" }, { DEBUG_ROOT, "" } };
+    char *link = elf_read_section(program, elf_find_section(program, ".gnu_debuglink"));
+    for (size_t i = 0; link && !found && i < N_ITEMS(places); i++) {
+        VG_(snprintf)
+        (candidate, sizeof candidate, "%s%s%s/%s", places[i][0], VG_(dirname)(path), places[i][1],
+         link);
+        found = VG_(strcmp)(candidate, path) != 0 && open_with_id(file, candidate, id);
+    }
+    platform_free(link);
+    return found;
+}
+
+const char *elf_section_name(const struct elf_file *file, const ElfSection *section)
+{
+    return section->sh_name < file->section_names_bytes ? file->section_names + section->sh_name
+                                                        : "";
+}
+
+const ElfSection *elf_find_section(const struct elf_file *file, const char *name)
+{
+    for (size_t i = 0; i < file->n_sections; i++)
+        if (VG_(strcmp)(elf_section_name(file, &file->sections[i]), name) == 0)
+            return &file->sections[i];
+    return NULL;
+}
+
+bool elf_code_address(const struct elf_file *file, uint64_t file_offset, Addr *address)
+{
+    for (size_t i = 0; i < file->n_segments; i++) {
+        const ElfSegment *segment = &file->segments[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            file_offset >= VG_PGROUNDDN(segment->p_offset) &&
+            file_offset < segment->p_offset + segment->p_filesz) {
+            *address = segment->p_vaddr + file_offset - segment->p_offset;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,66 @@
+#include "core/core.h"
+
+#include "core/calls/routes.h"
+#include "core/code/blocks.h"
+#include "core/ir/instrument.h"
+#include "core/run/options.h"
+#include "core/run/process.h"
+#include "core/run/running.h"
+#include "core/run/scheduler.h"
+
+enum {
+    /* Valgrind sizes its translation table by this. */
+    MEAN_TRANSLATION_BYTES = 220
+};
+
+static const struct core_doors *doors;
+
+static void start(void)
+{
+    options_finish();
+    instrument_init();
+    for (unsigned slot = 0; analyses[slot]; slot++) {
+        INVARIANT(slot < MAX_ANALYSES);
+        if (analyses[slot]->start)
+            analyses[slot]->start(slot);
+    }
+    code_map_init(routes_forget);
+    blocks_init();
+    routes_init();
+    lanes_init();
+    contexts_init(options.max_contexts, lanes_is_collecting);
+    threads_init();
+    scheduler_init();
+    process_start(doors->ended);
+}
+
+static Bool on_client_request(ThreadId tid, UWord *arguments, UWord *result)
+{
+    bool is_handled = false;
+    scheduler_settle();
+    if (arguments[0] == VG_USERREQ__GDB_MONITOR_COMMAND) {
+        is_handled = doors->monitor_command((char *)arguments[1]);
+        *result = is_handled;
+    } else {
+        scheduler_select(tid);
+        FOR_EACH_ANALYSIS (each, client_request)
+            is_handled = is_handled || (*each)->client_request(arguments, result);
+    }
+    scheduler_carry_on();
+    return is_handled;
+}
+
+void core_register(const struct core_doors *new_doors)
+{
+    doors = new_doors;
+    VG_(details_name)("livegrind");
+    VG_(details_version)(PACKAGE_VERSION);
+    VG_(details_description)("an interactive call-graph and heap profiler");
+    VG_(details_copyright_author)("Copyright (C) the livegrind developers, GNU GPL 2 or later.");
+    VG_(details_bug_reports_to)("the livegrind developers");
+    VG_(details_avg_translation_sizeB)(MEAN_TRANSLATION_BYTES);
+    VG_(basic_tool_funcs)(start, instrument_superblock, process_finish);
+    VG_(needs_client_requests)(on_client_request);
+    VG_(needs_syscall_wrapper)(process_before_syscall, process_after_syscall);
+    options_register();
+}

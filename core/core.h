@@ -1,0 +1,14 @@
+/* Starts the core. The tool's entry point calls these, and adds the monitor. */
+#pragma once
+
+#include "core/valgrind/api.h"
+
+struct core_doors {
+    /* A line from gdb or vgdb, with all counts settled. False if it is Valgrind's to answer. */
+    bool (*monitor_command)(char *line);
+    /* The first process has ended, and its profile is complete. */
+    void (*ended)(void);
+};
+
+/* Before Valgrind reads the command line. `doors` must stay valid. */
+void core_register(const struct core_doors *doors);

@@ -1,0 +1,94 @@
+/* The profile file: the one header that the tool and the host program share.
+ * doc/format.md gives the fields of each record. Numbers here never change their meaning. */
+#pragma once
+
+#define FORMAT_MAGIC "LIVEGRND"
+
+enum {
+    FORMAT_VERSION = 1,
+
+    FORMAT_MAGIC_BYTES = 8,
+    HEADER_VERSION_AT = 8,
+    HEADER_PID_AT = 12,
+    HEADER_RUN_AT = 16,
+    HEADER_SEALED_END_AT = 24,
+    HEADER_TAIL_AT = 32,
+    HEADER_BYTES = 40,
+
+    SEGMENT_LENGTH_AT = 0,
+    SEGMENT_CHECKSUM_AT = 4,
+    /* The checksum covers everything from here on. */
+    SEGMENT_INDEX_AT = 8,
+    SEGMENT_HEADER_BYTES = 12,
+};
+
+enum record_kind {
+    RECORD_PROCESS = 1,
+    RECORD_OBJECTS = 2,
+    RECORD_FUNCTIONS = 3,
+    RECORD_SITES = 4,
+    RECORD_NODES = 5,
+    RECORD_BLOCKS = 6,
+    RECORD_LANES = 7,
+    RECORD_THREADS = 8,
+    RECORD_COSTS = 9,
+    RECORD_BLOCK_COUNTS = 10,
+    RECORD_CLOCK = 11,
+    RECORD_MARK = 12,
+    RECORD_END = 13,
+    RECORD_TALLIES = 14,
+    RECORD_HEAP_PEAK = 15,
+    RECORD_HEAP_SITES = 16,
+    RECORD_HEAP_CURVE = 17,
+    RECORD_EVENT_NAMES = 18,
+    RECORD_EVENT_COUNTS = 19,
+    RECORD_EVENT_SPANS = 20,
+    N_RECORD_KINDS
+};
+
+enum process_origin {
+    ORIGIN_START,
+    ORIGIN_FORK,
+    ORIGIN_EXEC,
+};
+
+enum process_end {
+    END_NONE,
+    END_EXIT,
+    END_SIGNAL,
+    END_EXEC,
+    END_UNTRACED_EXEC,
+};
+
+/* Running totals of things that a report must own up to. */
+enum tally_kind {
+    TALLY_POOLED_THREADS,
+    TALLY_UNKNOWN_FREES,
+    TALLY_FORKS,
+    TALLY_DROPPED_SPANS,
+    TALLY_DROPPED_EVENTS,
+    TALLY_UNMATCHED_EVENT_ENDS,
+    TALLY_DROPPED_MARKS,
+    N_TALLY_KINDS
+};
+
+enum {
+    /* The object of pseudo-functions, and of code that no file holds. */
+    NO_OBJECT = 0,
+    /* The parent of the pseudo-functions' nodes. */
+    ROOT_NODE = 0,
+    /* Stands for every thread past the limit. */
+    POOLED_THREAD = 0,
+    /* Holds the line counts of every lane that has no bank of its own. */
+    SHARED_BANK = 0,
+};
+
+/* The first functions of every profile. Each has one site with its own number. */
+enum pseudo_function {
+    PSEUDO_THREAD,
+    PSEUDO_SIGNAL,
+    PSEUDO_COROUTINE,
+    PSEUDO_DEBUGGER,
+    PSEUDO_OVERFLOW,
+    N_PSEUDO_FUNCTIONS
+};

@@ -1,0 +1,58 @@
+/* Shorthand for adding flat VEX IR to a block, for either word size. */
+#pragma once
+
+#include "core/valgrind/api.h"
+
+#if VG_WORDSIZE == 8
+#define WORD_TYPE Ity_I64
+#define WORD_OP(name, suffix) Iop_##name##64##suffix
+#else
+#define WORD_TYPE Ity_I32
+#define WORD_OP(name, suffix) Iop_##name##32##suffix
+#endif
+
+#if defined(VG_BIGENDIAN)
+#define HOST_ORDER Iend_BE
+#else
+#define HOST_ORDER Iend_LE
+#endif
+
+static inline IRExpr *emit_word(UWord value)
+{
+    return mkIRExpr_HWord(value);
+}
+
+static inline IRExpr *emit_pointer(const void *pointer)
+{
+    return emit_word((UWord)pointer);
+}
+
+/* Names `value` with a temporary, so that it can be an operand. */
+static inline IRExpr *emit_value(IRSB *out, IRType type, IRExpr *value)
+{
+    IRTemp temporary = newIRTemp(out->tyenv, type);
+    addStmtToIRSB(out, IRStmt_WrTmp(temporary, value));
+    return IRExpr_RdTmp(temporary);
+}
+
+static inline IRExpr *emit_word_op(IRSB *out, IROp op, IRExpr *left, IRExpr *right)
+{
+    return emit_value(out, WORD_TYPE, IRExpr_Binop(op, left, right));
+}
+
+static inline IRExpr *emit_add_64(IRSB *out, IRExpr *value, uint64_t amount)
+{
+    return emit_value(out, Ity_I64,
+                      IRExpr_Binop(Iop_Add64, value, IRExpr_Const(IRConst_U64(amount))));
+}
+
+/* Adds `amount` to the 64-bit counter at `base` + `offset`. */
+static inline void emit_count(IRSB *out, IRExpr *base, IRExpr *offset, uint64_t amount)
+{
+    /* An address that is used once folds into its load or store. */
+    IRExpr *load_address = emit_word_op(out, WORD_OP(Add, ), base, offset);
+    IRExpr *old = emit_value(out, Ity_I64, IRExpr_Load(HOST_ORDER, Ity_I64, load_address));
+    IRExpr *sum = emit_add_64(out, old, amount);
+    IRExpr *store_address = emit_word_op(out, WORD_OP(Add, ), base, offset);
+    addStmtToIRSB(out, IRStmt_Store(HOST_ORDER, store_address, sum));
+}

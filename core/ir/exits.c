@@ -1,0 +1,132 @@
+#include "core/ir/exits.h"
+
+#include "core/arch/arch.h"
+#include "core/calls/flow.h"
+#include "core/ir/emit.h"
+
+#define HELPER(function) #function, (void *)(function)
+
+void exits_report_progress(struct translation *translation)
+{
+    if (!translation->n_unreported)
+        return;
+    IRSB *out = translation->out;
+    IRExpr *before = emit_value(out, Ity_I32, IRExpr_Get(REGISTER_OFFSET(n_instructions), Ity_I32));
+    IRExpr *wide = emit_value(out, Ity_I64, IRExpr_Unop(Iop_32Uto64, before));
+    addStmtToIRSB(out, IRStmt_Put(REGISTER_OFFSET(progress),
+                                  emit_add_64(out, wide, translation->n_unreported)));
+    translation->n_unreported = 0;
+}
+
+/* `second` may be NULL. */
+static void call_helper(struct translation *translation, IRExpr *guard, const char *name,
+                        void *helper, IRExpr *first, IRExpr *second)
+{
+    if (guard)
+        exits_report_progress(translation);
+    IRExpr *n_instructions = emit_word(translation->n_unreported);
+    translation->n_unreported = 0;
+    IRExpr **arguments = second ? mkIRExprVec_4(IRExpr_GSPTR(), n_instructions, first, second)
+                                : mkIRExprVec_3(IRExpr_GSPTR(), n_instructions, first);
+    IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(helper), arguments);
+    if (guard)
+        call->guard = guard;
+    /* It reads guest registers too, but every one of them is up to date at an exit. */
+    call->nFxState = 1;
+    call->fxState[0] = (__typeof__(call->fxState[0])){ .fx = Ifx_Modify,
+                                                       .offset = REGISTER_OFFSET(progress),
+                                                       .size = sizeof(struct registers) };
+    addStmtToIRSB(translation->out, IRStmt_Dirty(call));
+}
+
+static struct site *site_here(const struct translation *translation, enum site_kind kind)
+{
+    /* A call that ends its function would return into the next one, which must not go unseen. */
+    const struct place *place = &translation->place;
+    Addr next_offset = place->offset + (translation->next_address - translation->address);
+    bool is_last = place->region && next_offset >= place->region->end;
+    return routes_site(place, translation->function, kind, is_last ? 0 : translation->next_address);
+}
+
+static Addr constant_of(const IRExpr *target)
+{
+    const IRConst *constant = target->Iex.Const.con;
+    return constant->tag == Ico_U64 ? (Addr)constant->Ico.U64 : constant->Ico.U32;
+}
+
+static void instrument_direct(struct translation *translation, enum site_kind kind, IRExpr *target,
+                              IRExpr *guard)
+{
+    struct place place = code_map_find(constant_of(target));
+    if (place_is_stub(&place)) {
+        /* Only a stub reads this, and every way into one sets it, so it needs no guard. */
+        struct site *site = routes_add_stub_counter(site_here(translation, kind));
+        addStmtToIRSB(translation->out, IRStmt_Put(REGISTER_OFFSET(stub_site), emit_pointer(site)));
+    } else if (kind == SITE_CALL) {
+        /* A call of the next instruction only fetches the program counter. */
+        if (constant_of(target) == translation->next_address && !place_is_entry(&place))
+            return;
+        struct route *route = routes_find(site_here(translation, kind), constant_of(target));
+        call_helper(translation, guard, HELPER(flow_call), emit_pointer(route), NULL);
+    } else {
+        const struct function *function = code_map_function(&place);
+        if (function && function != translation->function)
+            call_helper(translation, guard, HELPER(flow_jump),
+                        emit_pointer(site_here(translation, kind)), target);
+    }
+}
+
+/* Most indirect jumps are switches and computed gotos, and never reach the helper. */
+static void instrument_indirect_jump(struct translation *translation, IRExpr *target)
+{
+    const struct region *region = translation->place.region;
+    IRExpr *leaves_region = NULL;
+    if (region) {
+        Addr start = translation->address - (translation->place.offset - region->start);
+        IRExpr *distance = emit_word_op(translation->out, WORD_OP(Sub, ), target, emit_word(start));
+        leaves_region = emit_value(
+            translation->out, Ity_I1,
+            IRExpr_Binop(WORD_OP(CmpLE, U), emit_word(region->end - region->start), distance));
+    }
+    call_helper(translation, leaves_region, HELPER(flow_jump),
+                emit_pointer(site_here(translation, SITE_INDIRECT_JUMP)), target);
+}
+
+static void instrument_stub_exit(struct translation *translation, IRExpr *target, IRExpr *guard)
+{
+    if (target->tag == Iex_Const) {
+        struct place place = code_map_find(constant_of(target));
+        if (place_is_stub(&place))
+            return;
+    }
+    if (arch_stub_enters_resolver(translation->address))
+        call_helper(translation, guard, HELPER(flow_enter_resolver), target, NULL);
+    else
+        call_helper(translation, guard, HELPER(flow_leave_stub), target, NULL);
+}
+
+static void instrument_transfer(struct translation *translation, enum transfer transfer,
+                                IRExpr *target, IRExpr *guard)
+{
+    if (place_is_stub(&translation->place))
+        instrument_stub_exit(translation, target, guard);
+    else if (transfer == TRANSFER_RETURN)
+        call_helper(translation, guard, HELPER(flow_return), target, NULL);
+    else if (target->tag == Iex_Const)
+        instrument_direct(translation, transfer == TRANSFER_CALL ? SITE_CALL : SITE_DIRECT_JUMP,
+                          target, guard);
+    else if (transfer == TRANSFER_CALL)
+        call_helper(translation, guard, HELPER(flow_call_indirect),
+                    emit_pointer(site_here(translation, SITE_CALL)), target);
+    else
+        instrument_indirect_jump(translation, target);
+}
+
+void exits_instrument(struct translation *translation, IRJumpKind kind, IRExpr *target,
+                      IRExpr *guard)
+{
+    enum transfer transfer = arch_transfer(kind);
+    if (transfer != TRANSFER_TO_CORE)
+        instrument_transfer(translation, transfer, target, guard);
+    exits_report_progress(translation);
+}

@@ -1,0 +1,168 @@
+#include "core/ir/instrument.h"
+
+#include "core/arch/arch.h"
+#include "core/calls/routes.h"
+#include "core/code/blocks.h"
+#include "core/ir/emit.h"
+#include "core/ir/exits.h"
+#include "core/run/running.h"
+#include "core/run/scheduler.h"
+
+struct block_scan {
+    uint8_t lengths[MAX_BLOCK_INSTRUCTIONS];
+    uint32_t n_instructions;
+    bool may_fault;
+};
+
+void instrument_init(void)
+{
+    /* Chasing hides direct calls, and keeps the marks of instructions that it made conditional. */
+    VG_(clo_vex_control).guest_chase = False;
+}
+
+static bool is_branch(const IRStmt *statement)
+{
+    return statement->tag == Ist_Exit && arch_transfer(statement->Ist.Exit.jk) != TRANSFER_TO_CORE;
+}
+
+static bool is_division(const IRExpr *value)
+{
+    return value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
+           value->Iex.Binop.op <= Iop_DivModU32to32;
+}
+
+static bool may_fault(const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_WrTmp:
+        return statement->Ist.WrTmp.data->tag == Iex_Load || is_division(statement->Ist.WrTmp.data);
+    case Ist_NoOp:
+    case Ist_IMark:
+    case Ist_AbiHint:
+    case Ist_Put:
+    case Ist_PutI:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static bool is_in_same_region(const struct translation *translation, Addr address)
+{
+    const struct region *region = translation->place.region;
+    if (!region)
+        return !code_map_find(address).region;
+    Addr offset = translation->place.offset + (address - translation->address);
+    return offset >= region->start && offset < region->end;
+}
+
+/* The block that starts with the current instruction, whose mark is statement `first`. */
+static void scan_block(const struct translation *translation, Int first, uint32_t max_instructions,
+                       struct block_scan *scan)
+{
+    const IRSB *in = translation->in;
+    Addr expected = translation->address;
+    scan->n_instructions = 0;
+    scan->may_fault = false;
+    for (Int i = first; i < in->stmts_used && !is_branch(in->stmts[i]); i++) {
+        const IRStmt *statement = in->stmts[i];
+        scan->may_fault |= may_fault(statement);
+        if (statement->tag != Ist_IMark)
+            continue;
+        if (scan->n_instructions == max_instructions || statement->Ist.IMark.addr != expected ||
+            !is_in_same_region(translation, expected))
+            break;
+        scan->lengths[scan->n_instructions++] = (uint8_t)statement->Ist.IMark.len;
+        expected += statement->Ist.IMark.len;
+    }
+}
+
+static void set_open_block(IRSB *out, uint32_t value)
+{
+    addStmtToIRSB(out, IRStmt_Put(REGISTER_OFFSET(open_block), IRExpr_Const(IRConst_U32(value))));
+}
+
+static IRExpr *get_word(IRSB *out, Int offset)
+{
+    return emit_value(out, WORD_TYPE, IRExpr_Get(offset, WORD_TYPE));
+}
+
+static void count_block(struct translation *translation, const struct block_scan *scan)
+{
+    IRSB *out = translation->out;
+    IRExpr *counters = get_word(out, REGISTER_OFFSET(counters));
+    translation->n_unreported = scan->n_instructions;
+    if (place_is_stub(&translation->place)) {
+        IRExpr *field = emit_word_op(out, WORD_OP(Add, ), get_word(out, REGISTER_OFFSET(stub_site)),
+                                     emit_word(offsetof(struct site, stub_counter_offset)));
+        emit_count(out, counters,
+                   emit_value(out, WORD_TYPE, IRExpr_Load(HOST_ORDER, WORD_TYPE, field)),
+                   scan->n_instructions);
+        exits_report_progress(translation);
+        return;
+    }
+    uint32_t block = blocks_intern(&translation->place, translation->function, scan->lengths,
+                                   scan->n_instructions);
+    if (scan->may_fault)
+        set_open_block(out, block + 1);
+    emit_count(out, counters, emit_word(block * sizeof(uint64_t)), 1);
+}
+
+/* The code may run on into another function with no jump at all. */
+static void start_block(struct translation *translation, Addr address)
+{
+    if (translation->address && !is_in_same_region(translation, address))
+        exits_instrument(translation, Ijk_Boring, emit_word(address), NULL);
+    exits_report_progress(translation);
+    translation->address = address;
+    translation->place = code_map_find(address);
+    translation->function = code_map_owner(&translation->place, translation->function);
+}
+
+IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                            const VexGuestExtents *extents, const VexArchInfo *host,
+                            IRType guest_word, IRType host_word)
+{
+    (void)host;
+    /* Code is translated just before it first runs, so the stack says whose it is. */
+    scheduler_prepare(closure->tid);
+    struct translation translation = {
+        .out = deepCopyIRSBExceptStmts(in),
+        .in = in,
+        .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
+    };
+    /* Where gdb can stop, each instruction is a block, so that counts are exact at the stop. */
+    bool is_stepwise =
+        VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
+
+    uint32_t n_left_in_block = 0;
+    for (Int i = 0; i < in->stmts_used; i++) {
+        IRStmt *statement = in->stmts[i];
+        if (statement->tag != Ist_IMark) {
+            if (translation.address && is_branch(statement))
+                exits_instrument(&translation, statement->Ist.Exit.jk,
+                                 IRExpr_Const(statement->Ist.Exit.dst), statement->Ist.Exit.guard);
+            addStmtToIRSB(translation.out, statement);
+            continue;
+        }
+        Addr address = statement->Ist.IMark.addr;
+        if (n_left_in_block) {
+            translation.place.offset += address - translation.address;
+            translation.address = address;
+            addStmtToIRSB(translation.out, statement);
+        } else {
+            start_block(&translation, address);
+            if (is_stepwise)
+                set_open_block(translation.out, STOPPED_BETWEEN_INSTRUCTIONS);
+            addStmtToIRSB(translation.out, statement);
+            struct block_scan scan;
+            scan_block(&translation, i, is_stepwise ? 1 : MAX_BLOCK_INSTRUCTIONS, &scan);
+            count_block(&translation, &scan);
+            n_left_in_block = scan.n_instructions;
+        }
+        n_left_in_block--;
+        translation.next_address = address + statement->Ist.IMark.len;
+    }
+    exits_instrument(&translation, in->jumpkind, in->next, NULL);
+    return translation.out;
+}

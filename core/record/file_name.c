@@ -1,0 +1,147 @@
+#include "core/record/file_name.h"
+
+#include "core/base/encoder.h"
+#include "core/format.h"
+
+enum {
+    MAX_ATTEMPTS = 100000,
+    MAX_VARIABLE_BYTES = 256,
+    /* Leaves room for a process id and an image number. */
+    MAX_BASE_BYTES = MAX_PATH_BYTES - 32,
+};
+
+static void append(char *path, const char *text, size_t size_bytes)
+{
+    size_t used = VG_(strlen)(path);
+    size_t room = MAX_BASE_BYTES - used;
+    VG_(strncat)(path, text, size_bytes < room ? size_bytes : room);
+}
+
+/* Valgrind's own expansion exits on an unset variable, which would kill a child that has cleared
+ * its environment. This one goes on, and returns what was wrong. */
+static const char *expand(const char *pattern, char path[MAX_PATH_BYTES])
+{
+    const char *problem = NULL;
+    path[0] = '\0';
+    for (const char *next = pattern; *next; next++) {
+        const char *brace = VG_(strncmp)(next, "%q{", 3) ? NULL : VG_(strchr)(next, '}');
+        char text[MAX_VARIABLE_BYTES] = "";
+        if (*next != '%' || next[1] == '%') {
+            append(path, next, 1);
+            next += *next == '%';
+        } else if (next[1] == 'p') {
+            append(path, text, VG_(sprintf)(text, "%d", VG_(getpid)()));
+            next++;
+        } else if (brace && brace - next < MAX_VARIABLE_BYTES) {
+            const char *value =
+                VG_(getenv)(VG_(strncat)(text, next + 3, (SizeT)(brace - next - 3)));
+            if (value)
+                append(path, value, VG_(strlen)(value));
+            else
+                problem = "the variable in %q{...} to be set";
+            next = brace;
+        } else {
+            problem = "%p, %q{VARIABLE} or %% after a percent sign";
+        }
+    }
+    return VG_(strlen)(path) < MAX_BASE_BYTES ? problem : "a shorter path";
+}
+
+const char *file_name_resolve(const char *pattern, char resolved[MAX_PATH_BYTES])
+{
+    char path[MAX_PATH_BYTES];
+    const char *problem = *pattern ? expand(pattern, path) : "a file name";
+    if (problem)
+        return problem;
+    resolved[0] = '\0';
+    const char *directory = VG_(get_startup_wd)();
+    if (path[0] != '/' && directory) {
+        for (const char *next = directory; *next; next++)
+            append(resolved, *next == '%' ? "%%" : next, *next == '%' ? 2 : 1);
+        append(resolved, "/", VG_(strcmp)(directory, "/") != 0);
+    }
+    append(resolved, pattern, VG_(strlen)(pattern));
+    return VG_(strlen)(resolved) < MAX_BASE_BYTES ? NULL : "a shorter path";
+}
+
+int file_name_create_at(const char *path)
+{
+    SysRes result = VG_(open)(path, VKI_O_RDWR | VKI_O_CREAT | VKI_O_EXCL, 0666);
+    return sr_isError(result) ? -(int)sr_Err(result) : VG_(safe_fd)((Int)sr_Res(result));
+}
+
+/* For a user who wants only the summary or live reports. */
+static int create_nameless(void)
+{
+    long fd = system_call(__NR_memfd_create, (UWord) "livegrind", 0, 0, 0);
+    return fd < 0 ? (int)fd : VG_(safe_fd)((Int)fd);
+}
+
+enum holder {
+    HOLDER_OTHER_RUN,
+    HOLDER_OTHER_PROCESS,
+    HOLDER_EARLIER_IMAGE,
+};
+
+static enum holder holder_of(const char *path, uint64_t run)
+{
+    int fd = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
+    if (fd < 0)
+        return HOLDER_OTHER_RUN;
+    uint8_t header[HEADER_BYTES];
+    int error = platform_read_at(fd, header, sizeof header, 0);
+    VG_(close)(fd);
+    /* With no header yet, it may be a sibling's, just created. */
+    if (error)
+        return HOLDER_OTHER_PROCESS;
+    if (get_fixed(header + HEADER_RUN_AT, sizeof(uint64_t)) != run)
+        return HOLDER_OTHER_RUN;
+    bool is_mine = get_fixed(header + HEADER_PID_AT, sizeof(uint32_t)) == (uint64_t)VG_(getpid)();
+    return is_mine ? HOLDER_EARLIER_IMAGE : HOLDER_OTHER_PROCESS;
+}
+
+/* Removes a file that the user could have overwritten, or a link. Returns 0 or minus an errno. */
+static int remove_old(const char *path)
+{
+    enum {
+        WRITE_ACCESS = 2
+    };
+    struct vg_stat status;
+    if (!sr_isError(VG_(stat)(path, &status))) {
+        if (!VKI_S_ISREG(status.mode))
+            return VKI_S_ISDIR(status.mode) ? -VKI_EISDIR : -VKI_ESPIPE;
+        long denied =
+            system_call(__NR_faccessat, (UWord)VKI_AT_FDCWD, (UWord)path, WRITE_ACCESS, 0);
+        if (denied)
+            return (int)denied;
+    }
+    long error = system_call(__NR_unlinkat, (UWord)VKI_AT_FDCWD, (UWord)path, 0, 0);
+    return error == -VKI_ENOENT ? 0 : (int)error;
+}
+
+int file_name_create(const char *pattern, uint64_t run, bool is_first, char path[MAX_PATH_BYTES])
+{
+    expand(pattern, path);
+    if (VG_(strcmp)(path, "/dev/null") == 0)
+        return create_nameless();
+
+    char *end = path + VG_(strlen)(path);
+    unsigned n_suffixes = 0;
+    unsigned image = 0;
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        int fd = file_name_create_at(path);
+        if (fd != -VKI_EEXIST)
+            return fd;
+        enum holder holder = is_first ? HOLDER_OTHER_RUN : holder_of(path, run);
+        if (holder == HOLDER_OTHER_RUN) {
+            int error = remove_old(path);
+            if (error)
+                return error;
+        } else if (n_suffixes++ == 0 && holder == HOLDER_OTHER_PROCESS) {
+            end += VG_(sprintf)(end, ".%d", VG_(getpid)());
+        } else {
+            VG_(sprintf)(end, ".%u", ++image);
+        }
+    }
+    return -VKI_EEXIST;
+}

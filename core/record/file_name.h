@@ -1,0 +1,14 @@
+/* Names and creates a process's profile file, so that no two of one run clash. */
+#pragma once
+
+#include "core/valgrind/system.h"
+
+/* NULL, or what is wrong with `pattern`. Else `resolved` is the pattern from the root directory. */
+const char *file_name_resolve(const char *pattern, char resolved[MAX_PATH_BYTES]);
+
+/* Returns the descriptor of a new, empty file, or minus an errno; fills in `path` either way.
+ * It replaces the file of another run, and follows no link at the last component. */
+int file_name_create(const char *pattern, uint64_t run, bool is_first, char path[MAX_PATH_BYTES]);
+
+/* The same for a path that must be unused. */
+int file_name_create_at(const char *path);

@@ -1,0 +1,193 @@
+#include "core/record/recorder.h"
+
+#include "core/arch/arch.h"
+#include "core/calls/contexts.h"
+#include "core/calls/routes.h"
+#include "core/code/blocks.h"
+#include "core/record/file_name.h"
+#include "core/record/store.h"
+#include "core/record/tally.h"
+#include "core/run/running.h"
+
+static struct {
+    struct store store;
+    char path[MAX_PATH_BYTES];
+    uint32_t n_defined[N_RECORD_KINDS];
+    uint64_t opened_us;
+    int open_error;
+} recorder = { .store.fd = -1 };
+
+static void save_clock(struct segment *out)
+{
+    struct encoder *record = segment_begin_record(out, RECORD_CLOCK);
+    encode_number(record, running.clock);
+    encode_number(record, system_monotonic_us() - recorder.opened_us);
+    segment_end_record(out);
+}
+
+/* In the order of definition: a row refers only to what came before it. */
+static void gather(struct segment *out, bool is_sealing, const uint32_t n_defined[N_RECORD_KINDS])
+{
+    segment_init(out, is_sealing, n_defined);
+    code_map_save(out);
+    routes_save(out);
+    lanes_save(out);
+    threads_save(out);
+    contexts_save(out);
+    blocks_save(out);
+    FOR_EACH_ANALYSIS (each, save)
+        (*each)->save(out);
+    tally_save(out);
+    save_clock(out);
+    running_after_save();
+}
+
+static int seal(struct segment *segment)
+{
+    VG_(memcpy)(recorder.n_defined, segment->n_defined, sizeof recorder.n_defined);
+    return store_seal(&recorder.store, &segment->bytes);
+}
+
+static int seal_process(enum process_origin origin)
+{
+    struct segment segment;
+    segment_init(&segment, true, (uint32_t[N_RECORD_KINDS]){ 0 });
+    struct encoder *record = segment_begin_record(&segment, RECORD_PROCESS);
+    encode_number(record, (uint64_t)VG_(getppid)());
+    struct vki_timeval now;
+    VG_(gettimeofday)(&now, NULL);
+    encode_number(record, (uint64_t)now.tv_sec);
+    encode_number(record, origin);
+    encode_string(record, ARCH_NAME);
+    encode_string(record, VG_(args_the_exename));
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
+        encode_string(record, *(const char **)VG_(indexXA)(VG_(args_for_client), i));
+    segment_end_record(&segment);
+    return seal(&segment);
+}
+
+static void close_file(void)
+{
+    if (recorder.store.fd >= 0)
+        VG_(close)(recorder.store.fd);
+    store_clear(&recorder.store);
+    recorder.store.fd = -1;
+}
+
+static void remove_file(const char *path)
+{
+    if (VG_(strcmp)(path, "/dev/null") != 0)
+        VG_(unlink)(path);
+}
+
+int recorder_open(const char *pattern, uint64_t run, enum process_origin origin)
+{
+    recorder.opened_us = system_monotonic_us();
+    int fd = file_name_create(pattern, run, origin == ORIGIN_START, recorder.path);
+    int error = fd < 0 ? -fd : store_init(&recorder.store, fd, (uint32_t)VG_(getpid)(), run);
+    if (!error)
+        error = seal_process(origin);
+    if (error && fd >= 0)
+        recorder_remove();
+    recorder.open_error = error;
+    return error;
+}
+
+void recorder_leave_parent(void)
+{
+    uint32_t everything[N_RECORD_KINDS];
+    VG_(memset)(everything, 0xff, sizeof everything);
+    struct segment discarded;
+    gather(&discarded, true, everything);
+    encoder_clear(&discarded.bytes);
+    close_file();
+}
+
+void recorder_remove(void)
+{
+    if (recorder.store.fd >= 0)
+        remove_file(recorder.path);
+    close_file();
+}
+
+int recorder_checkpoint(void)
+{
+    if (recorder.store.fd < 0)
+        return recorder.open_error;
+    struct segment segment;
+    gather(&segment, false, recorder.n_defined);
+    return store_replace_tail(&recorder.store, &segment.bytes);
+}
+
+int recorder_seal_mark(const char *name)
+{
+    if (recorder.store.fd < 0)
+        return recorder.open_error;
+    struct segment segment;
+    gather(&segment, true, recorder.n_defined);
+    encode_string(segment_begin_record(&segment, RECORD_MARK), name);
+    segment_end_record(&segment);
+    return seal(&segment);
+}
+
+static bool move_to(const char *path)
+{
+    int old_fd = recorder.store.fd;
+    int fd = file_name_create_at(path);
+    if (fd < 0)
+        return false;
+    bool moved = store_move(&recorder.store, fd) == 0;
+    VG_(close)(moved ? old_fd : fd);
+    if (moved)
+        VG_(memmove)(recorder.path, path, VG_(strlen)(path) + 1);
+    else
+        VG_(unlink)(path);
+    return moved;
+}
+
+static bool was_deleted(void)
+{
+    struct vg_stat status;
+    return VG_(strcmp)(recorder.path, "/dev/null") != 0 &&
+           VG_(fstat)(recorder.store.fd, &status) == 0 && status.nlink == 0;
+}
+
+static void rescue(const char *cause)
+{
+    char path[MAX_PATH_BYTES];
+    VG_(snprintf)
+    (path, sizeof path, "%s/livegrind.rescued.%d.%llu", VG_(tmpdir)(), VG_(getpid)(),
+     (ULong)system_monotonic_us());
+    system_warn("cannot finish %s: %s", recorder.path, cause);
+    if (move_to(path))
+        system_warn("the whole profile is in %s instead", path);
+}
+
+void recorder_seal_end(enum process_end end, int status, const char *detail)
+{
+    if (recorder.store.fd < 0)
+        return;
+    struct segment segment;
+    gather(&segment, true, recorder.n_defined);
+    struct encoder *record = segment_begin_record(&segment, RECORD_END);
+    encode_number(record, end);
+    encode_number(record, (uint64_t)status);
+    encode_string(record, detail);
+    segment_end_record(&segment);
+
+    int error = seal(&segment);
+    if (error)
+        rescue(system_error_text(error));
+    else if (was_deleted() && !move_to(recorder.path))
+        rescue("it was deleted or replaced");
+}
+
+int recorder_fd(void)
+{
+    return recorder.store.fd;
+}
+
+const char *recorder_path(void)
+{
+    return recorder.path;
+}

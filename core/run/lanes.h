@@ -1,0 +1,36 @@
+/* A lane is what costs are filed under besides their context: a thread, with the labels (open
+ * events) that it carries. Work while collection is off has lanes too, which are never saved. */
+#pragma once
+
+#include "core/base/table.h"
+#include "core/record/segment.h"
+
+enum {
+    MAX_LANE_LABELS = 13,
+    MAX_LANES = 1 << 16,
+};
+
+struct lane_key {
+    uint32_t thread;
+    uint32_t is_collecting;
+    uint32_t n_labels;
+    /* Ascending, then zeros. */
+    uint32_t labels[MAX_LANE_LABELS];
+};
+
+struct lane {
+    struct table_link link;
+    struct lane_key key;
+    uint32_t id;
+    /* Where its costs per line are counted. */
+    unsigned bank;
+};
+
+void lanes_init(void);
+
+/* Past either limit a label is left out, and that is tallied. */
+void lane_key_add_label(struct lane_key *key, uint32_t label);
+const struct lane *lanes_find(const struct lane_key *key);
+
+bool lanes_is_collecting(uint32_t id);
+void lanes_save(struct segment *out);

@@ -1,0 +1,174 @@
+#include "core/run/options.h"
+
+#include "core/base/quantity.h"
+#include "core/run/running.h"
+#include "core/valgrind/system.h"
+
+enum {
+    MIN_CONTEXTS = 100,
+    MAX_CONTEXTS = 1000000000,
+};
+
+struct options options = {
+    .out = "livegrind.out.%p",
+    .checkpoint_us = 10000000,
+    .max_contexts = 8000000,
+};
+
+static bool summary_was_chosen;
+
+static const char *set_switch(const char *value, bool *is_on)
+{
+    *is_on = !VG_(strcmp)(value, "on") || !VG_(strcmp)(value, "yes");
+    return *is_on || !VG_(strcmp)(value, "off") || !VG_(strcmp)(value, "no") ? NULL : "on or off";
+}
+
+static const char *set_out(const char *value)
+{
+    options.out = value;
+    return NULL;
+}
+
+static const char *set_collect(const char *value)
+{
+    return set_switch(value, &running.is_collecting);
+}
+
+static const char *set_summary(const char *value)
+{
+    summary_was_chosen = true;
+    return set_switch(value, &options.wants_summary);
+}
+
+static const char *set_checkpoint(const char *value)
+{
+    if (VG_(strcmp)(value, "off") == 0)
+        options.checkpoint_us = 0;
+    else if (!quantity_parse(value, QUANTITY_MICROSECONDS, &options.checkpoint_us) ||
+             !options.checkpoint_us)
+        return "a duration such as 0.2s, 30s or 5m, or off";
+    return NULL;
+}
+
+static const char *set_max_contexts(const char *value)
+{
+    uint64_t count = 0;
+    if (!quantity_parse(value, QUANTITY_COUNT, &count) || count < MIN_CONTEXTS ||
+        count > MAX_CONTEXTS)
+        return "a number from 100 to 1G";
+    options.max_contexts = (uint32_t)count;
+    return NULL;
+}
+
+static const char *set_with(const char *value)
+{
+    for (const char *name = value; *name;) {
+        size_t length = VG_(strcspn)(name, ",");
+        bool is_known = length == 5 && VG_(strncmp)(name, "calls", length) == 0;
+        FOR_EACH_ANALYSIS (each, name)
+            is_known |= VG_(strlen)((*each)->name) == length &&
+                        VG_(strncmp)((*each)->name, name, length) == 0;
+        if (!is_known)
+            return "calls or heap, which are always on; this version has no other analysis";
+        name += length + (name[length] == ',');
+    }
+    return NULL;
+}
+
+static const char *set_lineage(const char *value)
+{
+    char *rest = NULL;
+    options.first_pid = (int)VG_(strtoll10)(value, &rest);
+    options.run = *rest == ':' ? VG_(strtoull10)(rest + 1, &rest) : 0;
+    return options.run ? NULL : "what an earlier image handed down";
+}
+
+static const struct tool_option core_options[] = {
+    { "out", "FILE", "the profile; %p and %q{VAR} expand [livegrind.out.%p]", set_out },
+    { "with", "LIST", "more analyses; calls and heap are always on", set_with },
+    { "collect", "on|off", "whether collection is on at the start [on]", set_collect },
+    { "checkpoint", "DURATION|off", "how often a running program is saved [10s]", set_checkpoint },
+    { "summary", "on|off", "print a summary at the end [on, unless -q]", set_summary },
+    { "max-contexts", "N", "calling contexts to tell apart [8M]", set_max_contexts },
+    { "lineage", NULL, NULL, set_lineage },
+    { 0 },
+};
+
+void options_refuse(const char *name, const char *value, const char *expected)
+{
+    system_warn("--%s=%s: expected %s", name, value, expected);
+    VG_(exit)(EXIT_USAGE);
+}
+
+static bool take_from(const struct tool_option *table, const char *word)
+{
+    for (const struct tool_option *option = table; option->name; option++) {
+        size_t length = VG_(strlen)(option->name);
+        const char *rest = word + length;
+        if (VG_(strncmp)(word, option->name, length) != 0 || (*rest && *rest != '='))
+            continue;
+        const char *expected = *rest ? option->set(rest + 1) : "a value after the equals sign";
+        if (expected)
+            options_refuse(option->name, *rest ? rest + 1 : "", expected);
+        return true;
+    }
+    return false;
+}
+
+static Bool take_option(const HChar *word)
+{
+    /* `v.clo` comes here too, while the program runs. */
+    if (VG_(Clo_Mode)() != cloP)
+        return False;
+    bool is_long = VG_(strncmp)(word, "--", 2) == 0;
+    bool is_taken = is_long && take_from(core_options, word + 2);
+    FOR_EACH_ANALYSIS (each, options)
+        is_taken = is_taken || (is_long && take_from((*each)->options, word + 2));
+    if (!is_taken) {
+        system_warn("unknown option %s; 'livegrind --help' lists the options", word);
+        VG_(exit)(EXIT_USAGE);
+    }
+    VG_(set_Clo_Recognised)();
+    return True;
+}
+
+static void print_table(const struct tool_option *table)
+{
+    for (const struct tool_option *option = table; option->name; option++) {
+        char usage[64];
+        if (!option->help)
+            continue;
+        VG_(snprintf)(usage, sizeof usage, "--%s=%s", option->name, option->value_name);
+        VG_(printf)("    %-28s %s\n", usage, option->help);
+    }
+}
+
+static void print_usage(void)
+{
+    print_table(core_options);
+    FOR_EACH_ANALYSIS (each, options)
+        print_table((*each)->options);
+}
+
+static void print_debug_usage(void)
+{
+    VG_(printf)("    (none)\n");
+}
+
+void options_register(void)
+{
+    VG_(needs_command_line_options)(take_option, print_usage, print_debug_usage);
+}
+
+void options_finish(void)
+{
+    if (!summary_was_chosen)
+        options.wants_summary = VG_(clo_verbosity) > 0;
+}
+
+void options_hand_down(const char *name, const char *value)
+{
+    char *word = platform_alloc("options.word", VG_(strlen)(name) + VG_(strlen)(value) + 4);
+    VG_(sprintf)(word, "--%s=%s", name, value);
+    VG_(addToXA)(VG_(args_for_valgrind), &word);
+}

@@ -1,0 +1,30 @@
+/* The tool's command line: the core's options, and those of each analysis. */
+#pragma once
+
+#include "core/valgrind/api.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+struct options {
+    const char *out;
+    uint64_t checkpoint_us;
+    uint32_t max_contexts;
+    /* Whether the first process prints a summary when it ends. */
+    bool wants_summary;
+    /* Handed down through exec; 0 in the first image. */
+    uint64_t run;
+    int first_pid;
+};
+
+extern struct options options;
+
+void options_register(void);
+/* Once Valgrind has read its own. */
+void options_finish(void);
+
+/* Says what was expected of an option, and exits. */
+_Noreturn void options_refuse(const char *name, const char *value, const char *expected);
+/* Makes `--name=value` the last word on the option for images that a traced exec starts. */
+void options_hand_down(const char *name, const char *value);

@@ -1,0 +1,160 @@
+#include "core/run/process.h"
+
+#include "core/record/checkpoint.h"
+#include "core/record/file_name.h"
+#include "core/record/marks.h"
+#include "core/record/recorder.h"
+#include "core/record/tally.h"
+#include "core/run/options.h"
+#include "core/run/running.h"
+#include "core/run/scheduler.h"
+
+enum {
+    /* A child that execs within this many instructions did nothing else worth a file. */
+    MAX_LAUNCHER_INSTRUCTIONS = 2000000,
+};
+
+static struct {
+    char pattern[MAX_PATH_BYTES];
+    enum process_origin origin;
+    bool has_exited;
+    int exit_status;
+    bool removed_file_for_exec;
+    bool has_sealed_for_exec;
+    void (*ended)(void);
+} process;
+
+static bool open_file(void)
+{
+    int error = recorder_open(process.pattern, options.run, process.origin);
+    if (error)
+        system_warn("cannot write the profile %s: %s", recorder_path(),
+                    error == VKI_ESPIPE ? "not a regular file" : system_error_text(error));
+    checkpoint_start(options.checkpoint_us);
+    return !error;
+}
+
+static void start_run(void)
+{
+    const char *expected = file_name_resolve(options.out, process.pattern);
+    if (expected)
+        options_refuse("out", options.out, expected);
+    struct vki_timeval now;
+    VG_(gettimeofday)(&now, NULL);
+    options.first_pid = VG_(getpid)();
+    options.run = ((uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_usec) ^
+                  (uint64_t)options.first_pid << 42;
+
+    char lineage[64];
+    VG_(sprintf)(lineage, "%d:%llu", options.first_pid, (ULong)options.run);
+    options_hand_down("lineage", lineage);
+    options_hand_down("out", process.pattern);
+}
+
+static void in_parent(ThreadId tid)
+{
+    (void)tid;
+    tally_add(TALLY_FORKS);
+}
+
+static void in_child(ThreadId tid)
+{
+    scheduler_keep_only(tid);
+    running_restart_clock();
+    recorder_leave_parent();
+    marks_forget_all();
+    FOR_EACH_ANALYSIS (each, forked)
+        (*each)->forked();
+    process.origin = ORIGIN_FORK;
+    process.has_sealed_for_exec = false;
+    open_file();
+}
+
+void process_start(void (*ended)(void))
+{
+    process.ended = ended;
+    process.origin = options.run ? ORIGIN_EXEC : ORIGIN_START;
+    if (process.origin == ORIGIN_START)
+        start_run();
+    else
+        VG_(strncpy)(process.pattern, options.out, sizeof process.pattern - 1);
+    if (!open_file() && process.origin == ORIGIN_START)
+        VG_(exit)(EXIT_USAGE);
+    VG_(atfork)(NULL, in_parent, in_child);
+}
+
+static void end_image(enum process_end end, const char *detail)
+{
+    recorder_seal_end(end, process.exit_status, detail);
+    if (VG_(getpid)() == options.first_pid && recorder_fd() >= 0 && end != END_EXEC)
+        process.ended();
+}
+
+void process_finish(Int exit_code)
+{
+    (void)exit_code;
+    end_image(process.has_exited ? END_EXIT : END_SIGNAL, "");
+}
+
+/* A search of PATH tries many names, and those that are not there must not end the image. */
+static bool may_be_executed(const char *path)
+{
+    struct vg_stat status;
+    return !sr_isError(VG_(stat)(path, &status)) && VKI_S_ISREG(status.mode) &&
+           (status.mode & 0111);
+}
+
+/* Valgrind tells a tool nothing once an exec has succeeded, so the file is finished before. */
+static void before_exec(int directory_fd, Addr path_address)
+{
+    char name[MAX_PATH_BYTES];
+    char path[MAX_PATH_BYTES];
+    if (!client_read_string(path_address, name, sizeof name))
+        return;
+    if (name[0] == '/' || directory_fd == VKI_AT_FDCWD)
+        VG_(strcpy)(path, name);
+    else
+        VG_(snprintf)
+        (path, sizeof path, "/proc/self/fd/%d%s%s", directory_fd, *name ? "/" : "", name);
+    if (!may_be_executed(path))
+        return;
+
+    bool is_traced = VG_(should_we_trace_this_child)(path, NULL);
+    if (!is_traced && process.origin == ORIGIN_FORK && !marks_count() &&
+        !process.has_sealed_for_exec && running.clock < MAX_LAUNCHER_INSTRUCTIONS) {
+        process.removed_file_for_exec = true;
+        recorder_remove();
+    } else {
+        process.has_sealed_for_exec = true;
+        end_image(is_traced ? END_EXEC : END_UNTRACED_EXEC, path);
+    }
+}
+
+void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_arguments)
+{
+    (void)tid, (void)n_arguments;
+    if (number == __NR_execve) {
+        before_exec(VKI_AT_FDCWD, arguments[0]);
+    } else if (number == __NR_execveat) {
+        before_exec((int)arguments[0], arguments[1]);
+    } else if (number == __NR_exit_group || (number == __NR_exit && threads_count() == 1)) {
+        process.has_exited = true;
+        process.exit_status = (int)(arguments[0] & 0xff);
+    } else {
+        checkpoint_before_syscall(number, arguments);
+    }
+}
+
+void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_arguments,
+                           SysRes result)
+{
+    (void)n_arguments;
+    char name[THREAD_NAME_BYTES];
+    if (process.removed_file_for_exec) {
+        process.removed_file_for_exec = false;
+        open_file();
+    } else if (number == __NR_prctl && arguments[0] == VKI_PR_SET_NAME && !sr_isError(result) &&
+               client_read_string(arguments[1], name, sizeof name)) {
+        threads_set_name(threads_find(tid), name);
+    }
+}

@@ -1,0 +1,153 @@
+#include "core/run/scheduler.h"
+
+#include "core/calls/transfer.h"
+#include "core/code/blocks.h"
+#include "core/record/checkpoint.h"
+#include "core/run/running.h"
+
+enum {
+    OUR_SHADOW = 1
+};
+
+/* The thread that is in generated code, if any. */
+static ThreadId executing_tid;
+
+static struct registers read_registers(void)
+{
+    struct registers registers;
+    VG_(get_shadow_regs_area)(executing_tid, (UChar *)&registers, OUR_SHADOW, 0, sizeof registers);
+    return registers;
+}
+
+static void write_registers(struct registers registers)
+{
+    running_publish(&registers);
+    VG_(set_shadow_regs_area)(executing_tid, OUR_SHADOW, 0, sizeof registers, (UChar *)&registers);
+}
+
+void scheduler_settle(void)
+{
+    if (!executing_tid)
+        return;
+    struct registers registers = read_registers();
+    if (registers.open_block && registers.open_block != STOPPED_BETWEEN_INSTRUCTIONS) {
+        struct place fault = code_map_find(VG_(get_IP)(executing_tid));
+        registers.n_instructions +=
+            blocks_cut_short(registers.open_block - 1, running_bank(), &fault);
+        registers.open_block = 0;
+    }
+    running_absorb(&registers);
+    write_registers(registers);
+}
+
+void scheduler_carry_on(void)
+{
+    if (executing_tid)
+        write_registers(read_registers());
+}
+
+static void on_stop(ThreadId tid, ULong n_blocks)
+{
+    (void)n_blocks;
+    if (!executing_tid)
+        return;
+    scheduler_settle();
+    /* gdb left the block after changing the registers, so their old values are gone. */
+    bool was_moved = read_registers().open_block == STOPPED_BETWEEN_INSTRUCTIONS;
+    running.stack->stopped_ip = was_moved ? 0 : VG_(get_IP)(tid);
+    running.stack->stopped_sp = was_moved ? 0 : VG_(get_SP)(tid);
+    executing_tid = VG_INVALID_THREADID;
+}
+
+void scheduler_select(ThreadId tid)
+{
+    struct thread *thread = threads_find(tid);
+    if (thread && thread != running.thread)
+        running_use_thread(thread);
+}
+
+void scheduler_prepare(ThreadId tid)
+{
+    scheduler_select(tid);
+    Addr ip = VG_(get_IP)(tid);
+    Addr sp = VG_(get_SP)(tid);
+    if (ip == running.stack->stopped_ip && sp == running.stack->stopped_sp)
+        return;
+    VexGuestArchState guest;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&guest, 0, 0, sizeof guest);
+    transfer_resume(ip, &guest);
+    running.stack->stopped_ip = ip;
+    running.stack->stopped_sp = sp;
+}
+
+static void on_start(ThreadId tid, ULong n_blocks)
+{
+    (void)n_blocks;
+    scheduler_prepare(tid);
+    checkpoint_if_due();
+    FOR_EACH_ANALYSIS (each, resuming)
+        (*each)->resuming(running.thread);
+    executing_tid = tid;
+    write_registers((struct registers){ 0 });
+}
+
+static void on_thread_create(ThreadId parent, ThreadId child)
+{
+    scheduler_select(parent);
+    struct thread *thread = threads_add(child);
+    FOR_EACH_ANALYSIS (each, thread_started)
+        (*each)->thread_started(thread, threads_find(parent));
+}
+
+static void on_thread_exit(ThreadId tid)
+{
+    struct thread *thread = threads_find(tid);
+    if (!thread)
+        return;
+    scheduler_select(tid);
+    while (running.stack->interrupted)
+        running_end_interruption();
+    while (running.stack->n_watches)
+        stack_pop(running.stack, NULL);
+    FOR_EACH_ANALYSIS (each, thread_ended)
+        (*each)->thread_ended(thread);
+    running_use_thread(NULL);
+    stack_free(thread->stack);
+    threads_remove(thread);
+}
+
+static void on_signal(ThreadId tid, Int signal, Bool on_alternate_stack)
+{
+    (void)signal, (void)on_alternate_stack;
+    /* A fault is delivered from inside the block. */
+    on_stop(tid, 0);
+    scheduler_select(tid);
+    running_interrupt(PSEUDO_SIGNAL);
+}
+
+static void on_signal_return(ThreadId tid, Int signal)
+{
+    (void)signal;
+    scheduler_select(tid);
+    if (running.stack->interrupted)
+        running_end_interruption();
+}
+
+void scheduler_keep_only(ThreadId tid)
+{
+    for (ThreadId other = 1; other < VG_N_THREADS; other++)
+        if (other != tid)
+            on_thread_exit(other);
+    threads_renumber(threads_find(tid));
+    running_use_thread(threads_find(tid));
+}
+
+void scheduler_init(void)
+{
+    VG_(track_start_client_code)(on_start);
+    VG_(track_stop_client_code)(on_stop);
+    VG_(track_pre_thread_ll_create)(on_thread_create);
+    VG_(track_pre_thread_ll_exit)(on_thread_exit);
+    VG_(track_pre_deliver_signal)(on_signal);
+    VG_(track_post_deliver_signal)(on_signal_return);
+}

@@ -1,0 +1,43 @@
+/* Valgrind's tool interface, and the only place that declares its private symbols.
+ * configure checks that the installed libcoregrind has each of them. */
+#pragma once
+
+#include "core/base/platform.h"
+
+#include <pub_tool_basics.h>
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_clientstate.h>
+#include <pub_tool_clreq.h>
+#include <pub_tool_gdbserver.h>
+#include <pub_tool_guest.h>
+#include <pub_tool_libcassert.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcfile.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
+#include <pub_tool_libcsignal.h>
+#include <pub_tool_machine.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_options.h>
+#include <pub_tool_seqmatch.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_tooliface.h>
+#include <pub_tool_transtab.h>
+#include <pub_tool_vki.h>
+#include <pub_tool_vkiscnums.h>
+#include <pub_tool_xarray.h>
+
+/* Moves a descriptor out of the program's reach, and makes it close on exec. */
+Int VG_(safe_fd)(Int fd);
+SysRes VG_(do_syscall)(UWord number, RegWord a1, RegWord a2, RegWord a3, RegWord a4, RegWord a5,
+                       RegWord a6, RegWord a7, RegWord a8);
+SysRes VG_(pread)(Int fd, void *bytes, Int size_bytes, OffT offset);
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size_bytes);
+UInt VG_(adler32)(UInt seed, const UChar *bytes, UInt size_bytes);
+const HChar *VG_(strerror)(UWord error);
+Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **argv);
+/* Returns `block` itself unless gdb may stop inside it. */
+IRSB *VG_(instrument_for_gdbserver_if_needed)(IRSB *block, const VexGuestLayout *layout,
+                                              const VexGuestExtents *extents, IRType guest_word,
+                                              IRType host_word);

@@ -1,0 +1,76 @@
+/* core/base/platform.h, inside Valgrind. */
+#include "core/valgrind/system.h"
+
+enum {
+    MAX_TRANSFER_BYTES = 1 << 30
+};
+
+void *platform_alloc(const char *tag, size_t size_bytes)
+{
+    return VG_(calloc)(tag, 1, size_bytes);
+}
+
+void *platform_resize(const char *tag, void *memory, size_t size_bytes)
+{
+    return VG_(realloc)(tag, memory, size_bytes);
+}
+
+void platform_free(void *memory)
+{
+    VG_(free)(memory);
+}
+
+uint32_t platform_adler32(const uint8_t *bytes, size_t size_bytes)
+{
+    return VG_(adler32)(1, bytes, (UInt)size_bytes);
+}
+
+static Int transfer_bytes(size_t n_left)
+{
+    return n_left < MAX_TRANSFER_BYTES ? (Int)n_left : MAX_TRANSFER_BYTES;
+}
+
+int platform_read_at(int fd, void *bytes, size_t size_bytes, uint64_t offset)
+{
+    for (size_t done = 0; done < size_bytes;) {
+        SysRes result = VG_(pread)(fd, (uint8_t *)bytes + done, transfer_bytes(size_bytes - done),
+                                   (OffT)(offset + done));
+        if (sr_isError(result))
+            return (int)sr_Err(result);
+        if (sr_Res(result) == 0)
+            return VKI_EIO;
+        done += sr_Res(result);
+    }
+    return 0;
+}
+
+int platform_write_at(int fd, const void *bytes, size_t size_bytes, uint64_t offset)
+{
+    /* Writing past `ulimit -f` would send SIGXFSZ to the program. */
+    enum {
+        FILE_SIZE_LIMIT = 1
+    };
+    struct vki_rlimit limit;
+    if (VG_(getrlimit)(FILE_SIZE_LIMIT, &limit) == 0 && offset + size_bytes > limit.rlim_cur)
+        return VKI_EFBIG;
+    if (VG_(lseek)(fd, (Off64T)offset, VKI_SEEK_SET) < 0)
+        return VKI_ESPIPE;
+    for (size_t done = 0; done < size_bytes;) {
+        Int n_written =
+            VG_(write)(fd, (const uint8_t *)bytes + done, transfer_bytes(size_bytes - done));
+        if (n_written <= 0)
+            return n_written ? -n_written : VKI_EIO;
+        done += (size_t)n_written;
+    }
+    return 0;
+}
+
+int platform_truncate(int fd, uint64_t size_bytes)
+{
+    return (int)-system_call(__NR_ftruncate, (UWord)fd, (UWord)size_bytes, 0, 0);
+}
+
+void platform_broken_invariant(const char *condition, const char *file, int line)
+{
+    VG_(assert_fail)(False, condition, file, line, "livegrind", "%s", "");
+}

@@ -1,0 +1,66 @@
+#include "core/valgrind/system.h"
+
+long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4)
+{
+    SysRes result = VG_(do_syscall)(number, a1, a2, a3, a4, 0, 0, 0, 0);
+    return sr_isError(result) ? -(long)sr_Err(result) : (long)sr_Res(result);
+}
+
+const char *system_error_text(int error)
+{
+    /* Valgrind 3.19 has no words for errors past ERANGE. */
+    enum {
+        NAME_TOO_LONG = 36,
+        OVER_QUOTA = 122
+    };
+    if (error == NAME_TOO_LONG)
+        return "File name too long";
+    return error == OVER_QUOTA ? "Disk quota exceeded" : VG_(strerror)((UWord)error);
+}
+
+uint64_t system_monotonic_us(void)
+{
+    struct vki_timespec now;
+    VG_(clock_gettime)(&now, VKI_CLOCK_MONOTONIC);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+void *system_map_pages(size_t size_bytes)
+{
+    SysRes result = VG_(am_mmap_anon_float_valgrind)(size_bytes);
+    if (sr_isError(result))
+        VG_(tool_panic)("out of memory");
+    return (void *)sr_Res(result);
+}
+
+bool client_read(Addr address, void *bytes, size_t size_bytes)
+{
+    if (!VG_(am_is_valid_for_client)(address, size_bytes, VKI_PROT_READ))
+        return false;
+    VG_(memcpy)(bytes, (const void *)address, size_bytes);
+    return true;
+}
+
+bool client_read_string(Addr address, char *text, size_t capacity_bytes)
+{
+    for (size_t i = 0; i + 1 < capacity_bytes; i++) {
+        bool enters_page = i == 0 || (address + i) % VKI_PAGE_SIZE == 0;
+        if (enters_page && !VG_(am_is_valid_for_client)(address + i, 1, VKI_PROT_READ))
+            return false;
+        text[i] = *(const char *)(address + i);
+        if (!text[i])
+            return true;
+    }
+    text[capacity_bytes - 1] = '\0';
+    return true;
+}
+
+void system_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VG_(printf)("livegrind: ");
+    VG_(vprintf)(format, arguments);
+    VG_(printf)("\n");
+    va_end(arguments);
+}

@@ -1,0 +1,22 @@
+/* What the tool needs of the kernel and of the program's memory, beyond Valgrind's wrappers. */
+#pragma once
+
+#include "core/valgrind/api.h"
+
+enum {
+    MAX_PATH_BYTES = 4096
+};
+
+/* A raw system call: its result, or minus its errno. */
+long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4);
+const char *system_error_text(int error);
+uint64_t system_monotonic_us(void);
+/* Zero pages that take no memory until they are written; never NULL. */
+void *system_map_pages(size_t size_bytes);
+
+/* These return false where the program gave a bad address. A long string is cut to fit. */
+bool client_read(Addr address, void *bytes, size_t size_bytes);
+bool client_read_string(Addr address, char *text, size_t capacity_bytes);
+
+/* A line on Valgrind's log, which is stderr unless the user chose otherwise. */
+void system_warn(const char *format, ...) PRINTF_CHECK(1, 2);

@@ -1,0 +1,82 @@
+#include "gdbstub/server/monitor.h"
+
+#include "core/record/recorder.h"
+#include "core/run/options.h"
+#include "gdbstub/server/controls.h"
+#include "gdbstub/server/reply.h"
+#include "gdbstub/server/reporter.h"
+
+static bool list_controls(void)
+{
+    reply_line("livegrind monitor commands:");
+    for (const struct control *control = controls; control->name; control++)
+        if (control->arguments)
+            reply_line("  %s %s", control->name, control->arguments);
+    reply_line("For reports, run: livegrind report %s COMMAND", recorder_path());
+    return true;
+}
+
+static bool report(const char *line, bool is_help)
+{
+    int error = is_help ? 0 : recorder_checkpoint();
+    if (error)
+        return reply_error("cannot save %s: %s; the data stays in memory", recorder_path(),
+                           system_error_text(error));
+    enum reporter_result result = reporter_run(line, VG_(gdb_printf));
+    if (result != REPORTER_UNAVAILABLE)
+        return result == REPORTER_SUCCEEDED;
+    if (is_help)
+        return list_controls();
+    return reply_error("saved, but cannot start the reporter here; run: livegrind report %s %s",
+                       recorder_path(), line);
+}
+
+static const struct control *find_control(const struct words *words)
+{
+    for (const struct control *control = controls; control->name; control++)
+        if (VG_(strcmp)(control->name, words->items[0]) == 0)
+            return control;
+    return NULL;
+}
+
+static bool wants_json(const struct words *words)
+{
+    return VG_(strcmp)(words->items[0], "status") == 0 && words->n_items == 2 &&
+           VG_(strstr)(words->items[1], "format=json");
+}
+
+static bool run(const char *line)
+{
+    static char copy[MAX_LINE_BYTES + 1];
+    if (VG_(strlen)(line) > MAX_LINE_BYTES)
+        return reply_error("a command has at most %'d bytes", MAX_LINE_BYTES);
+    struct words words;
+    const char *problem = words_split(VG_(strcpy)(copy, line), &words);
+    if (problem)
+        return reply_error("%s", problem);
+    if (!words.n_items)
+        return report("help", true);
+
+    const struct control *control = find_control(&words);
+    if (!control || wants_json(&words))
+        return report(line, VG_(strcmp)(words.items[0], "help") == 0);
+    size_t n_arguments = words.n_items - 1;
+    if (n_arguments < control->min_arguments || n_arguments > control->max_arguments)
+        return reply_error("usage: %s %s", control->name, control->arguments);
+    return control->run(words.items + 1);
+}
+
+bool monitor_command(char *line)
+{
+    line += VG_(strspn)(line, " \t");
+    if (VG_(strncmp)(line, "v.", 2) == 0)
+        return false;
+    run(line);
+    return true;
+}
+
+void monitor_summarize(void)
+{
+    if (options.wants_summary && reporter_run("summary", VG_(printf)) == REPORTER_UNAVAILABLE)
+        system_warn("saved; for a summary, run: livegrind report %s", recorder_path());
+}

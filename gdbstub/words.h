@@ -1,0 +1,21 @@
+/* Splits a command line into words, the same way at every door. It needs no libc.
+ * Single or double quotes keep spaces; outside single quotes, a backslash keeps a quote, a space
+ * or a backslash. */
+#pragma once
+
+#include <stddef.h>
+
+enum {
+    MAX_WORDS = 64,
+    /* Hex-encoded, a longer line would overflow the packet buffer of Valgrind's gdbserver. */
+    MAX_LINE_BYTES = 8000,
+};
+
+struct words {
+    /* Then NULL. */
+    char *items[MAX_WORDS + 1];
+    size_t n_items;
+};
+
+/* The words point into `line`, which is overwritten. Returns NULL, or what is wrong. */
+const char *words_split(char *line, struct words *words);

@@ -1,0 +1,11 @@
+/* Errors travel up as GError, and only the front end prints them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Sets `error` and returns false. */
+bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* One line on stderr, after the program's name, with control characters escaped. */
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,139 @@
+#include "shell/base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct figure grouped(const char *sign, uint64_t value)
+{
+    char digits[24];
+    int n_digits = snprintf(digits, sizeof digits, "%" PRIu64, value);
+    struct figure figure;
+    char *end = g_stpcpy(figure.text, sign);
+    for (int i = 0; i < n_digits; i++) {
+        if (i && (n_digits - i) % 3 == 0)
+            *end++ = ',';
+        *end++ = digits[i];
+    }
+    *end = '\0';
+    return figure;
+}
+
+struct figure text_count(uint64_t value)
+{
+    return grouped("", value);
+}
+
+struct figure text_change(int64_t value)
+{
+    return value < 0 ? grouped("-", -(uint64_t)value) : grouped(value ? "+" : "", (uint64_t)value);
+}
+
+struct figure text_percent(uint64_t part, uint64_t whole)
+{
+    struct figure figure = { "" };
+    if (whole)
+        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100.0 * (double)part / (double)whole);
+    return figure;
+}
+
+struct figure text_rounded_bytes(uint64_t size_bytes)
+{
+    static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+    double value = (double)size_bytes;
+    size_t unit = 0;
+    for (; value >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        value /= 1024;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", unit ? 1 : 0, value, units[unit]);
+    return figure;
+}
+
+const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+char *text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *printable = g_string_sized_new(strlen(valid));
+    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+        gunichar character = g_utf8_get_char(next);
+        if (g_unichar_iscntrl(character))
+            g_string_append_printf(printable, "\\x%02x", character);
+        else
+            g_string_append_unichar(printable, character);
+    }
+    return g_string_free(printable, FALSE);
+}
+
+void text_line(FILE *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = text_printable(text);
+    fprintf(out, "%s\n", line);
+}
+
+char *text_join_quoted(char *const *words)
+{
+    GString *line = g_string_new("");
+    for (char *const *word = words; *word; word++) {
+        bool is_plain = **word && !strpbrk(*word, " \t\r\n\v\f'\"\\$`&|;<>(){}[]*?!#~");
+        g_autofree char *quoted = is_plain ? g_strdup(*word) : g_shell_quote(*word);
+        g_string_append_printf(line, "%s%s", word == words ? "" : " ", quoted);
+    }
+    return g_string_free(line, FALSE);
+}
+
+enum {
+    MAX_COMPARED_BYTES = 64
+};
+
+/* Insertions, deletions, replacements and swaps of neighbours. */
+static size_t edit_distance(const char *a, size_t n_a, const char *b, size_t n_b)
+{
+    uint8_t table[MAX_COMPARED_BYTES + 1][MAX_COMPARED_BYTES + 1];
+    for (size_t i = 0; i <= n_a; i++) {
+        for (size_t j = 0; j <= n_b; j++) {
+            size_t best = MAX(i, j);
+            if (i && j) {
+                best = table[i - 1][j - 1];
+                best += g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+                best = MIN(best, MIN(table[i - 1][j], table[i][j - 1]) + 1U);
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, table[i - 2][j - 2] + 1U);
+            table[i][j] = (uint8_t)best;
+        }
+    }
+    return table[n_a][n_b];
+}
+
+const char *text_closest(const char *typed, const GPtrArray *candidates)
+{
+    size_t n_typed = strlen(typed);
+    size_t best_distance = n_typed < 3 ? 1 : n_typed < 6 ? 2 : 3;
+    const char *best = NULL;
+    for (guint i = 0; i < candidates->len && n_typed <= MAX_COMPARED_BYTES; i++) {
+        const char *candidate = candidates->pdata[i];
+        size_t n_candidate = strlen(candidate);
+        if (n_candidate > MAX_COMPARED_BYTES)
+            continue;
+        size_t distance = edit_distance(typed, n_typed, candidate, n_candidate);
+        if (distance < best_distance) {
+            best_distance = distance;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+bool text_wants_colour(int fd)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    return isatty(fd) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}

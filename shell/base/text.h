@@ -1,0 +1,37 @@
+/* Numbers and names as they appear in reports. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Returned by value, so that a call can stand in a printf's arguments: `text_count(n).text`. */
+struct figure {
+    char text[32];
+};
+
+/* 1,234,567 */
+struct figure text_count(uint64_t value);
+/* +1,234 or -1,234; 0 has no sign. */
+struct figure text_change(int64_t value);
+/* 12.3%; empty if the whole is 0. */
+struct figure text_percent(uint64_t part, uint64_t whole);
+/* Rounded, for a scale: 12.3 MiB. */
+struct figure text_rounded_bytes(uint64_t size_bytes);
+const char *text_plural(uint64_t count);
+
+/* A copy in valid UTF-8, with control characters as \xNN. Names come from the profiled program,
+ * and must not steer a terminal or break a line of a file. */
+char *text_printable(const char *text);
+/* Writes the printable form of the formatted text, and a newline. */
+void text_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The words as one line that both a shell and livegrind's commands split back the same. */
+char *text_join_quoted(char *const *words);
+
+/* The one of `candidates` that `typed` is most likely a slip for, or NULL. */
+const char *text_closest(const char *typed, const GPtrArray *candidates);
+
+/* Whether `fd` is a terminal on which the user has not turned colour off. */
+bool text_wants_colour(int fd);

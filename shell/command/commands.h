@@ -1,0 +1,32 @@
+/* Every command of the language. This table drives dispatch, help and completion. */
+#pragma once
+
+#include "shell/report/report.h"
+
+enum command_kind {
+    /* Needs nothing. */
+    COMMAND_HELP,
+    /* Reads a profile. */
+    COMMAND_REPORT,
+    /* The tool carries it out, so it needs a running program. */
+    COMMAND_CONTROL,
+};
+
+struct command {
+    const char *name;
+    enum command_kind kind;
+    const char *usage;
+    const char *summary;
+    /* Lines of explanation, and of examples; either may be NULL. */
+    const char *details;
+    const char *examples;
+    struct syntax syntax;
+    /* A control has one if it also makes sense on a saved profile. */
+    bool (*report)(struct report *report, GError **error);
+};
+
+/* Ends with a zeroed row. */
+extern const struct command commands[];
+
+/* NULL, with a suggestion in the error, if there is no such command. */
+const struct command *commands_find(const char *name, GError **error);

@@ -1,0 +1,15 @@
+/* Runs one command that needs no more than a profile. */
+#pragma once
+
+#include "shell/command/commands.h"
+
+struct destination {
+    FILE *out;
+    bool use_colour;
+    /* Warnings cannot go on stderr beside JSON, because that is the same stream. */
+    bool has_one_stream;
+};
+
+/* `words` starts with the command's name and ends with NULL. `profile` may be NULL for help. */
+bool execute_on_profile(const struct profile *profile, char *const *words,
+                        const struct destination *destination, GError **error);

@@ -1,0 +1,9 @@
+/* `help`, from the command table. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* `topic` is a command's name, or NULL for the list. */
+bool help_print(const char *topic, FILE *out, GError **error);

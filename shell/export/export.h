@@ -1,0 +1,19 @@
+/* Writes a selection for another program to read. */
+#pragma once
+
+#include "shell/report/report.h"
+
+struct exporter {
+    const char *format;
+    /* Writes to `out`. It is called only once that is open, and cannot fail otherwise. */
+    void (*write)(struct report *report, FILE *out);
+};
+
+/* Ends with a zeroed row. */
+extern const struct exporter exporters[];
+
+void export_callgrind(struct report *report, FILE *out);
+void export_massif(struct report *report, FILE *out);
+
+/* Writes the file whole or not at all, and says where it went. */
+bool export_to_file(struct report *report, const char *format, const char *path, GError **error);

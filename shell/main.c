@@ -1,0 +1,120 @@
+/* The livegrind program: picks the subcommand, prints its error, and exits. */
+#include "shell/base/text.h"
+#include "shell/command/help.h"
+#include "shell/doors/doors.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define ANY G_MAXUINT
+
+static int door_help(char **arguments, GError **error);
+static int door_version(char **arguments, GError **error);
+
+static const struct door {
+    const char *name;
+    const char *usage;
+    /* NULL for one that the usage does not list. */
+    const char *summary;
+    guint min_arguments;
+    guint max_arguments;
+    int (*open)(char **arguments, GError **error);
+} doors[] = {
+    { "run", "[OPTIONS] [--] PROGRAM [ARG...]", "profile a program to its end", 1, ANY, door_run },
+    { "report", "FILE [COMMAND...]", "one command on a saved profile", 1, ANY, door_report },
+    { "libdir", "", "for VALGRIND_LIB=$(livegrind libdir) valgrind --tool=livegrind", 0, 0,
+      door_libdir },
+    { "help", "[COMMAND]", "this, or the options and examples of a command", 0, 1, door_help },
+    { "--help", "", NULL, 0, ANY, door_help },
+    { "-h", "", NULL, 0, ANY, door_help },
+    { "--version", "", NULL, 0, 0, door_version },
+    { "relay", "PATH LINE", NULL, 2, 2, door_relay },
+};
+
+static const char options_help[] =
+    "Options (Valgrind's own, such as --trace-children=yes, pass through):\n"
+    "  -o FILE, --out=FILE             the profile; %p and %q{VAR} expand [livegrind.out.%p]\n"
+    "  --collect=on|off                whether collection is on at the start [on]\n"
+    "  --checkpoint=DURATION|off       how often a running program is saved [10s]\n"
+    "  --summary=on|off                print a summary on stderr at the end [on]\n"
+    "  --max-contexts=N                calling contexts to tell apart [8M]\n";
+
+static const struct door *find_door(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(doors); i++)
+        if (strcmp(doors[i].name, name) == 0)
+            return &doors[i];
+    return NULL;
+}
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage:\n", out);
+    for (size_t i = 0; i < G_N_ELEMENTS(doors); i++) {
+        g_autofree char *usage = g_strconcat(doors[i].name, " ", doors[i].usage, NULL);
+        if (doors[i].summary)
+            fprintf(out, "  livegrind %-39s%s\n", usage, doors[i].summary);
+    }
+    fprintf(out, "%s", options_help);
+}
+
+static int door_help(char **arguments, GError **error)
+{
+    const char *topic = arguments[0] && !find_door(arguments[0]) ? arguments[0] : NULL;
+    if (!topic)
+        print_usage(stdout);
+    return help_print(topic, stdout, error) ? STATUS_OK : STATUS_FAILED;
+}
+
+static int door_version(char **arguments, GError **error)
+{
+    (void)arguments, (void)error;
+    printf("livegrind %s, for Valgrind %s\n", PACKAGE_VERSION, VALGRIND_VERSION);
+    return STATUS_OK;
+}
+
+static int refuse_unknown(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(doors); i++)
+        if (doors[i].summary)
+            g_ptr_array_add(names, (void *)doors[i].name);
+    const char *closest = text_closest(name, names);
+    if (closest)
+        fail(error, "unknown subcommand '%s'; did you mean '%s'?", name, closest);
+    else
+        fail(error, "unknown subcommand '%s'; 'livegrind --help' lists them", name);
+    return STATUS_USAGE;
+}
+
+static int dispatch(char **words, GError **error)
+{
+    const struct door *door = find_door(words[0]);
+    if (!door)
+        return refuse_unknown(words[0], error);
+    guint n_arguments = g_strv_length(words + 1);
+    if (n_arguments && (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0))
+        return door_help((char *[]){ NULL }, error);
+    if (n_arguments < door->min_arguments || n_arguments > door->max_arguments) {
+        fail(error, "usage: livegrind %s %s", door->name, door->usage);
+        return STATUS_USAGE;
+    }
+    return door->open(words + 1, error);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_USAGE;
+    }
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argv + 1, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout))) {
+        fail(&error, "cannot write the output: %s", g_strerror(errno));
+        status = STATUS_FAILED;
+    }
+    if (error)
+        complain("%s", error->message);
+    return status;
+}

@@ -1,0 +1,16 @@
+/* The executables and libraries behind a profile, opened on demand and kept open.
+ * A file that is not the one that ran gives no lines at all. */
+#pragma once
+
+#include "shell/profile/debug_info.h"
+#include "shell/profile/profile.h"
+
+struct binaries *binaries_new(void);
+void binaries_free(struct binaries *binaries);
+
+/* A warning if the object's file is gone or has changed; else NULL. */
+const char *binaries_problem(const struct profile *profile, uint32_t object);
+
+/* NULL if there is none. `address` gets the code's address in the DWARF. */
+struct debug_info *binaries_debug_info(const struct profile *profile, const struct code *code,
+                                       Dwarf_Addr *address);

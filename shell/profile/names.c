@@ -1,0 +1,125 @@
+#include "shell/profile/names.h"
+
+#include "shell/base/text.h"
+#include "shell/profile/demangle.h"
+#include "shell/profile/source.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *names_file_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *names_object(const struct profile *profile, uint32_t function)
+{
+    uint32_t object = profile_function(profile, function)->entry.object;
+    return names_file_part(profile_object(profile, object)->path);
+}
+
+static char *make_name(const struct profile *profile, const struct function *function)
+{
+    if (!*function->symbol) {
+        const char *object = names_object(profile, function->entry.function);
+        return g_strdup_printf("%s%s0x%" PRIx64, object, *object ? "+" : "",
+                               function->entry.offset);
+    }
+    char *name = demangle(function->symbol, false);
+    if (!demangle_may_be_fortran(name))
+        return name;
+    Dwarf_Addr address = 0;
+    struct debug_info *info = binaries_debug_info(profile, &function->entry, &address);
+    const char *declared = info ? debug_info_fortran_name(info, address) : NULL;
+    if (!declared)
+        return name;
+    g_free(name);
+    return g_strdup(declared);
+}
+
+const char *names_function(const struct profile *profile, uint32_t function)
+{
+    struct function *named = profile_function(profile, function);
+    if (!named->name)
+        named->name = make_name(profile, named);
+    return named->name;
+}
+
+char *names_signature(const struct profile *profile, uint32_t function)
+{
+    const char *symbol = profile_function(profile, function)->symbol;
+    return g_str_has_prefix(symbol, "_Z") ? demangle(symbol, true)
+                                          : g_strdup(names_function(profile, function));
+}
+
+static bool is_exactly(const struct profile *profile, uint32_t function, const char *wanted)
+{
+    if (strchr(wanted, '(')) {
+        g_autofree char *signature = names_signature(profile, function);
+        if (strcmp(signature, wanted) == 0)
+            return true;
+    }
+    return strcmp(names_function(profile, function), wanted) == 0 ||
+           strcmp(profile_function(profile, function)->symbol, wanted) == 0;
+}
+
+static bool is_in_some_scope(const struct profile *profile, uint32_t function, const char *wanted)
+{
+    const char *name = names_function(profile, function);
+    size_t n_scope = strlen(name) - strlen(wanted);
+    return g_str_has_suffix(name, wanted) && n_scope >= 2 &&
+           strncmp(name + n_scope - 2, "::", 2) == 0;
+}
+
+static bool fits_glob(const struct profile *profile, uint32_t function, const char *wanted)
+{
+    if (!strpbrk(wanted, "*?") || function_is_pseudo(function))
+        return false;
+    g_autofree char *name = g_utf8_make_valid(names_function(profile, function), -1);
+    g_autofree char *glob = g_utf8_make_valid(wanted, -1);
+    return g_pattern_match_simple(glob, name);
+}
+
+static bool is_in_place(const struct profile *profile, uint32_t function, const char *place)
+{
+    const struct code *entry = &profile_function(profile, function)->entry;
+    return source_path_matches(profile_object(profile, entry->object)->path, place) ||
+           source_path_matches(source_own_line(profile, entry).file, place);
+}
+
+static bool flag_matches(const struct profile *profile, const char *name, const char *place,
+                         bool *flags)
+{
+    static bool (*const tests[])(const struct profile *, uint32_t,
+                                 const char *) = { is_exactly, is_in_some_scope, fits_glob };
+    bool has_any = false;
+    for (size_t test = 0; test < G_N_ELEMENTS(tests) && !has_any && *name; test++) {
+        for (uint32_t function = 0; function < profile->functions->len; function++) {
+            flags[function] = tests[test](profile, function, name) &&
+                              (!place || is_in_place(profile, function, place));
+            has_any |= flags[function];
+        }
+    }
+    return has_any;
+}
+
+bool *names_match(const struct profile *profile, const char *wanted, GError **error)
+{
+    const char *colon = strchr(wanted, ':');
+    g_autofree char *place =
+        colon && colon[1] != ':' ? g_strndup(wanted, (size_t)(colon - wanted)) : NULL;
+    g_autofree bool *flags = g_new0(bool, profile->functions->len + 1);
+    if (flag_matches(profile, place ? colon + 1 : wanted, place, flags))
+        return g_steal_pointer(&flags);
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (uint32_t function = 0; function < profile->functions->len; function++)
+        g_ptr_array_add(names, (void *)names_function(profile, function));
+    const char *closest = text_closest(wanted, names);
+    if (closest)
+        fail(error, "no function '%s' has run; did you mean '%s'?", wanted, closest);
+    else
+        fail(error, "no function '%s' has run; 'top limit=all' lists those that have", wanted);
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* What a profile's functions are called, and which ones a user's word means. */
+#pragma once
+
+#include "shell/profile/profile.h"
+
+/* As in the source, without arguments; `object+0x1234` if it has no symbol. The profile owns it. */
+const char *names_function(const struct profile *profile, uint32_t function);
+/* The same with a C++ function's arguments; for the caller to free. */
+char *names_signature(const struct profile *profile, uint32_t function);
+/* The last component of the path of the function's object; empty if it has none. */
+const char *names_object(const struct profile *profile, uint32_t function);
+const char *names_file_part(const char *path);
+
+/* A flag for each function, for the caller to free; NULL if none matches. The first of these that
+ * matches anything decides: a name, signature or symbol; a name without its leading scopes; a
+ * glob. `PLACE:NAME` keeps to one source file or object. */
+bool *names_match(const struct profile *profile, const char *wanted, GError **error);

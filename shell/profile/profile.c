@@ -1,0 +1,72 @@
+#include "shell/profile/profile.h"
+
+static void clear_object(void *object)
+{
+    g_free(((struct object *)object)->path);
+}
+
+static void clear_function(void *item)
+{
+    struct function *function = item;
+    g_free(function->symbol);
+    g_free(function->name);
+}
+
+static void clear_moment(void *moment)
+{
+    g_free(((struct moment *)moment)->mark);
+}
+
+static GArray *table_of(guint row_bytes, GDestroyNotify clear)
+{
+    GArray *table = g_array_new(FALSE, TRUE, row_bytes);
+    g_array_set_clear_func(table, clear);
+    return table;
+}
+
+struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *binaries)
+{
+    struct profile *profile = g_new(struct profile, 1);
+    *profile = (struct profile){
+        .path = g_strdup(path),
+        .bytes = g_bytes_ref(bytes),
+        .command = g_new0(char *, 1),
+        .objects = table_of(sizeof(struct object), clear_object),
+        .functions = table_of(sizeof(struct function), clear_function),
+        .sites = table_of(sizeof(struct code), NULL),
+        .nodes = table_of(sizeof(struct node), NULL),
+        .blocks = table_of(sizeof(struct block), NULL),
+        .lanes = table_of(sizeof(struct lane), NULL),
+        .labels = table_of(sizeof(uint32_t), NULL),
+        .heap_sites = table_of(sizeof(struct heap_site), NULL),
+        .rows[ROWS_COSTS] = table_of(sizeof(struct cost_row), NULL),
+        .rows[ROWS_BLOCKS] = table_of(sizeof(struct block_row), NULL),
+        .rows[ROWS_HEAP] = table_of(sizeof(struct heap_row), NULL),
+        .rows[ROWS_CURVE] = table_of(sizeof(struct curve_point), NULL),
+        .moments = g_array_set_size(table_of(sizeof(struct moment), clear_moment), 1),
+        .thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .binaries = binaries,
+    };
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    GArray *tables[] = { profile->objects, profile->functions,  profile->sites,
+                         profile->nodes,   profile->blocks,     profile->lanes,
+                         profile->labels,  profile->heap_sites, profile->moments };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_array_unref(tables[i]);
+    for (size_t i = 0; i < N_ROW_TABLES; i++)
+        g_array_unref(profile->rows[i]);
+    g_hash_table_unref(profile->thread_names);
+    g_strfreev(profile->command);
+    g_bytes_unref(profile->bytes);
+    g_free(profile->path);
+    g_free(profile->cpu);
+    g_free(profile->exec_path);
+    g_free(profile->damage);
+    g_free(profile);
+}

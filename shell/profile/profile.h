@@ -1,0 +1,184 @@
+/* A profile in memory, as the file states it. Every number that refers to another table has been
+ * checked, and a node's parent comes before the node. */
+#pragma once
+
+#include "core/format.h"
+#include "shell/base/error.h"
+
+#include <stdint.h>
+
+struct object {
+    char *path;
+    const uint8_t *build_id;
+    size_t build_id_bytes;
+    uint64_t size_bytes;
+    uint64_t modified_s;
+    /* Filled in on demand by binaries.h. */
+    struct binary *binary;
+};
+
+/* An address in an object, and the function that it belongs to. */
+struct code {
+    uint32_t function;
+    uint32_t object;
+    uint64_t offset;
+};
+
+struct function {
+    struct code entry;
+    /* As in the symbol table; empty if it has none. */
+    char *symbol;
+    /* Filled in on demand by names.h. */
+    char *name;
+};
+
+struct node {
+    uint32_t parent;
+    uint32_t site;
+    uint32_t function;
+    /* The function is on the path already, and frames above this one may be left out. */
+    bool is_recursive;
+};
+
+struct block {
+    struct code start;
+    const uint8_t *lengths;
+    size_t n_instructions;
+};
+
+struct lane {
+    uint32_t thread;
+    uint32_t bank;
+    /* Its events, in the profile's `labels`. */
+    uint32_t first_label;
+    uint32_t n_labels;
+};
+
+struct cost_row {
+    uint32_t node;
+    uint32_t lane;
+    uint64_t self_instructions;
+    uint64_t n_calls;
+};
+
+struct block_row {
+    uint32_t block;
+    uint32_t bank;
+    uint64_t count;
+};
+
+struct holding {
+    int64_t bytes;
+    int64_t blocks;
+};
+
+struct heap_site {
+    uint32_t node;
+    uint32_t lane;
+};
+
+struct heap_row {
+    uint32_t site;
+    struct holding allocated;
+    struct holding live;
+    struct holding at_peak;
+};
+
+struct curve_point {
+    uint64_t clock;
+    uint64_t live_bytes;
+};
+
+/* Tables that each segment adds rows to. */
+enum row_table {
+    ROWS_COSTS,
+    ROWS_BLOCKS,
+    ROWS_HEAP,
+    ROWS_CURVE,
+    N_ROW_TABLES
+};
+
+/* The start of the run, or the end of a segment. */
+struct moment {
+    /* NULL unless a mark names it. */
+    char *mark;
+    uint64_t clock;
+    uint64_t elapsed_us;
+    /* The rows that came before it. */
+    guint n_rows[N_ROW_TABLES];
+    uint64_t tallies[N_TALLY_KINDS];
+    /* The peak of the segment that it ends. */
+    struct holding peak;
+    uint64_t peak_clock;
+};
+
+struct profile {
+    char *path;
+    GBytes *bytes;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint64_t start_time_s;
+    enum process_origin origin;
+    char *cpu;
+    /* Ends with NULL. */
+    char **command;
+    enum process_end end;
+    int exit_status;
+    char *exec_path;
+    /* Why the rest of the file could not be read, or NULL. */
+    char *damage;
+
+    GArray *objects;
+    GArray *functions;
+    GArray *sites;
+    GArray *nodes;
+    GArray *blocks;
+    GArray *lanes;
+    GArray *labels;
+    GArray *heap_sites;
+    GArray *rows[N_ROW_TABLES];
+    GArray *moments;
+    /* Thread number to name. */
+    GHashTable *thread_names;
+    /* Not owned. */
+    struct binaries *binaries;
+};
+
+/* `binaries` may serve many profiles, and must outlive them. `path` names `fd` in messages. */
+struct profile *profile_read(int fd, const char *path, struct binaries *binaries, GError **error);
+struct profile *profile_open(const char *path, struct binaries *binaries, GError **error);
+struct profile *profile_parse(GBytes *bytes, const char *path, struct binaries *binaries,
+                              GError **error);
+
+struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *binaries);
+void profile_free(struct profile *profile);
+
+#define PROFILE_GETTER(name, type, table)                                           \
+    static inline type *profile_##name(const struct profile *profile, size_t index) \
+    {                                                                               \
+        return &g_array_index(profile->table, type, index);                         \
+    }
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+PROFILE_GETTER(object, const struct object, objects)
+PROFILE_GETTER(function, struct function, functions)
+PROFILE_GETTER(site, const struct code, sites)
+PROFILE_GETTER(node, const struct node, nodes)
+PROFILE_GETTER(block, const struct block, blocks)
+PROFILE_GETTER(lane, const struct lane, lanes)
+PROFILE_GETTER(heap_site, const struct heap_site, heap_sites)
+PROFILE_GETTER(moment, const struct moment, moments)
+PROFILE_GETTER(cost_row, const struct cost_row, rows[ROWS_COSTS])
+PROFILE_GETTER(block_row, const struct block_row, rows[ROWS_BLOCKS])
+PROFILE_GETTER(heap_row, const struct heap_row, rows[ROWS_HEAP])
+PROFILE_GETTER(curve_point, const struct curve_point, rows[ROWS_CURVE])
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline guint profile_now(const struct profile *profile)
+{
+    return profile->moments->len - 1;
+}
+
+static inline bool function_is_pseudo(uint32_t function)
+{
+    return function < N_PSEUDO_FUNCTIONS;
+}

@@ -1,0 +1,279 @@
+#include "shell/profile/records.h"
+
+#include "shell/base/pair_map.h"
+
+enum {
+    MAX_THREAD_NUMBER = 1 << 20,
+    MAX_BANK_NUMBER = 1 << 10,
+};
+
+static void read_process(struct record_reader *reader, struct cursor *in)
+{
+    struct profile *profile = reader->profile;
+    profile->parent_pid = cursor_index(in, UINT32_MAX);
+    profile->start_time_s = cursor_number(in);
+    profile->origin = cursor_index(in, ORIGIN_EXEC + 1);
+    g_free(profile->cpu);
+    profile->cpu = cursor_string(in);
+    GPtrArray *words = g_ptr_array_new();
+    while (cursor_has_more(in))
+        g_ptr_array_add(words, cursor_string(in));
+    g_ptr_array_add(words, NULL);
+    g_strfreev(profile->command);
+    profile->command = (char **)g_ptr_array_free(words, FALSE);
+}
+
+/* Keeps a row only if all of it was good, so that the tables never refer to what is missing. */
+static bool keep(GArray *table, const void *row, const struct cursor *in)
+{
+    if (!in->is_bad)
+        g_array_append_vals(table, row, 1);
+    return !in->is_bad;
+}
+
+static void read_object(struct record_reader *reader, struct cursor *in)
+{
+    struct object object = { .path = cursor_string(in) };
+    struct cursor build_id = cursor_bytes(in);
+    object.build_id = build_id.next;
+    object.build_id_bytes = (size_t)(build_id.end - build_id.next);
+    object.size_bytes = cursor_number(in);
+    object.modified_s = cursor_number(in);
+    if (!keep(reader->profile->objects, &object, in))
+        g_free(object.path);
+}
+
+static struct code read_place(const struct profile *profile, struct cursor *in, uint32_t function)
+{
+    struct code code = { .function = function, .object = cursor_index(in, profile->objects->len) };
+    code.offset = cursor_number(in);
+    return code;
+}
+
+static struct code read_code(const struct profile *profile, struct cursor *in)
+{
+    return read_place(profile, in, cursor_index(in, profile->functions->len));
+}
+
+static void read_function(struct record_reader *reader, struct cursor *in)
+{
+    GArray *functions = reader->profile->functions;
+    struct function function = { .entry = read_place(reader->profile, in, functions->len) };
+    function.symbol = cursor_string(in);
+    if (!keep(functions, &function, in))
+        g_free(function.symbol);
+}
+
+static void read_site(struct record_reader *reader, struct cursor *in)
+{
+    struct code site = read_code(reader->profile, in);
+    keep(reader->profile->sites, &site, in);
+}
+
+static void read_node(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    guint id = profile->nodes->len;
+    struct node node = { .parent = id - cursor_index(in, id + 1) };
+    node.site = cursor_index(in, profile->sites->len);
+    uint32_t function_and_flag = cursor_index(in, 2 * profile->functions->len);
+    node.function = function_and_flag / 2;
+    node.is_recursive = function_and_flag % 2;
+    if (node.parent == id && id != ROOT_NODE)
+        cursor_reject(in);
+    keep(profile->nodes, &node, in);
+}
+
+static void read_block(struct record_reader *reader, struct cursor *in)
+{
+    struct block block = { .start = read_code(reader->profile, in) };
+    struct cursor lengths = cursor_bytes(in);
+    block.lengths = lengths.next;
+    block.n_instructions = (size_t)(lengths.end - lengths.next);
+    keep(reader->profile->blocks, &block, in);
+}
+
+static void read_lane(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct lane lane = { .thread = cursor_index(in, MAX_THREAD_NUMBER) };
+    lane.bank = cursor_index(in, MAX_BANK_NUMBER);
+    lane.first_label = profile->labels->len;
+    lane.n_labels = cursor_index(in, UINT32_MAX);
+    for (uint32_t i = 0; i < lane.n_labels && !in->is_bad; i++) {
+        uint32_t label = cursor_index(in, UINT32_MAX);
+        keep(profile->labels, &label, in);
+    }
+    keep(profile->lanes, &lane, in);
+}
+
+static void read_thread(struct record_reader *reader, struct cursor *in)
+{
+    uint32_t number = cursor_index(in, MAX_THREAD_NUMBER);
+    g_hash_table_insert(reader->profile->thread_names, GUINT_TO_POINTER(number), cursor_string(in));
+}
+
+static void read_cost(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct cost_row row = { .node = cursor_index(in, profile->nodes->len) };
+    row.lane = cursor_index(in, profile->lanes->len);
+    row.self_instructions = cursor_number(in);
+    row.n_calls = cursor_number(in);
+    keep(profile->rows[ROWS_COSTS], &row, in);
+}
+
+static void read_block_counts(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct block_row row = { .bank = cursor_index(in, MAX_BANK_NUMBER) };
+    while (cursor_has_more(in)) {
+        row.block += cursor_index(in, profile->blocks->len - row.block);
+        row.count = cursor_number(in);
+        keep(profile->rows[ROWS_BLOCKS], &row, in);
+    }
+}
+
+static void read_clock(struct record_reader *reader, struct cursor *in)
+{
+    uint64_t earlier = reader->moment->clock;
+    reader->moment->clock = cursor_number(in);
+    reader->moment->elapsed_us = cursor_number(in);
+    if (reader->moment->clock < earlier)
+        cursor_reject(in);
+}
+
+static void read_mark(struct record_reader *reader, struct cursor *in)
+{
+    g_free(reader->moment->mark);
+    reader->moment->mark = cursor_string(in);
+}
+
+static void read_end(struct record_reader *reader, struct cursor *in)
+{
+    struct profile *profile = reader->profile;
+    profile->end = cursor_index(in, END_UNTRACED_EXEC + 1);
+    profile->exit_status = (int)cursor_index(in, INT32_MAX);
+    g_free(profile->exec_path);
+    profile->exec_path = cursor_string(in);
+}
+
+static void read_tally(struct record_reader *reader, struct cursor *in)
+{
+    uint64_t kind = cursor_number(in);
+    uint64_t count = cursor_number(in);
+    if (kind < N_TALLY_KINDS)
+        reader->moment->tallies[kind] += count;
+}
+
+static struct holding read_holding(struct cursor *in)
+{
+    struct holding holding = { .bytes = (int64_t)cursor_number(in) };
+    holding.blocks = (int64_t)cursor_number(in);
+    if (holding.bytes < 0 || holding.blocks < 0)
+        cursor_reject(in);
+    return holding;
+}
+
+static void read_heap_peak(struct record_reader *reader, struct cursor *in)
+{
+    reader->moment->peak = read_holding(in);
+    reader->moment->peak_clock = cursor_number(in);
+}
+
+static uint32_t number_heap_site(struct record_reader *reader, struct heap_site site)
+{
+    uint32_t number = pair_map_number(reader->heap_sites, site.node, site.lane);
+    if (number == reader->profile->heap_sites->len)
+        g_array_append_val(reader->profile->heap_sites, site);
+    return number;
+}
+
+static void read_heap_site(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct heap_site site = { .node = cursor_index(in, profile->nodes->len) };
+    site.lane = cursor_index(in, profile->lanes->len);
+    struct heap_row row = { .allocated = read_holding(in) };
+    row.live = read_holding(in);
+    row.at_peak = read_holding(in);
+    if (!in->is_bad)
+        row.site = number_heap_site(reader, site);
+    keep(profile->rows[ROWS_HEAP], &row, in);
+}
+
+static void read_curve_point(struct record_reader *reader, struct cursor *in)
+{
+    struct curve_point point = { .clock = cursor_number(in) };
+    point.live_bytes = cursor_number(in);
+    keep(reader->profile->rows[ROWS_CURVE], &point, in);
+}
+
+static const struct {
+    void (*read)(struct record_reader *reader, struct cursor *in);
+    /* A record that is not a list of rows may gain fields at its end. */
+    bool is_list;
+} readers[N_RECORD_KINDS] = {
+    [RECORD_PROCESS] = { read_process, false },
+    [RECORD_OBJECTS] = { read_object, true },
+    [RECORD_FUNCTIONS] = { read_function, true },
+    [RECORD_SITES] = { read_site, true },
+    [RECORD_NODES] = { read_node, true },
+    [RECORD_BLOCKS] = { read_block, true },
+    [RECORD_LANES] = { read_lane, true },
+    [RECORD_THREADS] = { read_thread, true },
+    [RECORD_COSTS] = { read_cost, true },
+    [RECORD_BLOCK_COUNTS] = { read_block_counts, false },
+    [RECORD_CLOCK] = { read_clock, false },
+    [RECORD_MARK] = { read_mark, false },
+    [RECORD_END] = { read_end, false },
+    [RECORD_TALLIES] = { read_tally, true },
+    [RECORD_HEAP_PEAK] = { read_heap_peak, false },
+    [RECORD_HEAP_SITES] = { read_heap_site, true },
+    [RECORD_HEAP_CURVE] = { read_curve_point, true },
+};
+
+void record_reader_init(struct record_reader *reader, struct profile *profile)
+{
+    *reader = (struct record_reader){ profile, NULL, pair_map_new() };
+}
+
+void record_reader_clear(struct record_reader *reader)
+{
+    g_hash_table_unref(reader->heap_sites);
+}
+
+static bool read_record(struct record_reader *reader, struct cursor *segment)
+{
+    uint64_t kind = cursor_number(segment);
+    struct cursor record = cursor_split(segment, cursor_fixed(segment, sizeof(uint32_t)));
+    if (kind >= N_RECORD_KINDS || !readers[kind].read)
+        return !record.is_bad;
+    if (!readers[kind].is_list)
+        readers[kind].read(reader, &record);
+    while (readers[kind].is_list && cursor_has_more(&record))
+        readers[kind].read(reader, &record);
+    return !record.is_bad;
+}
+
+bool records_read_segment(struct record_reader *reader, struct cursor *segment)
+{
+    struct profile *profile = reader->profile;
+    struct moment moment = *profile_moment(profile, profile_now(profile));
+    moment.mark = NULL;
+    moment.peak = (struct holding){ 0 };
+    reader->moment = &moment;
+    profile->end = END_NONE;
+
+    bool is_good = true;
+    while (is_good && cursor_has_more(segment))
+        is_good = read_record(reader, segment);
+    for (size_t table = 0; table < N_ROW_TABLES; table++)
+        moment.n_rows[table] = profile->rows[table]->len;
+    if (is_good)
+        g_array_append_val(profile->moments, moment);
+    else
+        g_free(moment.mark);
+    reader->moment = NULL;
+    return is_good;
+}

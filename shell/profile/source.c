@@ -1,0 +1,88 @@
+#include "shell/profile/source.h"
+
+#include "shell/profile/names.h"
+
+#include <string.h>
+
+GArray *source_frames_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct source_frame));
+}
+
+static struct source_frame *last_frame(const GArray *frames)
+{
+    return &g_array_index(frames, struct source_frame, frames->len - 1);
+}
+
+static void add_bare_frame(const struct profile *profile, uint32_t function, GArray *frames)
+{
+    struct source_frame frame = { .function = g_intern_string(names_function(profile, function)),
+                                  .is_own = true };
+    g_array_append_val(frames, frame);
+}
+
+void source_frames(const struct profile *profile, const struct code *code, GArray *frames)
+{
+    Dwarf_Addr address = 0;
+    struct debug_info *info = binaries_debug_info(profile, code, &address);
+    if (!info) {
+        add_bare_frame(profile, code->function, frames);
+        return;
+    }
+    debug_info_frames(info, address, frames);
+    last_frame(frames)->function = g_intern_string(names_function(profile, code->function));
+}
+
+const struct source_frame *source_choose_own(const GArray *frames, const void *unused)
+{
+    (void)unused;
+    const struct source_frame *frame = &g_array_index(frames, struct source_frame, 0);
+    while (!frame->is_own)
+        frame++;
+    return frame;
+}
+
+struct source_frame source_own_line(const struct profile *profile, const struct code *code)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_frames(profile, code, frames);
+    return *source_choose_own(frames, NULL);
+}
+
+static void walk_up(const struct profile *profile, uint32_t node, bool with_lines, guint max_frames,
+                    GArray *frames)
+{
+    for (const struct node *callee = profile_node(profile, node); callee->parent != ROOT_NODE;
+         callee = profile_node(profile, callee->parent)) {
+        const struct code *site = profile_site(profile, callee->site);
+        uint32_t above = profile_node(profile, callee->parent)->function;
+        if (site->function == PSEUDO_THREAD || frames->len >= max_frames)
+            break;
+        if (with_lines)
+            source_frames(profile, site, frames);
+        else
+            add_bare_frame(profile, site->function, frames);
+        last_frame(frames)->is_folded = callee->is_recursive || site->function != above;
+        if (site->function != above)
+            add_bare_frame(profile, above, frames);
+    }
+}
+
+void source_stack(const struct profile *profile, uint32_t node, GArray *frames)
+{
+    walk_up(profile, node, true, G_MAXUINT, frames);
+}
+
+void source_callers(const struct profile *profile, uint32_t node, guint max_frames, GArray *frames)
+{
+    walk_up(profile, node, false, max_frames, frames);
+    g_array_set_size(frames, MIN(frames->len, max_frames));
+}
+
+bool source_path_matches(const char *path, const char *tail)
+{
+    if (!path || !*tail || !g_str_has_suffix(path, tail))
+        return false;
+    size_t n_before = strlen(path) - strlen(tail);
+    return n_before == 0 || path[n_before - 1] == '/';
+}

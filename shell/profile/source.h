@@ -1,0 +1,24 @@
+/* Where in the source a profile's code and calling contexts are.
+ * A frame's function is always the one that contains its line. */
+#pragma once
+
+#include "shell/profile/binaries.h"
+
+GArray *source_frames_new(void);
+
+/* Appends the frames of one instruction, innermost first. */
+void source_frames(const struct profile *profile, const struct code *code, GArray *frames);
+
+/* Picks the one of an instruction's frames that gets its cost, or NULL for none. */
+typedef const struct source_frame *(*frame_chooser)(const GArray *frames, const void *context);
+/* The line in the compiled function itself: for inlined code, the line that calls it. */
+const struct source_frame *source_choose_own(const GArray *frames, const void *unused);
+struct source_frame source_own_line(const struct profile *profile, const struct code *code);
+
+/* Appends the stack of callers above `node`, innermost first. */
+void source_stack(const struct profile *profile, uint32_t node, GArray *frames);
+/* Its first frames, without debug information: no lines, and no inlined functions. */
+void source_callers(const struct profile *profile, uint32_t node, guint max_frames, GArray *frames);
+
+/* Whether `path`, which may be NULL, ends in the whole components of `tail`. */
+bool source_path_matches(const char *path, const char *tail);

@@ -1,0 +1,41 @@
+/* The heap in a selection. A block is selected by the context and lane that allocated it. */
+#pragma once
+
+#include "shell/query/selection.h"
+
+struct heap_figures {
+    struct holding at_start;
+    struct holding at_end;
+    /* At the process's highest point in the range. */
+    struct holding at_peak;
+    struct holding allocated;
+};
+
+struct heap_usage {
+    struct heap_figures total;
+    /* One for each of the profile's heap sites; zero for those that are not selected. */
+    struct heap_figures *by_site;
+    uint64_t peak_clock;
+    /* The moment that ends the peak's segment. */
+    guint peak_moment;
+};
+
+void heap_usage_init(struct heap_usage *usage, const struct selection *selection);
+void heap_usage_clear(struct heap_usage *usage);
+
+/* Sites whose stacks read the same. */
+struct heap_stack {
+    /* The allocator's, in one of them. */
+    uint32_t node;
+    struct heap_figures figures;
+};
+
+/* Those with any figure, in order of first use. */
+GArray *heap_usage_stacks(const struct heap_usage *usage, const struct profile *profile);
+/* Those that held anything at the peak, told apart only by their `n_callers` nearest functions.
+ * It reads no debug information. */
+GArray *heap_usage_owners(const struct heap_usage *usage, const struct profile *profile,
+                          unsigned n_callers);
+
+/* The whole process's live bytes over the range: its ends, and true points between them. */
+GArray *heap_usage_curve(const struct selection *selection);

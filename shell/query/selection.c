@@ -1,0 +1,122 @@
+#include "shell/query/selection.h"
+
+#include "shell/base/text.h"
+#include "shell/profile/names.h"
+
+#include <string.h>
+
+const char *selection_moment_name(const struct profile *profile, guint moment)
+{
+    const char *mark = profile_moment(profile, moment)->mark;
+    if (mark)
+        return mark;
+    if (moment == 0)
+        return "start";
+    return moment == profile_now(profile) ? "now" : NULL;
+}
+
+static bool find_mark(const struct profile *profile, const char *name, guint *moment,
+                      GError **error)
+{
+    if (strcmp(name, "peak") == 0)
+        return fail(error, "peak is no mark; it is valid only in at=peak");
+    if (strcmp(name, "now") == 0) {
+        *moment = profile_now(profile);
+        return true;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i <= profile_now(profile); i++) {
+        const char *known = selection_moment_name(profile, i);
+        if (known && strcmp(known, name) == 0) {
+            *moment = i;
+            return true;
+        }
+        if (known)
+            g_ptr_array_add(names, (void *)known);
+    }
+    const char *closest = text_closest(name, names);
+    if (closest)
+        return fail(error, "there is no mark '%s'; did you mean '%s'?", name, closest);
+    return fail(error, "there is no mark '%s'; 'status' lists the marks", name);
+}
+
+bool selection_end_at(struct selection *selection, const char *mark, GError **error)
+{
+    guint moment = 0;
+    if (!find_mark(selection->profile, mark, &moment, error))
+        return false;
+    if (moment < selection->from || moment > selection->to)
+        return fail(error, "the mark %s is outside the range", mark);
+    selection->to = moment;
+    return true;
+}
+
+static bool select_range(struct selection *selection, const char *range, GError **error)
+{
+    const char *dots = strstr(range, "..");
+    g_autofree char *from = g_strndup(range, (size_t)(dots - range));
+    const char *to = dots + 2;
+    if ((*from && !find_mark(selection->profile, from, &selection->from, error)) ||
+        (*to && !find_mark(selection->profile, to, &selection->to, error)))
+        return false;
+    if (selection->from > selection->to)
+        return fail(error, "the range %s runs backwards: %s came first", range, to);
+    return true;
+}
+
+static bool select_thread(struct selection *selection, const char *text, GError **error)
+{
+    const struct profile *profile = selection->profile;
+    guint64 number = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX, &number, NULL))
+        return fail(error, "thread= takes a thread's number, not '%s'", text);
+    bool exists = false;
+    for (guint lane = 0; lane < profile->lanes->len; lane++) {
+        bool matches = profile_lane(profile, lane)->thread == number;
+        selection->has_lane[lane] &= matches;
+        exists |= matches;
+    }
+    selection->limits_lanes = true;
+    return exists || fail(error, "there is no thread %s; 'threads' lists them", text);
+}
+
+static bool select_under(struct selection *selection, const char *name, GError **error)
+{
+    const struct profile *profile = selection->profile;
+    g_autofree bool *is_root = names_match(profile, name, error);
+    if (!is_root)
+        return false;
+    selection->limits_nodes = true;
+    for (guint id = 1; id < profile->nodes->len; id++) {
+        const struct node *node = profile_node(profile, id);
+        selection->has_node[id] = selection->has_node[node->parent] || is_root[node->function];
+    }
+    return true;
+}
+
+static bool *all_flags(guint n_flags)
+{
+    return memset(g_new(bool, n_flags + 1), true, n_flags + 1);
+}
+
+bool selection_init(struct selection *selection, const struct profile *profile,
+                    const struct filter *filter, GError **error)
+{
+    *selection = (struct selection){ .profile = profile,
+                                     .to = profile_now(profile),
+                                     .has_lane = all_flags(profile->lanes->len),
+                                     .has_node = all_flags(profile->nodes->len) };
+    selection->has_node[ROOT_NODE] = false;
+    if ((!filter->range || select_range(selection, filter->range, error)) &&
+        (!filter->thread || select_thread(selection, filter->thread, error)) &&
+        (!filter->under || select_under(selection, filter->under, error)))
+        return true;
+    selection_clear(selection);
+    return false;
+}
+
+void selection_clear(struct selection *selection)
+{
+    g_clear_pointer(&selection->has_lane, g_free);
+    g_clear_pointer(&selection->has_node, g_free);
+}

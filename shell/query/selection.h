@@ -1,0 +1,50 @@
+/* The part of a profile that a report is about: a range of time, some lanes, and some contexts. */
+#pragma once
+
+#include "shell/profile/profile.h"
+
+/* What a user asked for. NULL means no restriction. */
+struct filter {
+    const char *range;
+    const char *under;
+    const char *thread;
+    const char *event;
+};
+
+struct selection {
+    const struct profile *profile;
+    /* Moments. */
+    guint from;
+    guint to;
+    /* A flag for each lane, and for each node. */
+    bool *has_lane;
+    bool *has_node;
+    bool limits_lanes;
+    bool limits_nodes;
+};
+
+bool selection_init(struct selection *selection, const struct profile *profile,
+                    const struct filter *filter, GError **error);
+void selection_clear(struct selection *selection);
+
+/* Ends the range at a mark inside it. */
+bool selection_end_at(struct selection *selection, const char *mark, GError **error);
+
+/* A mark's name, `start` or `now`; NULL for a moment that has none. */
+const char *selection_moment_name(const struct profile *profile, guint moment);
+
+static inline guint selection_first_row(const struct selection *selection, enum row_table table)
+{
+    return profile_moment(selection->profile, selection->from)->n_rows[table];
+}
+
+static inline guint selection_end_row(const struct selection *selection, enum row_table table)
+{
+    return profile_moment(selection->profile, selection->to)->n_rows[table];
+}
+
+static inline uint64_t selection_tally(const struct selection *selection, enum tally_kind kind)
+{
+    return profile_moment(selection->profile, selection->to)->tallies[kind] -
+           profile_moment(selection->profile, selection->from)->tallies[kind];
+}

@@ -1,0 +1,158 @@
+#include "shell/report/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void report_note(struct report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(report->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(report->notes, g_steal_pointer(&note));
+}
+
+void report_note_overflow(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    for (guint id = 1; id < profile->nodes->len; id++) {
+        if (profile_node(profile, id)->function == PSEUDO_OVERFLOW) {
+            report_note(report,
+                        "The run reached --max-contexts, and later calls lost their callers. "
+                        "Their stacks are cut short, so inclusive costs and all figures with "
+                        "under= are lower bounds. Other figures are exact.");
+            break;
+        }
+    }
+}
+
+void report_costs(struct report *report, struct costs *costs)
+{
+    costs_init(costs, &report->selection);
+    report_note_overflow(report);
+    if (costs->has_lower_bounds)
+        report_note(report,
+                    "Some functions run both above and below %s. Their inclusive costs "
+                    "here (marked >=) are lower bounds.",
+                    report->request->options[OPTION_UNDER]);
+}
+
+void report_heading(const struct report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autoptr(GString) line = g_string_new("");
+    g_string_vprintf(line, format, arguments);
+    va_end(arguments);
+
+    const struct request *request = report->request;
+    if (request->n_ranges == 1)
+        g_string_append_printf(line, ", in %s", request->ranges[0]);
+    for (enum option option = OPTION_UNDER; option <= OPTION_THREAD; option++)
+        if (request->options[option])
+            g_string_append_printf(line, ", %s %s", option_names[option], request->options[option]);
+    text_line(report->out, "%s", line->str);
+}
+
+guint report_limit(const struct report *report, guint n_rows, guint text_default)
+{
+    guint limit =
+        request_count(report->request, OPTION_LIMIT, report->json ? n_rows : text_default);
+    return MIN(limit, n_rows);
+}
+
+void report_omitted(struct report *report, guint n_rows, guint n_shown, const char *noun)
+{
+    guint n_omitted = n_rows - n_shown;
+    if (report->json)
+        json_object_set_new(report->json, "omitted", json_count(n_omitted));
+    else if (n_omitted)
+        text_line(report->out, "(%s more %s%s; limit=all shows them)", text_count(n_omitted).text,
+                  noun, text_plural(n_omitted));
+}
+
+bool report_sort_column(const struct report *report, const char *const *columns, size_t *column,
+                        GError **error)
+{
+    const char *wanted = report->request->options[OPTION_SORT];
+    for (*column = 0; columns[*column]; ++*column)
+        if (!wanted || strcmp(wanted, columns[*column]) == 0)
+            return true;
+    g_autofree char *list = g_strjoinv(", ", (char **)columns);
+    return fail(error, "cannot sort by '%s'; the columns are %s", wanted, list);
+}
+
+GArray *ranking_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct rank));
+}
+
+void ranking_add(GArray *ranking, struct rank rank)
+{
+    g_array_append_val(ranking, rank);
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    const struct rank *a = first;
+    const struct rank *b = second;
+    if (a->key != b->key)
+        return a->key > b->key ? -1 : 1;
+    if (a->second_key != b->second_key)
+        return a->second_key > b->second_key ? -1 : 1;
+    int by_name = g_strcmp0(a->name, b->name);
+    return by_name ? by_name : (a->index > b->index) - (a->index < b->index);
+}
+
+void ranking_sort(GArray *ranking)
+{
+    g_array_sort(ranking, compare_ranks);
+}
+
+char *report_position(const char *file, int line)
+{
+    return file && line ? g_strdup_printf("%s:%d", names_file_part(file), line) : g_strdup("");
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text || !*text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+json_t *json_line(int line)
+{
+    return line ? json_integer(line) : json_null();
+}
+
+json_t *json_count(uint64_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+json_t *json_address(uint64_t address)
+{
+    return json_sprintf("0x%" PRIx64, address);
+}
+
+json_t *report_json_list(struct report *report, const char *key)
+{
+    json_t *list = json_array();
+    json_object_set_new(report->json, key, list);
+    return list;
+}
+
+json_t *report_json_function(const struct report *report, uint32_t function)
+{
+    const struct profile *profile = report->profile;
+    const struct code *entry = &profile_function(profile, function)->entry;
+    struct source_frame frame = source_own_line(profile, entry);
+    g_autofree char *signature = names_signature(profile, function);
+    return json_pack(
+        "{so so so so so so}", "name", json_text(frame.function), "signature", json_text(signature),
+        "object", json_text(profile_object(profile, entry->object)->path), "address",
+        json_address(entry->offset), "file", json_text(frame.file), "line", json_line(frame.line));
+}

@@ -1,0 +1,82 @@
+/* What every report is given, and the parts that reports share.
+ * A report writes text to `out`, or, if `json` is set, fills that in and writes nothing. */
+#pragma once
+
+#include "shell/base/grid.h"
+#include "shell/base/text.h"
+#include "shell/profile/names.h"
+#include "shell/profile/source.h"
+#include "shell/query/costs.h"
+#include "shell/report/request.h"
+
+#include <jansson.h>
+
+struct report {
+    const struct profile *profile;
+    const struct request *request;
+    struct selection selection;
+    FILE *out;
+    bool use_colour;
+    json_t *json;
+    /* What the reader must know about the numbers. */
+    GPtrArray *notes;
+};
+
+bool report_summary(struct report *report, GError **error);
+bool report_status(struct report *report, GError **error);
+bool report_top(struct report *report, GError **error);
+bool report_tree(struct report *report, GError **error);
+bool report_calls(struct report *report, GError **error);
+bool report_call_graph(struct report *report, GError **error);
+bool report_annotate(struct report *report, GError **error);
+bool report_threads(struct report *report, GError **error);
+bool report_heap(struct report *report, GError **error);
+bool report_heap_snapshot(struct report *report, GError **error);
+
+void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds a note if the run had more contexts than it could keep. */
+void report_note_overflow(struct report *report);
+/* costs_init for the report's selection, with a note on whatever is not exact. */
+void report_costs(struct report *report, struct costs *costs);
+
+/* A line with the text, followed by the range and filters in force. */
+void report_heading(const struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* How many rows to show. A script gets all of them unless it sets a limit. */
+guint report_limit(const struct report *report, guint n_rows, guint text_default);
+/* Says how many rows the limit hid, if any. */
+void report_omitted(struct report *report, guint n_rows, guint n_shown, const char *noun);
+
+/* `columns` ends with NULL; the first is the default. */
+bool report_sort_column(const struct report *report, const char *const *columns, size_t *column,
+                        GError **error);
+
+/* A row in a ranking: by descending keys, then by ascending name if set, then by index. */
+struct rank {
+    int64_t key;
+    int64_t second_key;
+    const char *name;
+    uint32_t index;
+};
+
+GArray *ranking_new(void);
+void ranking_add(GArray *ranking, struct rank rank);
+void ranking_sort(GArray *ranking);
+
+static inline uint32_t ranking_index(const GArray *ranking, guint place)
+{
+    return g_array_index(ranking, struct rank, place).index;
+}
+
+/* `file:line` with the file's last component; empty if there is no line. For the caller to free. */
+char *report_position(const char *file, int line);
+
+/* These take any bytes as text; NULL, an empty string and line 0 become null. */
+json_t *json_text(const char *text);
+json_t *json_line(int line);
+json_t *json_count(uint64_t count);
+json_t *json_address(uint64_t address);
+/* Adds a new array to the report's object. */
+json_t *report_json_list(struct report *report, const char *key);
+/* {name, signature, object, address, file, line} */
+json_t *report_json_function(const struct report *report, uint32_t function);

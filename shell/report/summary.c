@@ -1,0 +1,205 @@
+/* `summary` and `status`. The summary ends every run, so it shows no lines, which are slow to read.
+ */
+#include "shell/report/function_table.h"
+#include "shell/report/heap_parts.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_FUNCTIONS = 5,
+    N_OWNERS = 3,
+    OWNER_FRAMES = 4,
+    MAX_COMMAND_CHARACTERS = 200,
+};
+
+static const char *const state_names[] = {
+    [END_NONE] = "running", [END_EXIT] = "exited",        [END_SIGNAL] = "killed",
+    [END_EXEC] = "exec",    [END_UNTRACED_EXEC] = "exec",
+};
+
+static char *describe_end(const struct profile *profile)
+{
+    switch (profile->end) {
+    case END_EXIT:
+        return g_strdup_printf("exited with status %d", profile->exit_status);
+    case END_SIGNAL:
+        return g_strdup("was ended by a signal");
+    case END_EXEC:
+    case END_UNTRACED_EXEC:
+        return g_strdup_printf("went on as %s", profile->exec_path);
+    default:
+        return g_strdup_printf("had not ended when it was last saved, %.1f s in",
+                               (double)profile_moment(profile, profile_now(profile))->elapsed_us /
+                                   1e6);
+    }
+}
+
+static void show_process(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (!report->json) {
+        g_autofree char *command = text_join_quoted(profile->command);
+        g_autofree char *valid = g_utf8_make_valid(command, -1);
+        bool is_long = g_utf8_strlen(valid, -1) > MAX_COMMAND_CHARACTERS;
+        g_autofree char *shown =
+            is_long ? g_utf8_substring(valid, 0, MAX_COMMAND_CHARACTERS) : NULL;
+        g_autofree char *end = describe_end(profile);
+        text_line(report->out, "%s%s (pid %u) %s", is_long ? shown : valid, is_long ? "..." : "",
+                  profile->pid, end);
+        return;
+    }
+    json_t *command = report_json_list(report, "command");
+    for (char **word = profile->command; *word; word++)
+        json_array_append_new(command, **word ? json_text(*word) : json_string(""));
+    json_object_set_new(report->json, "pid", json_count(profile->pid));
+    json_object_set_new(report->json, "parent_pid", json_count(profile->parent_pid));
+    json_object_set_new(report->json, "cpu", json_text(profile->cpu));
+    json_object_set_new(report->json, "state", json_string(state_names[profile->end]));
+    if (profile->end == END_EXIT)
+        json_object_set_new(report->json, "exit_status", json_integer(profile->exit_status));
+}
+
+static void note_process(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (profile->origin == ORIGIN_FORK)
+        report_note(report,
+                    "This is a child of process %u. Its costs start at the fork, and its "
+                    "heap with the blocks that it inherited.",
+                    profile->parent_pid);
+    if (profile->end == END_UNTRACED_EXEC)
+        report_note(report, "%s was not profiled; --trace-children=yes follows an exec.",
+                    profile->exec_path);
+    uint64_t n_forks = selection_tally(&report->selection, TALLY_FORKS);
+    if (n_forks)
+        report_note(report,
+                    "It forked %s time%s. A child that did more than exec has its own profile.",
+                    text_count(n_forks).text, text_plural(n_forks));
+    uint64_t n_dropped = selection_tally(&report->selection, TALLY_DROPPED_MARKS);
+    if (n_dropped)
+        report_note(report, "%s marks past the limit were dropped.", text_count(n_dropped).text);
+}
+
+static char *describe_owner(const struct profile *profile, uint32_t node)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_callers(profile, node, OWNER_FRAMES, frames);
+    GString *line = g_string_new("");
+    for (guint i = 0; i < frames->len; i++) {
+        const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
+        g_string_append_printf(line, "%s%s%s", i ? " < " : "", frame->function,
+                               frame->is_folded ? " < ..." : "");
+        if (strcmp(frame->function, "main") == 0)
+            break;
+    }
+    return g_string_free(line, FALSE);
+}
+
+static void print_owners(const struct report *report, const struct heap_usage *usage)
+{
+    const struct profile *profile = report->profile;
+    g_autoptr(GArray) owners = heap_usage_owners(usage, profile, OWNER_FRAMES);
+    g_autoptr(GArray) ranking = ranking_new();
+    for (uint32_t i = 0; i < owners->len; i++)
+        ranking_add(
+            ranking,
+            (struct rank){ .key = g_array_index(owners, struct heap_stack, i).figures.at_peak.bytes,
+                           .index = i });
+    ranking_sort(ranking);
+    if (ranking->len)
+        fputc('\n', report->out);
+    struct grid *grid = grid_new("B at peak||blocks|<allocated in");
+    for (guint place = 0; place < MIN(ranking->len, N_OWNERS); place++) {
+        const struct heap_stack *owner =
+            &g_array_index(owners, struct heap_stack, ranking_index(ranking, place));
+        uint64_t bytes = (uint64_t)owner->figures.at_peak.bytes;
+        g_autofree char *callers = describe_owner(profile, owner->node);
+        grid_add(grid, text_count(bytes).text,
+                 text_percent(bytes, (uint64_t)usage->total.at_peak.bytes).text,
+                 text_count((uint64_t)owner->figures.at_peak.blocks).text, callers, NULL);
+    }
+    grid_finish(grid, report->out, report->use_colour);
+}
+
+static uint64_t executed_in(const struct selection *selection)
+{
+    return profile_moment(selection->profile, selection->to)->clock -
+           profile_moment(selection->profile, selection->from)->clock;
+}
+
+static void show_totals(struct report *report, const struct costs *costs,
+                        const struct heap_usage *usage)
+{
+    const struct selection *selection = &report->selection;
+    show_process(report);
+    uint64_t n_uncollected = executed_in(selection) - costs->total;
+    if (n_uncollected && !selection->limits_lanes && !selection->limits_nodes)
+        report_note(report, "Another %s instructions ran while collection was off.",
+                    text_count(n_uncollected).text);
+    if (report->json) {
+        json_object_set_new(report->json, "instructions", json_count(costs->total));
+        json_object_set_new(report->json, "calls", json_count(costs->n_calls));
+        json_object_set_new(report->json, "heap", heap_parts_json_totals(usage));
+        return;
+    }
+    report_heading(report, "%s instructions, %s calls", text_count(costs->total).text,
+                   text_count(costs->n_calls).text);
+    heap_parts_print_totals(report, usage);
+}
+
+static void show_marks(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    json_t *list = report->json ? report_json_list(report, "marks") : NULL;
+    g_autoptr(GString) names = g_string_new("start");
+    for (guint i = 1; i <= profile_now(profile); i++) {
+        const struct moment *moment = profile_moment(profile, i);
+        if (moment->mark && list)
+            json_array_append_new(list, json_pack("{so so}", "name", json_text(moment->mark),
+                                                  "time", json_count(moment->clock)));
+        else if (moment->mark)
+            g_string_append_printf(names, ", %s", moment->mark);
+    }
+    if (!list)
+        text_line(report->out, "Marks: %s, now", names->str);
+}
+
+bool report_status(struct report *report, GError **error)
+{
+    (void)error;
+    struct costs costs;
+    struct heap_usage usage;
+    costs_init(&costs, &report->selection);
+    heap_usage_init(&usage, &report->selection);
+    show_totals(report, &costs, &usage);
+    show_marks(report);
+    heap_usage_clear(&usage);
+    costs_clear(&costs);
+    return true;
+}
+
+bool report_summary(struct report *report, GError **error)
+{
+    size_t column = 0;
+    if (!report_sort_column(report, function_columns, &column, error))
+        return false;
+    struct costs costs;
+    struct heap_usage usage;
+    report_costs(report, &costs);
+    heap_parts_usage(report, &usage);
+    show_totals(report, &costs, &usage);
+    note_process(report);
+    if (report->json) {
+        show_marks(report);
+    } else {
+        g_autoptr(GArray) ranking = function_table_rank(report->profile, &costs, column);
+        if (ranking->len)
+            fputc('\n', report->out);
+        function_table_print(report, &costs, ranking,
+                             report_limit(report, ranking->len, DEFAULT_FUNCTIONS));
+        print_owners(report, &usage);
+    }
+    heap_usage_clear(&usage);
+    costs_clear(&costs);
+    return true;
+}

@@ -1,0 +1,164 @@
+/* `threads`: what each thread cost. */
+#include "shell/base/pair_map.h"
+#include "shell/query/heap_usage.h"
+#include "shell/report/report.h"
+
+enum {
+    DEFAULT_ROWS = 50
+};
+
+struct thread_row {
+    uint64_t n_instructions;
+    uint64_t n_calls;
+    uint64_t allocated_bytes;
+    uint64_t n_allocations;
+    uint64_t live_bytes;
+    /* The function with the most self cost. */
+    uint32_t busiest;
+    uint64_t busiest_self;
+};
+
+static struct thread_row *row_of(GArray *rows, const struct profile *profile, uint32_t lane)
+{
+    return &g_array_index(rows, struct thread_row, profile_lane(profile, lane)->thread);
+}
+
+static void add_costs(GArray *rows, const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    g_autoptr(GHashTable) numbers = pair_map_new();
+    g_autoptr(GArray) selves = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    guint end = selection_end_row(selection, ROWS_COSTS);
+    for (guint i = selection_first_row(selection, ROWS_COSTS); i < end; i++) {
+        const struct cost_row *cost = profile_cost_row(profile, i);
+        if (!selection->has_lane[cost->lane] || !selection->has_node[cost->node])
+            continue;
+        struct thread_row *row = row_of(rows, profile, cost->lane);
+        row->n_instructions += cost->self_instructions;
+        row->n_calls += cost->n_calls;
+
+        uint32_t function = profile_node(profile, cost->node)->function;
+        uint32_t number =
+            pair_map_number(numbers, profile_lane(profile, cost->lane)->thread, function);
+        g_array_set_size(selves, MAX(selves->len, number + 1));
+        uint64_t self = g_array_index(selves, uint64_t, number) += cost->self_instructions;
+        if (self > row->busiest_self) {
+            row->busiest = function;
+            row->busiest_self = self;
+        }
+    }
+}
+
+static void add_heap(GArray *rows, const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    struct heap_usage usage;
+    heap_usage_init(&usage, selection);
+    for (guint site = 0; site < profile->heap_sites->len; site++) {
+        struct thread_row *row = row_of(rows, profile, profile_heap_site(profile, site)->lane);
+        row->allocated_bytes += (uint64_t)usage.by_site[site].allocated.bytes;
+        row->n_allocations += (uint64_t)usage.by_site[site].allocated.blocks;
+        row->live_bytes += (uint64_t)usage.by_site[site].at_end.bytes;
+    }
+    heap_usage_clear(&usage);
+}
+
+/* Indexed by thread number. */
+static GArray *sum_threads(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    GArray *rows = g_array_new(FALSE, TRUE, sizeof(struct thread_row));
+    for (guint lane = 0; lane < profile->lanes->len; lane++)
+        g_array_set_size(rows, MAX(rows->len, profile_lane(profile, lane)->thread + 1));
+    add_costs(rows, selection);
+    add_heap(rows, selection);
+    return rows;
+}
+
+static const char *name_of(const struct profile *profile, uint32_t number)
+{
+    const char *name = g_hash_table_lookup(profile->thread_names, GUINT_TO_POINTER(number));
+    return number == POOLED_THREAD ? "(all later threads)" : name ? name : "";
+}
+
+static const char *busiest_of(const struct profile *profile, const struct thread_row *row)
+{
+    return row->busiest_self ? names_function(profile, row->busiest) : "";
+}
+
+static void print_rows(const struct report *report, const GArray *rows, const GArray *ranking,
+                       guint n_shown)
+{
+    uint64_t total = 0;
+    for (guint number = 0; number < rows->len; number++)
+        total += g_array_index(rows, struct thread_row, number).n_instructions;
+    report_heading(report, "%s instructions", text_count(total).text);
+    struct grid *grid = grid_new(
+        "thread|<name|instructions||calls|allocated B|allocations|live B|<most self cost in");
+    for (guint place = 0; place < n_shown; place++) {
+        uint32_t number = ranking_index(ranking, place);
+        const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
+        g_autofree char *label = g_strdup_printf("%u", number);
+        grid_add(grid, label, name_of(report->profile, number),
+                 text_count(row->n_instructions).text,
+                 text_percent(row->n_instructions, total).text, text_count(row->n_calls).text,
+                 text_count(row->allocated_bytes).text, text_count(row->n_allocations).text,
+                 text_count(row->live_bytes).text, busiest_of(report->profile, row), NULL);
+    }
+    grid_finish(grid, report->out, report->use_colour);
+}
+
+static void add_json(struct report *report, const GArray *rows, const GArray *ranking,
+                     guint n_shown)
+{
+    json_t *list = report_json_list(report, "threads");
+    for (guint place = 0; place < n_shown; place++) {
+        uint32_t number = ranking_index(ranking, place);
+        const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
+        json_array_append_new(
+            list,
+            json_pack("{so so so so so so so so}", "thread", json_count(number), "name",
+                      json_text(name_of(report->profile, number)), "instructions",
+                      json_count(row->n_instructions), "calls", json_count(row->n_calls),
+                      "allocated_bytes", json_count(row->allocated_bytes), "allocations",
+                      json_count(row->n_allocations), "live_bytes", json_count(row->live_bytes),
+                      "busiest_function", json_text(busiest_of(report->profile, row))));
+    }
+}
+
+bool report_threads(struct report *report, GError **error)
+{
+    static const char *const columns[] = { "thread",      "instructions", "calls", "allocated",
+                                           "allocations", "live",         NULL };
+    size_t column = 0;
+    if (!report_sort_column(report, columns, &column, error))
+        return false;
+    g_autoptr(GArray) rows = sum_threads(&report->selection);
+    g_autoptr(GArray) ranking = ranking_new();
+    for (uint32_t number = 0; number < rows->len; number++) {
+        const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
+        const uint64_t keys[] = { 0,
+                                  row->n_instructions,
+                                  row->n_calls,
+                                  row->allocated_bytes,
+                                  row->n_allocations,
+                                  row->live_bytes };
+        if (row->n_instructions | row->n_calls | row->n_allocations | row->live_bytes)
+            ranking_add(ranking, (struct rank){ .key = (int64_t)keys[column], .index = number });
+    }
+    ranking_sort(ranking);
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
+    if (report->json)
+        add_json(report, rows, ranking, n_shown);
+    else
+        print_rows(report, rows, ranking, n_shown);
+    report_omitted(report, ranking->len, n_shown, "thread");
+
+    uint64_t n_pooled =
+        profile_moment(report->profile, report->selection.to)->tallies[TALLY_POOLED_THREADS];
+    if (n_pooled)
+        report_note(report,
+                    "%s threads that started after the first 1,024 are added up as thread 0.",
+                    text_count(n_pooled).text);
+    return true;
+}

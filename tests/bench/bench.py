@@ -1,0 +1,94 @@
+"""`make bench`: CPU time and peak memory beside Valgrind's own tools, as ratios to --tool=none."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Callable
+
+import workloads
+
+LIVEGRIND = os.environ["LIVEGRIND"]
+VALGRIND = os.environ["VALGRIND"]
+
+TOOLS = {
+    "none": [VALGRIND, "-q", "--tool=none"],
+    "livegrind": [LIVEGRIND, "run", "-o", "out", "--"],
+    "callgrind": [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"],
+    "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
+}
+
+
+@dataclass
+class Usage:
+    cpu_s: float
+    peak_kib: float
+
+
+Results = dict[str, dict[str, Usage]]
+
+
+def measure(command: list[str], directory: Path) -> Usage:
+    """User and system time, children included, and the largest resident size among them."""
+    with tempfile.TemporaryFile() as log:
+        child = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = status
+        if status:
+            log.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()}")
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+
+def run_workload(name: str, tools: list[str], n_runs: int) -> dict[str, Usage]:
+    """The best of several runs, with the tools taking turns so that they share any noise."""
+    runs: dict[str, list[Usage]] = {tool: [] for tool in tools}
+    with tempfile.TemporaryDirectory() as directory:
+        command = workloads.prepare(name, Path(directory))
+        for run in range(n_runs):
+            print(f"{name}: run {run + 1} of {n_runs}", file=sys.stderr)
+            for tool in tools:
+                runs[tool].append(measure(TOOLS[tool] + command, Path(directory)))
+    return {
+        tool: Usage(min(u.cpu_s for u in usages), min(u.peak_kib for u in usages))
+        for tool, usages in runs.items()
+    }
+
+
+def print_row(label: str, values: list[float], mean: str) -> None:
+    print(f"| {label:<22} |" + "".join(f" {value:7.2f} |" for value in values) + f" {mean:>7} |")
+
+
+def print_table(title: str, results: Results, unit: str, figure: Callable[[Usage], float]) -> None:
+    print(f"\n| {title:<22} |" + "".join(f" {name:>7} |" for name in [*results, "mean"]))
+    print("|" + "-" * 24 + "|" + "--------:|" * (len(results) + 1))
+    print_row(f"none, in {unit}", [figure(by_tool["none"]) for by_tool in results.values()], "")
+    tools = list(next(iter(results.values())))
+    pairs = [(tool, "none") for tool in tools[1:]]
+    if unit == "s":
+        pairs += [pair for pair in [("callgrind", "livegrind")] if set(pair) <= set(tools)]
+    for tool, base in pairs:
+        ratios = [figure(by_tool[tool]) / figure(by_tool[base]) for by_tool in results.values()]
+        print_row(f"{tool} / {base}", ratios, f"{geometric_mean(ratios):.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--workloads", nargs="*", choices=workloads.NAMES, default=workloads.NAMES)
+    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
+    options = parser.parse_args()
+    tools = list(dict.fromkeys(["none", *options.tools]))
+
+    results = {name: run_workload(name, tools, options.runs) for name in options.workloads}
+    if results:
+        print_table("CPU time", results, "s", lambda usage: usage.cpu_s)
+        print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+/* Who holds how much of the heap: now, at the peak, and in all.
+ *
+ * Each segment has a peak of its own, so any range has an exact one. No snapshot is taken at a
+ * peak: a site puts its figures aside the first time that it changes after one. */
+#pragma once
+
+#include "core/calls/contexts.h"
+
+struct holding {
+    uint64_t bytes;
+    uint64_t blocks;
+};
+
+/* The allocations from one context in one lane. */
+struct heap_site {
+    struct table_link link;
+    const struct cell *cell;
+    struct holding live;
+    /* Stale, and equal to `live`, unless `peak_serial` is the current peak's. */
+    struct holding at_peak;
+    uint64_t peak_serial;
+    /* Since the last seal. */
+    struct holding allocated;
+    bool has_changed;
+};
+
+struct heap_totals {
+    struct holding live;
+    uint64_t peak_bytes;
+    struct holding allocated;
+};
+
+void ledger_init(void);
+struct heap_site *ledger_site(const struct cell *cell);
+
+/* Counts a new block. */
+void ledger_allocate(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
+void ledger_release(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
+/* Takes a release back. */
+void ledger_restore(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
+
+/* Over the whole life of the process. */
+const struct heap_totals *ledger_totals(void);
+
+void ledger_save(struct segment *out, uint64_t clock);
+/* In a forked child: the live blocks are news to its file, and nothing else has happened. */
+void ledger_inherit(void);
