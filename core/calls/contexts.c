@@ -121,7 +121,7 @@ static __attribute__((noinline)) struct cell *enter_new(const struct cell *from,
     return cell_for(node_for(parent, edge, is_recursive), from->lane);
 }
 
-struct cell *contexts_enter(const struct cell *from, uint64_t edge)
+static struct cell *look_up(const struct cell *from, uint64_t edge)
 {
     struct cell *cell = find_cell(from->node, from->lane, edge);
     if (LIKELY_TRUE(cell))
@@ -132,6 +132,25 @@ struct cell *contexts_enter(const struct cell *from, uint64_t edge)
             return cell;
     }
     return enter_new(from, edge);
+}
+
+static bool is_reached_by(const struct cell *cell, const struct cell *from, uint64_t edge)
+{
+    return cell && cell->edge == edge &&
+           cell->parent == (cell->anchor == cell->node ? from->node : from->anchor);
+}
+
+struct cell *contexts_enter(struct cell *from, uint64_t edge)
+{
+    struct cell *last = from->last_callee;
+    if (is_reached_by(last, from, edge))
+        return last;
+    struct cell *cell = last ? last->successor : NULL;
+    if (!is_reached_by(cell, from, edge))
+        cell = look_up(from, edge);
+    if (last)
+        last->successor = cell;
+    return from->last_callee = cell;
 }
 
 struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane)

@@ -25,6 +25,10 @@ struct cell {
     uint32_t node;
     /* The nearest proper node: `node` itself unless that is recursive. */
     uint32_t anchor;
+    /* Guesses at the next call: the last one made from here, and the one that followed this one.
+     * They point to memory that is about to be used anyway, which the hash table's is not. */
+    struct cell *last_callee;
+    struct cell *successor;
 };
 
 static inline uint32_t cell_function(const struct cell *cell)
@@ -38,7 +42,7 @@ void contexts_init(uint32_t max_cells, bool (*is_collecting)(uint32_t lane));
 
 struct cell *contexts_root(enum pseudo_function root, uint32_t lane);
 /* Where a call from `from` leads, in the same lane. */
-struct cell *contexts_enter(const struct cell *from, uint64_t edge);
+struct cell *contexts_enter(struct cell *from, uint64_t edge);
 struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane);
 /* The cell of `function` on the path from `cell` up to, but without, `floor`; or NULL. */
 struct cell *contexts_find_above(const struct cell *cell, const struct cell *floor,

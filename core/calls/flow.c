@@ -30,7 +30,7 @@ static inline bool remember(struct route *route, const struct stack *stack)
     if (route->kind != ROUTE_TO_ENTRY || route->has_role || stack->resolver_depth)
         return false;
     route->last_from = stack->top->cell;
-    route->last_to = contexts_enter(route->last_from, route->edge);
+    route->last_to = contexts_enter(stack->top->cell, route->edge);
     return true;
 }
 

@@ -10,8 +10,10 @@ TEXT_BYTES = 6_000_000
 
 
 def write_text(path: Path) -> None:
-    lines = (f"{n * 7919 % 1000003} line {n % 97}\n" for n in range(1, 900_001))
-    path.write_text("".join(lines)[:TEXT_BYTES])
+    # Written as it is made: a child starts with its parent's peak memory as its own.
+    with path.open("w") as text:
+        text.writelines(f"{n * 7919 % 1000003} line {n % 97}\n" for n in range(1, 900_001))
+        text.truncate(TEXT_BYTES)
 
 
 def prepare(name: str, directory: Path) -> list[str]:
