@@ -104,10 +104,18 @@ AS_IF([grep ' U vgModuleLocal_read_debuginfo_dwarf3$' conftest.symbols >/dev/nul
   [AC_MSG_RESULT([no])])
 rm -f conftest.symbols
 
+dnl An allocator's call goes through many small functions in several files.
+AC_MSG_CHECKING([whether link-time optimization works])
+saved_CFLAGS=$CFLAGS
+CFLAGS="-O2 -flto=auto"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()], [TOOL_LTO=-flto=auto; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+CFLAGS=$saved_CFLAGS
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
 
 AC_SUBST([TOOL_LDFLAGS])
+AC_SUBST([TOOL_LTO])
 AC_SUBST([VALGRIND_ARCH])
 AC_SUBST([VALGRIND_BIN])
 AC_SUBST([VALGRIND_INCLUDE])

@@ -28,6 +28,8 @@
 #include <pub_tool_vkiscnums.h>
 #include <pub_tool_xarray.h>
 
+extern Int VG_(clo_sanity_level);
+
 /* Moves a descriptor out of the program's reach, and makes it close on exec. */
 Int VG_(safe_fd)(Int fd);
 SysRes VG_(do_syscall)(UWord number, RegWord a1, RegWord a2, RegWord a3, RegWord a4, RegWord a5,

@@ -48,7 +48,7 @@ static void add_block(Addr address, UWord size_bytes, const struct cell *cell)
     struct live_block stale;
     retire(address, &stale);
     struct heap_site *site = ledger_site(cell);
-    live_blocks_add(address, size_bytes, site);
+    live_blocks_add((struct live_block){ address, size_bytes, site });
     ledger_allocate(site, size_bytes, running.clock);
 }
 
@@ -56,7 +56,7 @@ static void restore(const struct live_block *block)
 {
     struct live_block stale;
     retire(block->address, &stale);
-    live_blocks_add(block->address, block->size_bytes, block->site);
+    live_blocks_add(*block);
     ledger_restore(block->site, block->size_bytes, running.clock);
 }
 

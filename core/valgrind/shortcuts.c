@@ -1,0 +1,24 @@
+/* Work of Valgrind's that livegrind does not need. The linker's --wrap sends the calls here. */
+#include "core/valgrind/api.h"
+
+#define REPLACES(symbol) __asm__("__wrap_" symbol) __attribute__((used))
+
+/* Only the host program needs lines, and reading libc's doubles the start-up time. */
+void skip_reading_lines(void) REPLACES("vgModuleLocal_read_debuginfo_dwarf3");
+
+void skip_reading_lines(void)
+{
+}
+
+/* VEX checks the types of each block twice, which is a tenth of the time to translate it.
+ * --sanity-level=2 brings the checks back, and the tests run with it. */
+void check_block_on_request(const IRSB *block, const HChar *stage, Bool must_be_flat, IRType word)
+    REPLACES("sanityCheckIRSB");
+void check_block(const IRSB *block, const HChar *stage, Bool must_be_flat, IRType word) __asm__(
+    "__real_sanityCheckIRSB");
+
+void check_block_on_request(const IRSB *block, const HChar *stage, Bool must_be_flat, IRType word)
+{
+    if (VG_(clo_sanity_level) > 1)
+        check_block(block, stage, must_be_flat, word);
+}
