@@ -76,6 +76,11 @@ struct site *routes_add_stub_counter(struct site *site)
     return site;
 }
 
+const struct site *routes_site_of(const struct cell *cell)
+{
+    return pool_at(&known.sites, (uint32_t)(cell->edge >> 32));
+}
+
 struct route *routes_look_up(struct site *site, Addr target)
 {
     TABLE_FOR_MATCHES (struct route, route, &known.routes_by_key,

@@ -57,6 +57,9 @@ struct site *routes_nominal_site(struct function *function);
 /* Returns the site, ready for a stub to count on. May move the banks. */
 struct site *routes_add_stub_counter(struct site *site);
 
+/* The site that a context was entered from. */
+const struct site *routes_site_of(const struct cell *cell);
+
 struct route *routes_look_up(struct site *site, Addr target);
 
 static inline struct route *routes_find(struct site *site, Addr target)

@@ -93,8 +93,9 @@ static void count_block(struct translation *translation, const struct block_scan
     IRExpr *counters = get_word(out, REGISTER_OFFSET(counters));
     translation->n_unreported = scan->n_instructions;
     if (place_is_stub(&translation->place)) {
-        IRExpr *field = emit_word_op(out, WORD_OP(Add, ), get_word(out, REGISTER_OFFSET(stub_site)),
-                                     emit_word(offsetof(struct site, stub_counter_offset)));
+        IRExpr *field =
+            emit_word_op(out, WORD_OP(Add, ), get_word(out, REGISTER_OFFSET(stub_site)),
+                                      emit_word(offsetof(struct site, stub_counter_offset)));
         emit_count(out, counters,
                    emit_value(out, WORD_TYPE, IRExpr_Load(HOST_ORDER, WORD_TYPE, field)),
                    scan->n_instructions);

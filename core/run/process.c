@@ -115,7 +115,7 @@ static void before_exec(int directory_fd, Addr path_address)
         VG_(strcpy)(path, name);
     else
         VG_(snprintf)
-        (path, sizeof path, "/proc/self/fd/%d%s%s", directory_fd, *name ? "/" : "", name);
+    (path, sizeof path, "/proc/self/fd/%d%s%s", directory_fd, *name ? "/" : "", name);
     if (!may_be_executed(path))
         return;
 

@@ -14,8 +14,8 @@ void skip_reading_lines(void)
  * --sanity-level=2 brings the checks back, and the tests run with it. */
 void check_block_on_request(const IRSB *block, const HChar *stage, Bool must_be_flat, IRType word)
     REPLACES("sanityCheckIRSB");
-void check_block(const IRSB *block, const HChar *stage, Bool must_be_flat, IRType word) __asm__(
-    "__real_sanityCheckIRSB");
+void check_block(const IRSB *block, const HChar *stage, Bool must_be_flat,
+                 IRType word) __asm__("__real_sanityCheckIRSB");
 
 void check_block_on_request(const IRSB *block, const HChar *stage, Bool must_be_flat, IRType word)
 {

@@ -198,6 +198,9 @@ bool report_summary(struct report *report, GError **error)
         function_table_print(report, &costs, ranking,
                              report_limit(report, ranking->len, DEFAULT_FUNCTIONS));
         print_owners(report, &usage);
+        g_autofree char *path = text_join_quoted((char *[]){ report->profile->path, NULL });
+        fputc('\n', report->out);
+        text_line(report->out, "For more: livegrind report %s top|tree|heap|help", path);
     }
     heap_usage_clear(&usage);
     costs_clear(&costs);

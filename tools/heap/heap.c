@@ -1,7 +1,7 @@
 #include "tools/heap/heap.h"
 
 #include "core/arch/arch.h"
-#include "core/code/code_map.h"
+#include "core/calls/routes.h"
 #include "core/record/tally.h"
 #include "core/run/running.h"
 #include "core/valgrind/system.h"
@@ -100,10 +100,20 @@ static bool is_inside_allocator(void)
     return watch && ((const struct request *)watch->note)->allocator->action != ALLOCATOR_CALLS_OUT;
 }
 
+/* When a thread ends, glibc calls its own free on its caches, which were never the program's. */
+static bool is_housekeeping(const struct function *allocator)
+{
+    const struct function *caller = routes_site_of(running.stack->top->cell)->function;
+    if (caller->object == allocator->object && VG_(strstr)(caller->object->path, ".so"))
+        return true;
+    return caller->names[0] &&
+           (VG_(strcmp)(caller->names[0], "tcache_thread_shutdown") == 0 ||
+            VG_(strcmp)(caller->names[0], "__malloc_arena_thread_freeres") == 0);
+}
+
 /* Only the outermost call counts: operator new calls malloc, and realloc may too. */
 static void entered(const struct function *function, uint8_t role, const VexGuestArchState *guest)
 {
-    (void)function;
     if (!guest)
         return;
     const struct allocator *allocator = allocators_get(role);
@@ -123,7 +133,7 @@ static void entered(const struct function *function, uint8_t role, const VexGues
     if (__builtin_mul_overflow(argument(guest, allocator->size_argument, 0),
                                argument(guest, allocator->count_argument, 1), &request->size_bytes))
         request->size_bytes = (UWord)-1;
-    if (old_address && !retire(old_address, &request->old))
+    if (old_address && !retire(old_address, &request->old) && !is_housekeeping(function))
         tally_add(TALLY_UNKNOWN_FREES);
 }
 

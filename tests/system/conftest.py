@@ -1,0 +1,29 @@
+"""Each test runs in a directory of its own, which pytest keeps for a look after a failure."""
+
+import subprocess
+
+import pytest
+
+pytest.register_assert_rewrite("harness", "live")
+
+
+@pytest.fixture(autouse=True)
+def own_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
+
+
+@pytest.fixture
+def spawn():
+    """subprocess.Popen, for processes that end with the test."""
+    children = []
+
+    def start(command, **options):
+        children.append(subprocess.Popen([str(word) for word in command], **options))
+        return children[-1]
+
+    yield start
+    for child in children:
+        child.kill()
+        child.wait()

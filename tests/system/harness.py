@@ -1,0 +1,130 @@
+"""Builds test programs, profiles them, and asks the reports. Every profile must obey the laws."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+LIVEGRIND = os.environ["LIVEGRIND"]
+VALGRIND = os.environ["VALGRIND"]
+VALGRIND_BIN = Path(VALGRIND).parent
+ROOT = Path(__file__).parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+DEADLINE_S = 120
+# Makes VEX check the IR that the tool emits.
+CHECKED = "--sanity-level=2"
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+def call(*command, **options):
+    options = {"capture_output": True, "text": True, "timeout": DEADLINE_S, **options}
+    return subprocess.run([str(word) for word in command], **options)
+
+
+def succeed(*command, **options):
+    result = call(*command, **options)
+    assert result.returncode == 0, f"{command}: {result.stderr}"
+    return result.stdout
+
+
+def livegrind(*arguments, **options):
+    return call(LIVEGRIND, *arguments, **options)
+
+
+def build(source, compiler="gcc", *flags, output=None):
+    """Compiles into the current directory, which is the test's own."""
+    need(compiler)
+    output = Path(output or Path(source).stem).absolute()
+    includes = [f"-I{ROOT}/core", f"-I{Path(os.environ['VALGRIND_INCLUDE']).parent}"]
+    includes = [] if compiler in ("rustc", "gfortran") else [*includes, f"-I{PROGRAMS}"]
+    succeed(compiler, PROGRAMS / source, *(flags or ["-O1", "-g"]), *includes, "-o", output)
+    return output
+
+
+def line_of(source, marker):
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = [n for n, line in enumerate(lines, 1) if re.search(rf"{marker}\b", line)]
+    return number
+
+
+def shell_status(result):
+    return 128 - result.returncode if result.returncode < 0 else result.returncode
+
+
+def assert_one_line_error(result, status, *words):
+    assert result.returncode == status, result.stderr
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    for word in words:
+        assert word in result.stderr
+
+
+class Profile:
+    def __init__(self, path):
+        self.path = Path(path).absolute()
+        self.answers = {}
+
+    def text(self, *command):
+        return succeed(LIVEGRIND, "report", self.path, *command)
+
+    def json(self, *command):
+        key = (self.path.stat().st_mtime_ns, command)
+        if key not in self.answers:
+            self.answers[key] = json.loads(self.text(*command, "format=json"))
+        return self.answers[key]
+
+    def calls(self, caller, callee, *filters):
+        rows = self.json("calls", *filters)["calls"]
+        return sum(r["count"] for r in rows if (r["caller"], r["callee"]) == (caller, callee))
+
+    def function(self, name, *filters):
+        (row,) = [r for r in self.json("top", *filters)["functions"] if r["name"] == name]
+        return row
+
+    def heap(self, key, function, *filters):
+        """A figure, summed over the sites that have the function in their stack."""
+        sites = self.json("heap", *filters)["sites"]
+        return sum(s[key] for s in sites if function in [f["function"] for f in s["stack"]])
+
+    def check_laws(self, *filters):
+        summary = self.json("summary", *filters)
+        total = summary["instructions"]
+        functions = self.json("top", *filters)["functions"]
+        assert sum(f["self"] for f in functions) == total
+        assert [f for f in functions if not f["self"] <= f["inclusive"] <= total] == []
+
+        inclusive, counts = Counter(), Counter()
+        for row in self.json("calls", *filters)["calls"]:
+            inclusive[row["callee_object"], row["callee_address"]] += row["inclusive"]
+            counts[row["callee_object"], row["callee_address"]] += row["count"]
+        for f in functions:
+            key = f["object"], f["address"]
+            assert (inclusive[key], counts[key]) == (f["inclusive"], f["calls"]), f["name"]
+
+        sites = self.json("heap", "at=peak", *filters)["sites"]
+        assert sum(s["live_bytes"] for s in sites) == summary["heap"]["peak_bytes"]
+        return total
+
+    def check_laws_in_every_range(self):
+        total = self.check_laws()
+        marks = ["start", *(mark["name"] for mark in self.json("summary")["marks"]), "now"]
+        if len(marks) > 2:
+            assert sum(self.check_laws(f"{a}..{b}") for a, b in zip(marks, marks[1:])) == total
+        return self
+
+
+def profile(*command, options=(), status=0, **how):
+    result = livegrind("run", CHECKED, "-o", "profile", *options, "--", *command, **how)
+    assert shell_status(result) == status, result.stderr
+    made = Profile("profile").check_laws_in_every_range()
+    made.run = result
+    return made

@@ -1,0 +1,44 @@
+"""A program that runs under livegrind while a test talks to it."""
+
+import os
+import select
+import subprocess
+
+from harness import CHECKED, DEADLINE_S, LIVEGRIND, VALGRIND_BIN, Profile, build, call
+
+
+class Phases:
+    """tests/programs/phases.c, waiting for its first command."""
+
+    def __init__(self, spawn, *options, **how):
+        self.program = build("phases.c")
+        self.process = spawn(
+            [LIVEGRIND, "run", CHECKED, "-o", "profile", *options, self.program],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            **how,
+        )
+        self.pid = self.process.pid
+        self.profile = Profile("profile")
+        self.expect(b".")
+
+    def expect(self, byte):
+        assert select.select([self.process.stdout], [], [], DEADLINE_S)[0], "no answer"
+        assert os.read(self.process.stdout.fileno(), 1) == byte
+
+    def do(self, commands):
+        for command in commands:
+            self.process.stdin.write(command.encode())
+            self.expect(b"s" if command == "s" else b".")
+
+    def vgdb(self, *command):
+        result = call(VALGRIND_BIN / "vgdb", f"--pid={self.pid}", "--max-invoke-ms=5", *command)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def finish(self):
+        _, self.errors = self.process.communicate(b"q", timeout=DEADLINE_S)
+        assert self.process.returncode == 7, self.errors
+        return self.profile.check_laws_in_every_range()

@@ -1,0 +1,116 @@
+/* Every report on damaged profiles, whose checksums are right so that the damage gets through. */
+#include "core/record/segment.h"
+#include "core/record/store.h"
+#include "shell/command/execute.h"
+#include "tests/unit/unit.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ADD_RECORD(segment, kind, fields) add_record(segment, kind, fields, sizeof(fields) - 1)
+
+static void add_record(struct segment *segment, enum record_kind kind, const char *fields,
+                       size_t size_bytes)
+{
+    encode_raw(segment_begin_record(segment, kind), fields, size_bytes);
+    segment_end_record(segment);
+}
+
+/* [thread] calls f, which calls itself and allocates. Written out from doc/format.md. */
+static struct encoder small_profile(void)
+{
+    struct segment out;
+    segment_init(&out, true, (uint32_t[N_RECORD_KINDS]){ 0 });
+    ADD_RECORD(&out, RECORD_PROCESS, "\1\0\0\3cpu\4prog");
+    ADD_RECORD(&out, RECORD_OBJECTS, "\0\0\0\0");
+    ADD_RECORD(&out, RECORD_FUNCTIONS, "\0\0\1T\0\0\1S\0\0\1C\0\0\1D\0\0\1O\0\20\1f\0\40\1m");
+    ADD_RECORD(&out, RECORD_SITES, "\0\0\0\5\0\22");
+    ADD_RECORD(&out, RECORD_NODES, "\0\0\0\1\0\0\1\0\12\1\1\13\1\1\14");
+    ADD_RECORD(&out, RECORD_BLOCKS, "\5\0\20\2\2\3");
+    ADD_RECORD(&out, RECORD_LANES, "\1\1\0");
+    ADD_RECORD(&out, RECORD_COSTS, "\2\0\4\1\3\0\6\2\4\0\7\1");
+    ADD_RECORD(&out, RECORD_BLOCK_COUNTS, "\1\0\5");
+    ADD_RECORD(&out, RECORD_HEAP_PEAK, "\11\1\3");
+    ADD_RECORD(&out, RECORD_HEAP_SITES, "\4\0\11\1\11\1\11\1");
+    ADD_RECORD(&out, RECORD_HEAP_CURVE, "\3\11");
+    ADD_RECORD(&out, RECORD_CLOCK, "\21\1");
+    ADD_RECORD(&out, RECORD_MARK, "\1a");
+    return out.bytes;
+}
+
+/* Takes the segment. NULL if the reader refuses it. */
+static struct profile *read_back(struct encoder segment, struct binaries *binaries)
+{
+    struct store store;
+    assert_int_equal(store_init(&store, memfd_create("profile", 0), 1, 1), 0);
+    assert_int_equal(store_seal(&store, &segment), 0);
+    struct profile *profile = profile_read(store.fd, "profile", binaries, NULL);
+    close(store.fd);
+    return profile;
+}
+
+static char *run_command(const struct profile *profile, const char *line)
+{
+    char *text = NULL;
+    size_t size_bytes = 0;
+    struct destination destination = { open_memstream(&text, &size_bytes), false, true };
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    g_autoptr(GError) error = NULL;
+    bool succeeded = execute_on_profile(profile, words, &destination, &error);
+assert_int_equal(succeeded, !error);
+    fclose(destination.out);
+    return text;
+}
+
+UNIT_TEST(a_profile_written_from_the_format_document_reads_right)
+{
+    struct binaries *binaries = binaries_new();
+    struct profile *profile = read_back(small_profile(), binaries);
+    g_autofree char *top = run_command(profile, "top ..a format=json");
+    assert_non_null(strstr(top, "\"calls\":3,\"self\":10,\"inclusive\":17"));
+    g_autofree char *heap = run_command(profile, "heap at=peak");
+    assert_non_null(strstr(heap, "9 B in 1 block at the peak"));
+    profile_free(profile);
+    binaries_free(binaries);
+}
+
+UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
+{
+    static const char *const lines[] = {
+        "summary",
+        "status",
+        "top sort=name",
+        "tree",
+        "calls f",
+        "annotate f",
+        "threads",
+        "heap",
+        "heap a.. under=f",
+        "dump-heap",
+        "dump-callgraph thread=1",
+        "export callgrind /dev/null",
+        "export massif /dev/null",
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    struct binaries *binaries = binaries_new();
+    unsigned n_accepted = 0;
+    for (int round = 0; round < 4000; round++) {
+        struct encoder segment = small_profile();
+        for (int i = 0; i <= round % 3; i++)
+            segment.bytes[g_rand_int(random) % segment.size_bytes] =
+                (uint8_t)(g_rand_int(random) % (round % 2 ? 256 : 8));
+        struct profile *profile = read_back(segment, binaries);
+        bool names_a_file = profile && profile->objects->len && *profile_object(profile, 0)->path;
+        for (size_t i = 0; profile && !names_a_file && i < G_N_ELEMENTS(lines); i++) {
+            g_autofree char *json_line = g_strconcat(lines[i], " format=json", NULL);
+            g_autofree char *text = run_command(profile, lines[i]);
+            g_autofree char *json = run_command(profile, json_line);
+            assert_true(g_utf8_validate(text, -1, NULL) && g_utf8_validate(json, -1, NULL));
+        }
+        n_accepted += profile != NULL;
+        profile_free(profile);
+    }
+    assert_in_range(n_accepted, 500, 3500);
+    binaries_free(binaries);
+}

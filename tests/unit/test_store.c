@@ -1,0 +1,102 @@
+/* The tool's store against the host's reader. */
+#include "core/record/segment.h"
+#include "core/record/store.h"
+#include "shell/profile/profile.h"
+#include "tests/unit/unit.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    UNKNOWN_RECORD = 99
+};
+
+/* A segment that ends at `clock`, padded with a record that readers must skip. */
+static int save(struct store *store, bool is_sealing, uint64_t clock, size_t padding_bytes)
+{
+    struct segment segment;
+    segment_init(&segment, is_sealing, (uint32_t[N_RECORD_KINDS]){ 0 });
+    struct encoder *record = segment_begin_record(&segment, RECORD_CLOCK);
+    encode_number(record, clock);
+    encode_number(record, 0);
+    segment_end_record(&segment);
+    record = segment_begin_record(&segment, RECORD_PROCESS);
+    encode_raw(record, "\0\0\0\0", 4);
+    segment_end_record(&segment);
+    record = segment_begin_record(&segment, (enum record_kind)UNKNOWN_RECORD);
+    for (size_t i = 0; i < padding_bytes; i++)
+        encode_number(record, i % 100);
+    segment_end_record(&segment);
+    return (is_sealing ? store_seal : store_replace_tail)(store, &segment.bytes);
+}
+
+static struct store new_store(void)
+{
+    struct store store;
+    assert_int_equal(store_init(&store, memfd_create("store", 0), 1, 1), 0);
+    assert_int_equal(save(&store, true, 0, 0), 0);
+    return store;
+}
+
+static uint64_t saved_clock(int fd, guint *n_segments)
+{
+    struct profile *profile = profile_read(fd, "store", NULL, NULL);
+    assert_non_null(profile);
+    assert_null(profile->damage);
+    *n_segments = profile_now(profile);
+    uint64_t clock = profile_moment(profile, *n_segments)->clock;
+    profile_free(profile);
+    return clock;
+}
+
+UNIT_TEST(a_torn_save_leaves_the_last_whole_one_and_loses_no_seal)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct store store = new_store();
+    uint64_t last_whole = 0;
+    guint n_sealed = 1;
+    guint n_torn = 0;
+    for (uint64_t clock = 1; clock < 2000; clock++) {
+        bool is_sealing = g_rand_int_range(random, 0, 4) == 0;
+        unit_disk_space_bytes = g_rand_boolean(random) ? SIZE_MAX : g_rand_int(random) % 400;
+        int error = save(&store, is_sealing, clock, g_rand_int(random) % 300);
+        n_sealed += is_sealing;
+        n_torn += error != 0;
+
+        guint n_segments = 0;
+        uint64_t found = saved_clock(store.fd, &n_segments);
+        assert_in_range(found, error ? last_whole : clock, error ? clock - 1 : clock);
+        if (!error)
+            assert_int_equal(n_segments, n_sealed + !is_sealing);
+        last_whole = found;
+    }
+    assert_true(n_torn > 100);
+    unit_disk_space_bytes = SIZE_MAX;
+    close(store.fd);
+    store_clear(&store);
+}
+
+UNIT_TEST(checkpoints_do_not_grow_the_file)
+{
+    struct store store = new_store();
+    for (uint64_t clock = 1; clock < 1000; clock++) {
+        assert_int_equal(save(&store, false, clock, 1000 + clock % 7), 0);
+        assert_true(lseek(store.fd, 0, SEEK_END) < 3500);
+    }
+    close(store.fd);
+}
+
+UNIT_TEST(a_moved_store_has_the_seals_that_the_old_file_refused)
+{
+    struct store store = new_store();
+    int old_fd = store.fd;
+    unit_disk_space_bytes = 0;
+    assert_int_not_equal(save(&store, true, 5, 10), 0);
+    unit_disk_space_bytes = SIZE_MAX;
+    assert_int_equal(store_move(&store, memfd_create("rescue", 0)), 0);
+    guint n_segments = 0;
+    assert_int_equal(saved_clock(store.fd, &n_segments), 5);
+    assert_int_equal(n_segments, 2);
+    close(old_fd);
+    close(store.fd);
+}
