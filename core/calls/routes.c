@@ -124,7 +124,7 @@ static enum route_kind kind_of(const struct site *site, const struct place *targ
 void routes_resolve(struct route *route, bool is_from_stub)
 {
     struct place target = code_map_find(route->target);
-    route->kind = kind_of(route->site, &target, is_from_stub);
+    route->kind = (uint8_t)kind_of(route->site, &target, is_from_stub);
     route->return_address = route->site->return_address;
     if (route->kind == ROUTE_TO_STUB)
         routes_add_stub_counter(route->site);

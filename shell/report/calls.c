@@ -108,7 +108,7 @@ static void print_function_calls(struct report *report, const struct costs *cost
 bool report_calls(struct report *report, GError **error)
 {
     static const char *const columns[] = { "inclusive", "count", "calls", NULL };
-    size_t column = 0;
+    unsigned column = 0;
     if (!report_sort_column(report, columns, &column, error))
         return false;
     const char *name = report->request->arguments[0];
@@ -184,7 +184,7 @@ static void print_graph(const struct report *report, const struct costs *costs,
 
 bool report_call_graph(struct report *report, GError **error)
 {
-    size_t column = COLUMN_INCLUSIVE;
+    unsigned column = COLUMN_INCLUSIVE;
     if (report->request->options[OPTION_SORT] &&
         !report_sort_column(report, function_columns, &column, error))
         return false;

@@ -46,7 +46,7 @@ static bool choose_view(struct report *report, bool may_show_growth, enum view *
     return !at || *view == VIEW_PEAK || selection_end_at(selection, at, error);
 }
 
-static bool choose_column(const struct report *report, bool prefers_peak, size_t *column,
+static bool choose_column(const struct report *report, bool prefers_peak, unsigned *column,
                           GError **error)
 {
     static const char *const columns[] = { "live",        "blocks",      "peak",
@@ -62,7 +62,7 @@ static bool choose_column(const struct report *report, bool prefers_peak, size_t
     return true;
 }
 
-static GArray *rank_stacks(const GArray *stacks, enum view view, size_t column, bool only_live)
+static GArray *rank_stacks(const GArray *stacks, enum view view, unsigned column, bool only_live)
 {
     GArray *ranking = ranking_new();
     for (uint32_t i = 0; i < stacks->len; i++) {
@@ -160,7 +160,7 @@ static void print_overview(const struct report *report, const struct heap_usage 
 static bool show_heap(struct report *report, bool is_snapshot, GError **error)
 {
     enum view view = VIEW_END;
-    size_t column = 0;
+    unsigned column = 0;
     if (!choose_view(report, !is_snapshot, &view, error))
         return false;
     /* What is left after a program has ended says little about it. */

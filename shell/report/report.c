@@ -72,7 +72,7 @@ void report_omitted(struct report *report, guint n_rows, guint n_shown, const ch
                   noun, text_plural(n_omitted));
 }
 
-bool report_sort_column(const struct report *report, const char *const *columns, size_t *column,
+bool report_sort_column(const struct report *report, const char *const *columns, unsigned *column,
                         GError **error)
 {
     const char *wanted = report->request->options[OPTION_SORT];

@@ -48,7 +48,7 @@ guint report_limit(const struct report *report, guint n_rows, guint text_default
 void report_omitted(struct report *report, guint n_rows, guint n_shown, const char *noun);
 
 /* `columns` ends with NULL; the first is the default. */
-bool report_sort_column(const struct report *report, const char *const *columns, size_t *column,
+bool report_sort_column(const struct report *report, const char *const *columns, unsigned *column,
                         GError **error);
 
 /* A row in a ranking: by descending keys, then by ascending name if set, then by index. */

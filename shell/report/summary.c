@@ -180,7 +180,7 @@ bool report_status(struct report *report, GError **error)
 
 bool report_summary(struct report *report, GError **error)
 {
-    size_t column = 0;
+    unsigned column = 0;
     if (!report_sort_column(report, function_columns, &column, error))
         return false;
     struct costs costs;

@@ -130,7 +130,7 @@ bool report_threads(struct report *report, GError **error)
 {
     static const char *const columns[] = { "thread",      "instructions", "calls", "allocated",
                                            "allocations", "live",         NULL };
-    size_t column = 0;
+    unsigned column = 0;
     if (!report_sort_column(report, columns, &column, error))
         return false;
     g_autoptr(GArray) rows = sum_threads(&report->selection);

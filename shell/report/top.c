@@ -7,7 +7,7 @@ enum {
 
 bool report_top(struct report *report, GError **error)
 {
-    size_t column = 0;
+    unsigned column = 0;
     if (!report_sort_column(report, function_columns, &column, error))
         return false;
     struct costs costs;

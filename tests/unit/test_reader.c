@@ -58,7 +58,7 @@ static char *run_command(const struct profile *profile, const char *line)
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     g_autoptr(GError) error = NULL;
     bool succeeded = execute_on_profile(profile, words, &destination, &error);
-assert_int_equal(succeeded, !error);
+    assert_int_equal(succeeded, !error);
     fclose(destination.out);
     return text;
 }

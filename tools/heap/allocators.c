@@ -95,7 +95,7 @@ uint8_t allocators_identify(const char *const *names)
     enum shape shape = LIKE_NOTHING;
     while (*names && !shape)
         shape = shape_of(*names++);
-    return shape;
+    return (uint8_t)shape;
 }
 
 const struct allocator *allocators_get(uint8_t identity)
