@@ -35,8 +35,8 @@ static const char *label_of(const struct source_frame *frame)
 {
     g_autofree char *position = report_position(frame->file, frame->line);
     g_autofree char *label =
-        g_strdup_printf("0x0: %s (%s)%s", frame->function, *position ? position : "in ???",
-                        frame->is_folded ? " [recursion folded]" : "");
+        g_strconcat("0x0: ", frame->function, frame->is_folded ? " [recursion folded]" : "",
+                    *position ? " (" : NULL, position, ")", NULL);
     /* ms_print 3.19 takes # for the start of a comment. */
     return g_intern_string(g_strdelimit(label, "#", '_'));
 }

@@ -9,26 +9,26 @@ from pathlib import Path
 import pytest
 
 import workloads
-from harness import DEADLINE_S, LIVEGRIND, VALGRIND, Profile, call, need, succeed
-
-# Python's work depends on its hash seed.
-ENVIRONMENT = {"PATH": os.environ["PATH"], "PYTHONHASHSEED": "0"}
+from harness import DEADLINE_S, LIVEGRIND, VALGRIND, Profile, build, call, need, succeed
 
 
 @pytest.mark.parametrize("name", workloads.NAMES)
 def test_workload_agrees_with_callgrind_and_dhat(name, spawn):
     command = workloads.prepare(name, Path())
     need(command[0])
-    quietly = {"stdout": subprocess.DEVNULL, "env": ENVIRONMENT}
+    # Lua's and Python's work depends on their hash seeds.
+    frozen_time = build("frozen_time.c", "gcc", "-shared", "-fPIC")
+    environment = {"PATH": os.environ["PATH"], "PYTHONHASHSEED": "0", "LD_PRELOAD": frozen_time}
+    quietly = {"stdout": subprocess.DEVNULL, "env": environment}
     peers = [
         spawn([VALGRIND, "-q", f"--tool={tool}", f"--{tool}-out-file={tool}", *command], **quietly)
         for tool in ("callgrind", "dhat")
     ]
     result = call(
-        LIVEGRIND, "run", "-o", "profile", *command, text=False, env=ENVIRONMENT, timeout=600
+        LIVEGRIND, "run", "-o", "profile", *command, text=False, env=environment, timeout=600
     )
     assert result.returncode == 0
-    assert result.stdout == succeed(*command, text=False, env=ENVIRONMENT)
+    assert result.stdout == succeed(*command, text=False, env=environment)
     assert [peer.wait(600) for peer in peers] == [0, 0]
 
     made = Profile("profile")
