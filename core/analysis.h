@@ -5,7 +5,7 @@
 #include "core/valgrind/api.h"
 
 enum {
-    MAX_ANALYSES = 7
+    MAX_ANALYSES = 15
 };
 
 struct function;
@@ -22,6 +22,7 @@ struct tool_option {
 };
 
 struct analysis {
+    /* For --with and `enable`; NULL if users do not think of it as an analysis. */
     const char *name;
     /* Ends with a zeroed row. */
     const struct tool_option *options;

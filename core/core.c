@@ -38,11 +38,11 @@ static Bool on_client_request(ThreadId tid, UWord *arguments, UWord *result)
 {
     bool is_handled = false;
     scheduler_settle();
+    scheduler_select(tid);
     if (arguments[0] == VG_USERREQ__GDB_MONITOR_COMMAND) {
         is_handled = doors->monitor_command((char *)arguments[1]);
         *result = is_handled;
     } else {
-        scheduler_select(tid);
         FOR_EACH_ANALYSIS (each, client_request)
             is_handled = is_handled || (*each)->client_request(arguments, result);
     }

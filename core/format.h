@@ -42,7 +42,7 @@ enum record_kind {
     RECORD_HEAP_CURVE = 17,
     RECORD_EVENT_NAMES = 18,
     RECORD_EVENT_COUNTS = 19,
-    RECORD_EVENT_SPANS = 20,
+    RECORD_EVENT_POINTS = 20,
     N_RECORD_KINDS
 };
 
@@ -65,7 +65,7 @@ enum tally_kind {
     TALLY_POOLED_THREADS,
     TALLY_UNKNOWN_FREES,
     TALLY_FORKS,
-    TALLY_DROPPED_SPANS,
+    TALLY_DROPPED_POINTS,
     TALLY_DROPPED_EVENTS,
     TALLY_UNMATCHED_EVENT_ENDS,
     TALLY_DROPPED_MARKS,
@@ -79,6 +79,8 @@ enum {
     ROOT_NODE = 0,
     /* Stands for every thread past the limit. */
     POOLED_THREAD = 0,
+    /* The thread of an event that was begun by hand. */
+    ALL_THREADS = 0xfffff,
     /* Holds the line counts of every lane that has no bank of its own. */
     SHARED_BANK = 0,
 };

@@ -14,6 +14,11 @@ static inline Addr arch_sp(const VexGuestArchState *guest)
     return guest->guest_RSP;
 }
 
+static inline void arch_set_ip(VexGuestArchState *guest, Addr address)
+{
+    guest->guest_RIP = address;
+}
+
 /* Valid at a function's entry, for the first four arguments. */
 static inline UWord arch_argument(const VexGuestArchState *guest, unsigned index)
 {

@@ -4,7 +4,7 @@
  *   ARCH_SP_OFFSET                      where the guest state holds the stack pointer
  *   ARCH_CALL_PUSH_BYTES                how far a call moves the stack pointer
  *   ARCH_RESOLVER_PUSH_BYTES            the same for a call that has reached the lazy resolver
- *   arch_sp(), arch_argument(), arch_result()
+ *   arch_sp(), arch_set_ip(), arch_argument(), arch_result()
  *   arch_transfer()                     what an exit of a block really is
  *   arch_stub_enters_resolver()         whether a PLT jump is the one for lazy binding
  *   arch_syscall_wait()                 how a system call may wait

@@ -2,6 +2,7 @@
 
 #include "core/arch/arch.h"
 #include "core/calls/transfer.h"
+#include "core/run/scheduler.h"
 
 #define SLOW_PATH static __attribute__((noinline))
 
@@ -21,7 +22,15 @@ static inline Addr exit_sp_at_entry(const struct machine *machine)
 static inline void push_plain(struct stack *stack, const struct route *route, Addr exit_sp)
 {
     route->last_to->n_calls++;
-    *++stack->top = (struct frame){ route->last_to, exit_sp, route->return_address, exit_sp };
+    *++stack->top = (struct frame){ route->last_to, exit_sp, route->return_address, exit_sp,
+                                    running.clock - stack->clock_offset };
+}
+
+static inline void hand_back(struct machine *machine, Addr target)
+{
+    running_publish(&machine->ours);
+    if (RARELY_TRUE(running.pause))
+        scheduler_pause_at_exit(machine, target);
 }
 
 /* Fills the route's cache, if the call is one that the cache may stand for. */
@@ -43,7 +52,7 @@ SLOW_PATH void call_slowly(struct machine *machine, struct route *route, bool is
     }
     running_absorb(&machine->ours);
     transfer_call(route, is_from_stub, &machine->guest);
-    running_publish(&machine->ours);
+    hand_back(machine, route->target);
 }
 
 static inline void call(struct machine *machine, struct stack *stack, struct route *route,
@@ -59,7 +68,7 @@ SLOW_PATH void jump_slowly(struct machine *machine, struct route *route, bool is
 {
     running_absorb(&machine->ours);
     transfer_jump(route, is_from_stub, &machine->guest);
-    running_publish(&machine->ours);
+    hand_back(machine, route->target);
 }
 
 static inline void jump(struct machine *machine, struct stack *stack, struct route *route,
@@ -70,6 +79,7 @@ static inline void jump(struct machine *machine, struct stack *stack, struct rou
         (route->last_from == top->cell || remember(route, stack))) {
         top->cell = route->last_to;
         top->cell->n_calls++;
+        top->entry_clock = running.clock - stack->clock_offset;
     } else if (route->kind != ROUTE_WITHIN) {
         jump_slowly(machine, route, is_from_stub);
     }
@@ -110,18 +120,17 @@ void flow_leave_stub(struct machine *machine, UWord n_instructions, Addr target)
 
 void flow_enter_resolver(struct machine *machine, UWord n_instructions, Addr target)
 {
-    (void)target;
     charge(machine, running.stack, n_instructions);
     running_absorb(&machine->ours);
     transfer_to_resolver(&machine->guest);
-    running_publish(&machine->ours);
+    hand_back(machine, target);
 }
 
 SLOW_PATH void return_slowly(struct machine *machine, Addr target)
 {
     running_absorb(&machine->ours);
     transfer_return(target, &machine->guest);
-    running_publish(&machine->ours);
+    hand_back(machine, target);
 }
 
 void flow_return(struct machine *machine, UWord n_instructions, Addr target)

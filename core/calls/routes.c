@@ -148,6 +148,16 @@ void routes_forget(Addr start, Addr end)
     }
 }
 
+void routes_reassign_roles(void)
+{
+    code_map_reassign_roles();
+    for (uint32_t i = 0; i < known.routes.n_items; i++) {
+        struct route *route = pool_at(&known.routes, i);
+        route->has_role = code_map_function_by_id((uint32_t)route->edge)->has_role;
+        route->last_from = NULL;
+    }
+}
+
 static void encode_site(struct encoder *out, const void *item)
 {
     const struct site *site = item;

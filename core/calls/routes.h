@@ -72,5 +72,7 @@ static inline struct route *routes_find(struct site *site, Addr target)
 void routes_resolve(struct route *route, bool is_from_stub);
 /* Makes the routes into [start, end) unresolved again. */
 void routes_forget(Addr start, Addr end);
+/* After an analysis has changed its mind about which functions it watches. */
+void routes_reassign_roles(void);
 
 void routes_save(struct segment *out);

@@ -32,7 +32,7 @@ void stack_free(struct stack *stack)
     }
 }
 
-void stack_push(struct stack *stack, struct cell *cell, Addr exit_sp, Addr return_address)
+void stack_push(struct stack *stack, struct frame frame)
 {
     if (stack->top == stack->last) {
         size_t n_frames = stack_depth(stack) + 1;
@@ -41,7 +41,7 @@ void stack_push(struct stack *stack, struct cell *cell, Addr exit_sp, Addr retur
         stack->top = stack->frames + n_frames - 1;
         stack->last = stack->top + n_frames;
     }
-    *++stack->top = (struct frame){ cell, exit_sp, return_address, exit_sp };
+    *++stack->top = frame;
 }
 
 void stack_pop(struct stack *stack, const VexGuestArchState *guest)

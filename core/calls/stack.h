@@ -14,6 +14,8 @@ struct frame {
     Addr return_address;
     /* `exit_sp`, or 0 when leaving the frame takes more than a pop. */
     Addr plain_exit_sp;
+    /* The stack's clock when the frame's current function was entered. */
+    uint64_t entry_clock;
 };
 
 enum {
@@ -37,6 +39,10 @@ struct stack {
     struct frame *top;
     struct frame *last;
     struct frame *frames;
+    /* While it runs, its clock is the process's less this. Else this is its clock. */
+    uint64_t clock_offset;
+    /* Instructions that it ran with collection on, up to its last change of lane. */
+    uint64_t n_collected;
 
     struct watch *watches;
     size_t n_watches;
@@ -74,7 +80,7 @@ static inline enum pseudo_function stack_kind(const struct stack *stack)
     return cell_function(stack->frames->cell);
 }
 
-void stack_push(struct stack *stack, struct cell *cell, Addr exit_sp, Addr return_address);
+void stack_push(struct stack *stack, struct frame frame);
 /* Ends the top frame's watches first. */
 void stack_pop(struct stack *stack, const VexGuestArchState *guest);
 

@@ -18,6 +18,12 @@ static struct function *top_function(void)
     return code_map_function_by_id(cell_function(running.stack->top->cell));
 }
 
+static void push(struct cell *cell, Addr exit_sp, Addr return_address)
+{
+    stack_push(running.stack, (struct frame){ cell, exit_sp, return_address, exit_sp,
+                                              running_clock_of(running.stack) });
+}
+
 /* Tells the analyses before counting, because one of them may change the call's lane. */
 static void count_call(const VexGuestArchState *guest)
 {
@@ -33,8 +39,8 @@ static void push_callee(const struct route *route, const VexGuestArchState *gues
     struct stack *stack = running.stack;
     struct cell *cell = stack->top->cell;
     bool is_call = route->kind == ROUTE_TO_ENTRY && !stack->resolver_depth;
-    stack_push(stack, is_call ? contexts_enter(cell, route->edge) : cell,
-               arch_sp(guest) + ARCH_CALL_PUSH_BYTES, route->return_address);
+    push(is_call ? contexts_enter(cell, route->edge) : cell, arch_sp(guest) + ARCH_CALL_PUSH_BYTES,
+         route->return_address);
     if (is_call)
         count_call(route->is_to_copy ? NULL : guest);
 }
@@ -59,6 +65,7 @@ static void replace_top(uint64_t edge)
 {
     struct frame *top = running.stack->top;
     top->cell = contexts_enter(top->cell, edge);
+    top->entry_clock = running_clock_of(running.stack);
 }
 
 /* Puts the first function on a stack that has none. */
@@ -68,8 +75,8 @@ static void begin(Addr target, const VexGuestArchState *guest, bool is_call)
     struct place place = code_map_find(target);
     bool can_return = is_call && place_is_entry(&place) && stack_kind(stack) != PSEUDO_THREAD;
     uint64_t edge = edge_of(stack_kind(stack), code_map_callee(&place)->id);
-    stack_push(stack, contexts_enter(stack->top->cell, edge),
-               arch_sp(guest) + (can_return ? ARCH_CALL_PUSH_BYTES : FIRST_FRAME_SLACK_BYTES), 0);
+    push(contexts_enter(stack->top->cell, edge),
+         arch_sp(guest) + (can_return ? ARCH_CALL_PUSH_BYTES : FIRST_FRAME_SLACK_BYTES), 0);
     if (is_call)
         count_call(guest);
 }
@@ -177,14 +184,14 @@ void transfer_to_resolver(const VexGuestArchState *guest)
     /* An ifunc resolver may need binding itself. That is all one wait for the first caller. */
     if (stack->resolver_depth) {
         if (stack->stub_site->kind == SITE_CALL)
-            stack_push(stack, stack->top->cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES,
-                       stack->stub_site->return_address);
+            push(stack->top->cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES,
+                 stack->stub_site->return_address);
         return;
     }
     stack->resolver_cell = *stack->top->cell;
     stack->resolver_cell.self_instructions = 0;
     stack->resolver_site = stack->stub_site;
-    stack_push(stack, &stack->resolver_cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES, 0);
+    push(&stack->resolver_cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES, 0);
     stack->resolver_depth = stack_depth(stack);
 }
 

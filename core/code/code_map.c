@@ -227,6 +227,11 @@ struct function *code_map_function_by_id(uint32_t id)
     return pool_at(&map.functions, id);
 }
 
+uint32_t code_map_count_functions(void)
+{
+    return map.functions.n_items;
+}
+
 void code_map_reassign_roles(void)
 {
     for (uint32_t id = 0; id < map.functions.n_items; id++)

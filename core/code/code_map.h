@@ -51,6 +51,7 @@ struct function *code_map_owner(const struct place *place, struct function *runn
 struct function *code_map_callee(const struct place *place);
 
 struct function *code_map_function_by_id(uint32_t id);
+uint32_t code_map_count_functions(void);
 /* Asks the analyses again for their roles. */
 void code_map_reassign_roles(void);
 

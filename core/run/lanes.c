@@ -26,20 +26,21 @@ void lanes_init(void)
     table_init(&lanes.by_key, lane_hash);
 }
 
-void lane_key_add_label(struct lane_key *key, uint32_t label)
+bool lane_key_add_label(struct lane_key *key, uint32_t label)
 {
     uint32_t at = 0;
     while (at < key->n_labels && key->labels[at] < label)
         at++;
     if (at < key->n_labels && key->labels[at] == label)
-        return;
+        return true;
     if (key->n_labels == MAX_LANE_LABELS) {
         tally_add(TALLY_DROPPED_EVENTS);
-        return;
+        return false;
     }
     for (uint32_t i = key->n_labels++; i > at; i--)
         key->labels[i] = key->labels[i - 1];
     key->labels[at] = label;
+    return true;
 }
 
 static const struct lane *look_up(const struct lane_key *key)

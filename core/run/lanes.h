@@ -28,8 +28,8 @@ struct lane {
 
 void lanes_init(void);
 
-/* Past either limit a label is left out, and that is tallied. */
-void lane_key_add_label(struct lane_key *key, uint32_t label);
+/* Past either limit a label is left out, and that is tallied. The first returns false then. */
+bool lane_key_add_label(struct lane_key *key, uint32_t label);
 const struct lane *lanes_find(const struct lane_key *key);
 
 bool lanes_is_collecting(uint32_t id);

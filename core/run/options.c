@@ -1,7 +1,7 @@
 #include "core/run/options.h"
 
+#include "core/analysis.h"
 #include "core/base/quantity.h"
-#include "core/run/running.h"
 #include "core/valgrind/system.h"
 
 enum {
@@ -17,7 +17,7 @@ struct options options = {
 
 static bool summary_was_chosen;
 
-static const char *set_switch(const char *value, bool *is_on)
+const char *options_parse_switch(const char *value, bool *is_on)
 {
     *is_on = !VG_(strcmp)(value, "on") || !VG_(strcmp)(value, "yes");
     return *is_on || !VG_(strcmp)(value, "off") || !VG_(strcmp)(value, "no") ? NULL : "on or off";
@@ -29,15 +29,10 @@ static const char *set_out(const char *value)
     return NULL;
 }
 
-static const char *set_collect(const char *value)
-{
-    return set_switch(value, &running.is_collecting);
-}
-
 static const char *set_summary(const char *value)
 {
     summary_was_chosen = true;
-    return set_switch(value, &options.wants_summary);
+    return options_parse_switch(value, &options.wants_summary);
 }
 
 static const char *set_checkpoint(const char *value)
@@ -60,16 +55,21 @@ static const char *set_max_contexts(const char *value)
     return NULL;
 }
 
+bool options_is_analysis(const char *name, size_t length)
+{
+    bool is_known = length == 5 && VG_(strncmp)(name, "calls", length) == 0;
+    FOR_EACH_ANALYSIS (each, name)
+        is_known |=
+            VG_(strlen)((*each)->name) == length && VG_(strncmp)((*each)->name, name, length) == 0;
+    return is_known;
+}
+
 static const char *set_with(const char *value)
 {
     for (const char *name = value; *name;) {
         size_t length = VG_(strcspn)(name, ",");
-        bool is_known = length == 5 && VG_(strncmp)(name, "calls", length) == 0;
-        FOR_EACH_ANALYSIS (each, name)
-            is_known |= VG_(strlen)((*each)->name) == length &&
-                        VG_(strncmp)((*each)->name, name, length) == 0;
-        if (!is_known)
-            return "calls or heap, which are always on; this version has no other analysis";
+        if (!options_is_analysis(name, length))
+            return "calls, heap or events, which are always on; this version has no other analysis";
         name += length + (name[length] == ',');
     }
     return NULL;
@@ -86,7 +86,6 @@ static const char *set_lineage(const char *value)
 static const struct tool_option core_options[] = {
     { "out", "FILE", "the profile; %p and %q{VAR} expand [livegrind.out.%p]", set_out },
     { "with", "LIST", "more analyses; calls and heap are always on", set_with },
-    { "collect", "on|off", "whether collection is on at the start [on]", set_collect },
     { "checkpoint", "DURATION|off", "how often a running program is saved [10s]", set_checkpoint },
     { "summary", "on|off", "print a summary at the end [on, unless -q]", set_summary },
     { "max-contexts", "N", "calling contexts to tell apart [8M]", set_max_contexts },

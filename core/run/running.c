@@ -3,7 +3,7 @@
 #include "core/calls/routes.h"
 #include "core/code/blocks.h"
 
-struct running running = { .is_collecting = true };
+struct running running;
 
 unsigned running_bank(void)
 {
@@ -57,7 +57,20 @@ static void leave_lane(void)
     running.n_collected_before_lane += collected_in_lane();
     if (running.thread)
         running.thread->n_collected += collected_in_lane();
+    if (running.stack)
+        running.stack->n_collected += collected_in_lane();
     running.lane_start_clock = running.clock;
+}
+
+/* `stack` may be NULL. The same subtraction turns an offset into a clock, and back. */
+static void switch_stack(struct stack *stack)
+{
+    leave_lane();
+    if (running.stack)
+        running.stack->clock_offset = running.clock - running.stack->clock_offset;
+    running.stack = stack;
+    if (stack)
+        stack->clock_offset = running.clock - stack->clock_offset;
 }
 
 void running_choose_lane(void)
@@ -65,7 +78,7 @@ void running_choose_lane(void)
     if (!running.thread)
         return;
     leave_lane();
-    struct lane_key key = { running.thread->number, running.is_collecting, 0, { 0 } };
+    struct lane_key key = { running.thread->number, true, 0, { 0 } };
     FOR_EACH_ANALYSIS (each, choose_lane)
         (*each)->choose_lane(running.thread, &key);
     running.lane = lanes_find(&key);
@@ -74,7 +87,7 @@ void running_choose_lane(void)
 
 void running_use_stack(struct stack *stack)
 {
-    running.thread->stack = running.stack = stack;
+    switch_stack(running.thread->stack = stack);
     running_choose_lane();
 }
 
@@ -86,13 +99,11 @@ void running_start_stack(enum pseudo_function root)
 
 void running_use_thread(struct thread *thread)
 {
-    leave_lane();
+    switch_stack(NULL);
     running.thread = thread;
-    if (!thread)
-        running.stack = NULL;
-    else if (thread->stack)
+    if (thread && thread->stack)
         running_use_stack(thread->stack);
-    else
+    else if (thread)
         running_start_stack(PSEUDO_THREAD);
 }
 
@@ -113,6 +124,23 @@ void running_end_interruption(void)
     stack_free(ended);
 }
 
+const struct cell *running_cell(void)
+{
+    const struct stack *stack = running.stack;
+    return stack->resolver_depth ? contexts_in_lane(stack->top->cell, running.lane->id)
+                                 : stack->top->cell;
+}
+
+uint64_t running_clock_of(const struct stack *stack)
+{
+    return stack == running.stack ? running.clock - stack->clock_offset : stack->clock_offset;
+}
+
+uint64_t running_collected_on(const struct stack *stack)
+{
+    return stack->n_collected + (stack == running.stack ? collected_in_lane() : 0);
+}
+
 uint64_t running_collected(void)
 {
     return running.n_collected_before_lane + collected_in_lane();
@@ -126,6 +154,7 @@ uint64_t running_collected_by(const struct thread *thread)
 void running_restart_clock(void)
 {
     leave_lane();
+    running.stack->clock_offset -= running.clock;
     running.clock = running.lane_start_clock = running.n_collected_before_lane = 0;
 }
 

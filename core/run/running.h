@@ -40,8 +40,8 @@ struct running {
     const struct lane *lane;
     uint64_t lane_start_clock;
     uint64_t n_collected_before_lane;
-    /* The user's switch. An analysis may keep a thread from collecting even so. */
-    bool is_collecting;
+    /* What is to be called as soon as the program can be stopped; mostly NULL. */
+    void (*pause)(ThreadId tid);
 };
 
 extern struct running running;
@@ -66,7 +66,14 @@ void running_align_top(void);
 /* After a change to anything that a lane is chosen by. Other threads follow when they resume. */
 void running_choose_lane(void);
 
+/* The top frame's context, in the current lane. */
+const struct cell *running_cell(void);
+
+/* Instructions that ran on the stack, collected or not. */
+uint64_t running_clock_of(const struct stack *stack);
+/* Instructions that ran with collection on. */
 uint64_t running_collected(void);
+uint64_t running_collected_on(const struct stack *stack);
 uint64_t running_collected_by(const struct thread *thread);
 void running_restart_clock(void);
 void running_after_save(void);

@@ -1,9 +1,9 @@
 #include "core/run/scheduler.h"
 
+#include "core/arch/arch.h"
 #include "core/calls/transfer.h"
 #include "core/code/blocks.h"
 #include "core/record/checkpoint.h"
-#include "core/run/running.h"
 
 enum {
     OUR_SHADOW = 1
@@ -46,9 +46,8 @@ void scheduler_carry_on(void)
         write_registers(read_registers());
 }
 
-static void on_stop(ThreadId tid, ULong n_blocks)
+static void leave_generated_code(ThreadId tid)
 {
-    (void)n_blocks;
     if (!executing_tid)
         return;
     scheduler_settle();
@@ -59,9 +58,51 @@ static void on_stop(ThreadId tid, ULong n_blocks)
     executing_tid = VG_INVALID_THREADID;
 }
 
+void scheduler_request_pause(void (*pause)(ThreadId tid))
+{
+    running.pause = pause;
+}
+
+static void pause_if_requested(ThreadId tid)
+{
+    void (*pause)(ThreadId) = running.pause;
+    running.pause = NULL;
+    if (pause)
+        pause(tid);
+}
+
+void scheduler_pause_at_exit(struct machine *machine, Addr target)
+{
+    arch_set_ip(&machine->guest, target);
+    machine->ours.open_block = STOPPED_BETWEEN_INSTRUCTIONS;
+    pause_if_requested(running.thread->tid);
+    machine->ours.open_block = 0;
+    running_publish(&machine->ours);
+}
+
+void scheduler_limit_slice(ThreadId tid, uint64_t n_checks)
+{
+    const PtrdiffT offset = offsetof(VexGuestArchState, host_EvC_COUNTER);
+    UInt n_left = 0;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&n_left, 0, offset, sizeof n_left);
+    if (n_checks < n_left) {
+        n_left = (UInt)n_checks;
+        VG_(set_shadow_regs_area)(tid, 0, offset, sizeof n_left, (UChar *)&n_left);
+    }
+}
+
+static void on_stop(ThreadId tid, ULong n_blocks)
+{
+    (void)n_blocks;
+    leave_generated_code(tid);
+    pause_if_requested(tid);
+}
+
 void scheduler_select(ThreadId tid)
 {
     struct thread *thread = threads_find(tid);
+    for (ThreadId other = 1; !thread && !running.thread && other < VG_N_THREADS; other++)
+        thread = threads_find(other);
     if (thread && thread != running.thread)
         running_use_thread(thread);
 }
@@ -93,7 +134,6 @@ static void on_start(ThreadId tid, ULong n_blocks)
 
 static void on_thread_create(ThreadId parent, ThreadId child)
 {
-    scheduler_select(parent);
     struct thread *thread = threads_add(child);
     FOR_EACH_ANALYSIS (each, thread_started)
         (*each)->thread_started(thread, threads_find(parent));
@@ -120,7 +160,7 @@ static void on_signal(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
     (void)signal, (void)on_alternate_stack;
     /* A fault is delivered from inside the block. */
-    on_stop(tid, 0);
+    leave_generated_code(tid);
     scheduler_select(tid);
     running_interrupt(PSEUDO_SIGNAL);
 }

@@ -38,6 +38,10 @@ SysRes VG_(pread)(Int fd, void *bytes, Int size_bytes, OffT offset);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size_bytes);
 UInt VG_(adler32)(UInt seed, const UChar *bytes, UInt size_bytes);
 const HChar *VG_(strerror)(UWord error);
+/* `result` is `symbol` itself if that is not mangled; else it lasts until the next call. */
+void VG_(demangle)(Bool cxx, Bool z_encoding, const HChar *symbol, const HChar **result);
+Bool remote_connected(void);
+Bool VG_(gdbserver_activity)(ThreadId tid);
 Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **argv);
 /* Returns `block` itself unless gdb may stop inside it. */
 IRSB *VG_(instrument_for_gdbserver_if_needed)(IRSB *block, const VexGuestLayout *layout,

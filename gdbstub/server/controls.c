@@ -2,18 +2,18 @@
 
 #include "core/record/marks.h"
 #include "core/record/recorder.h"
+#include "core/run/options.h"
 #include "core/run/running.h"
 #include "gdbstub/server/reply.h"
+#include "gdbstub/server/stop_when.h"
+#include "tools/events/event_log.h"
+#include "tools/events/events.h"
+#include "tools/events/gates.h"
 #include "tools/heap/ledger.h"
 
 enum {
     MARKS_IN_STATUS = 8
 };
-
-static const char *on_or_off(bool is_on)
-{
-    return is_on ? "on" : "off";
-}
 
 static void show_marks(void)
 {
@@ -35,12 +35,13 @@ static bool status(char **arguments)
     const struct heap_totals *heap = ledger_totals();
     reply_line("program       %s (pid %d, %u thread%s)", VG_(args_the_exename), VG_(getpid)(),
                threads_count(), threads_count() == 1 ? "" : "s");
-    reply_line("collection    %s", on_or_off(running.is_collecting));
+    reply_line("collection    %s", gates_describe());
     reply_line("instructions  %'llu counted, of %'llu run", (ULong)running_collected(),
                (ULong)running.clock);
     reply_line("heap          %'llu B live in %'llu blocks, peak %'llu B", (ULong)heap->live.bytes,
                (ULong)heap->live.blocks, (ULong)heap->peak_bytes);
     show_marks();
+    stop_when_list();
     reply_line("profile       %s", recorder_path());
     return true;
 }
@@ -50,9 +51,8 @@ static bool collect(char **arguments)
     bool is_on = VG_(strcmp)(arguments[0], "on") == 0;
     if (!is_on && VG_(strcmp)(arguments[0], "off") != 0)
         return reply_error("collect takes on or off, not '%s'", arguments[0]);
-    running.is_collecting = is_on;
-    running_choose_lane();
-    reply_line("collection is %s", on_or_off(is_on));
+    gates_set_collection(is_on);
+    reply_line("collection is %s", gates_describe());
     return true;
 }
 
@@ -73,9 +73,68 @@ static bool mark(char **arguments)
     return true;
 }
 
+static bool choose_event_functions(const char *glob, bool is_on)
+{
+    uint32_t n_functions = events_choose_functions(glob, is_on);
+    if (is_on && !n_functions)
+        reply_line("calls of %s are events from now on; no such function has run yet", glob);
+    else
+        reply_line("calls of %s are %s (%u function%s)", glob,
+                   is_on ? "events from now on" : "no longer events", n_functions,
+                   n_functions == 1 ? "" : "s");
+    return true;
+}
+
+static bool event(char **arguments)
+{
+    const char *verb = arguments[0];
+    const char *name = arguments[1];
+    if (VG_(strcmp)(verb, "on") == 0 || VG_(strcmp)(verb, "off") == 0)
+        return choose_event_functions(name, VG_(strcmp)(verb, "on") == 0);
+    bool begins = VG_(strcmp)(verb, "begin") == 0;
+    if (!begins && VG_(strcmp)(verb, "end") != 0)
+        return reply_error("event takes begin, end, on or off, not '%s'", verb);
+    if (!*name || VG_(strlen)(name) > MAX_EVENT_NAME_BYTES)
+        return reply_error("an event's name has 1 to %d bytes", MAX_EVENT_NAME_BYTES);
+    if (!running.thread)
+        return reply_error("the program has ended");
+    if (begins && !events_begin(name, SCOPE_PROCESS))
+        return reply_error("cannot begin %s: there are too many events", name);
+    if (!begins && !events_end(name, SCOPE_PROCESS))
+        return reply_error("no event '%s' was begun by hand and is still open", name);
+    reply_line("event %s %s at %'llu instructions", name, begins ? "begins" : "ends",
+               (ULong)running.clock);
+    return true;
+}
+
+static bool check_analysis(const char *name)
+{
+    return options_is_analysis(name, VG_(strlen)(name)) ||
+           reply_error("this version has no analysis '%s'; calls, heap and events are always on",
+                       name);
+}
+
+static bool enable(char **arguments)
+{
+    if (!check_analysis(arguments[0]))
+        return false;
+    reply_line("%s is always on", arguments[0]);
+    return true;
+}
+
+static bool disable(char **arguments)
+{
+    return check_analysis(arguments[0]) &&
+           reply_error("%s is always on; 'collect off' stops counting", arguments[0]);
+}
+
 const struct control controls[] = {
     { "status", "[format=text|json]", 0, 1, status },
     { "collect", "on|off", 1, 1, collect },
     { "mark", "NAME", 1, 1, mark },
+    { "event", "begin|end NAME, or on|off FUNCTION", 2, 2, event },
+    { "enable", "ANALYSIS", 1, 1, enable },
+    { "disable", "ANALYSIS", 1, 1, disable },
+    { "stop-when", "heap > SIZE | instructions > COUNT | event NAME | never", 1, 4, stop_when_run },
     { 0 },
 };

@@ -7,7 +7,6 @@
 
 struct control {
     const char *name;
-    /* NULL for one that only livegrind's own clients send. */
     const char *arguments;
     size_t min_arguments;
     size_t max_arguments;

@@ -2,7 +2,8 @@
 
 #include "core/record/recorder.h"
 #include "core/run/options.h"
-#include "gdbstub/server/controls.h"
+#include "gdbstub/protocol.h"
+#include "gdbstub/server/client_controls.h"
 #include "gdbstub/server/reply.h"
 #include "gdbstub/server/reporter.h"
 
@@ -10,18 +11,15 @@ static bool list_controls(void)
 {
     reply_line("livegrind monitor commands:");
     for (const struct control *control = controls; control->name; control++)
-        if (control->arguments)
-            reply_line("  %s %s", control->name, control->arguments);
+        reply_line("  %s %s", control->name, control->arguments);
     reply_line("For reports, run: livegrind report %s COMMAND", recorder_path());
     return true;
 }
 
 static bool report(const char *line, bool is_help)
 {
-    int error = is_help ? 0 : recorder_checkpoint();
-    if (error)
-        return reply_error("cannot save %s: %s; the data stays in memory", recorder_path(),
-                           system_error_text(error));
+    if (!is_help && !client_controls_save(NULL))
+        return false;
     enum reporter_result result = reporter_run(line, VG_(gdb_printf));
     if (result != REPORTER_UNAVAILABLE)
         return result == REPORTER_SUCCEEDED;
@@ -33,7 +31,8 @@ static bool report(const char *line, bool is_help)
 
 static const struct control *find_control(const struct words *words)
 {
-    for (const struct control *control = controls; control->name; control++)
+    const struct control *table = words->items[0][0] == '_' ? client_controls : controls;
+    for (const struct control *control = table; control->name; control++)
         if (VG_(strcmp)(control->name, words->items[0]) == 0)
             return control;
     return NULL;
@@ -71,7 +70,15 @@ bool monitor_command(char *line)
     line += VG_(strspn)(line, " \t");
     if (VG_(strncmp)(line, "v.", 2) == 0)
         return false;
-    run(line);
+    if (*line != '@') {
+        run(line);
+        return true;
+    }
+    char *command = line + VG_(strcspn)(line, " ");
+    if (*command)
+        *command++ = '\0';
+    reply_line("%s", line);
+    reply_line("%s%s", line, run(command) ? FRAME_OK : FRAME_FAILED);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "gdbstub/server/reply.h"
 
 #include "core/base/encoder.h"
+#include "gdbstub/protocol.h"
 
 static void add_character(HChar character, void *line)
 {
@@ -32,7 +33,7 @@ bool reply_error(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    send("livegrind: ", format, arguments);
+    send(ERROR_PREFIX, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -1,5 +1,6 @@
 #include "shell/profile/names.h"
 
+#include "core/base/symbol_name.h"
 #include "shell/base/text.h"
 #include "shell/profile/demangle.h"
 #include "shell/profile/source.h"
@@ -27,7 +28,7 @@ static char *make_name(const struct profile *profile, const struct function *fun
                                function->entry.offset);
     }
     char *name = demangle(function->symbol, false);
-    if (!demangle_may_be_fortran(name))
+    if (!symbol_name_may_be_fortran(name))
         return name;
     Dwarf_Addr address = 0;
     struct debug_info *info = binaries_debug_info(profile, &function->entry, &address);

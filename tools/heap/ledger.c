@@ -11,7 +11,9 @@ static struct {
     uint64_t peak_clock;
     uint64_t peak_serial;
     struct curve curve;
-} ledger = { .sites = { "heap.site", sizeof(struct heap_site) } };
+    uint64_t alarm_bytes;
+    void (*ring)(void);
+} ledger = { .alarm_bytes = UINT64_MAX, .sites = { "heap.site", sizeof(struct heap_site) } };
 
 static size_t site_hash(const void *item)
 {
@@ -61,6 +63,16 @@ static inline void change(struct heap_site *site, uint64_t size_bytes, int sign,
     if (ledger.totals.live.bytes > ledger.peak.bytes)
         set_peak(clock);
     curve_add(&ledger.curve, (struct curve_point){ clock, ledger.totals.live.bytes });
+    if (RARELY_TRUE(ledger.totals.live.bytes > ledger.alarm_bytes)) {
+        ledger.alarm_bytes = UINT64_MAX;
+        ledger.ring();
+    }
+}
+
+void ledger_set_alarm(uint64_t limit_bytes, void (*ring)(void))
+{
+    ledger.alarm_bytes = limit_bytes;
+    ledger.ring = ring;
 }
 
 void ledger_allocate(struct heap_site *site, uint64_t size_bytes, uint64_t clock)

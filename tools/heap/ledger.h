@@ -39,6 +39,9 @@ void ledger_release(struct heap_site *site, uint64_t size_bytes, uint64_t clock)
 /* Takes a release back. */
 void ledger_restore(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
 
+/* `ring` is called once, at the first change that leaves more than `limit_bytes` live. */
+void ledger_set_alarm(uint64_t limit_bytes, void (*ring)(void));
+
 /* Over the whole life of the process. */
 const struct heap_totals *ledger_totals(void);
 

@@ -1,0 +1,150 @@
+#include "core/base/symbol_name.h"
+
+#include "core/base/platform.h"
+
+/* The text after the prefix, or NULL if it does not start so. */
+static char *after(const char *text, const char *prefix)
+{
+    for (; *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return NULL;
+    return (char *)text;
+}
+
+static char *find(char *text, const char *part)
+{
+    for (; *text; text++)
+        if (after(text, part))
+            return text;
+    return NULL;
+}
+
+static char *end_of(const char *text)
+{
+    while (*text)
+        text++;
+    return (char *)text;
+}
+
+static void erase(char *start, const char *end)
+{
+    while ((*start++ = *end++))
+        continue;
+}
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static bool is_lower(char character)
+{
+    return character >= 'a' && character <= 'z';
+}
+
+static bool is_compiler_suffix(const char *suffix)
+{
+    static const char *const words[] = { "cold", "part",       "constprop",   "isra",  "lto_priv",
+                                         "llvm", "localalias", "specialized", "__uniq" };
+    for (size_t i = 0; i < N_ITEMS(words); i++) {
+        const char *rest = after(suffix, words[i]);
+        if (rest && (!*rest || *rest == '.'))
+            return true;
+    }
+    return false;
+}
+
+static bool is_number(const char *text)
+{
+    while (is_digit(text[0]) && text[1])
+        text++;
+    return is_digit(*text);
+}
+
+void symbol_name_undecorate(char *symbol)
+{
+    if (after(symbol, "__GI_"))
+        erase(symbol, after(symbol, "__GI_"));
+    char *first = *symbol ? find(symbol + 1, ".") : NULL;
+    for (char *dot = first; dot; dot = find(dot + 1, ".")) {
+        /* A nested function is `name.3`; an OpenMP body is `name._omp_fn.3`, and keeps that. */
+        if ((dot == first && is_number(dot + 1)) || is_compiler_suffix(dot + 1)) {
+            *dot = '\0';
+            return;
+        }
+    }
+}
+
+static bool is_fortran_word(const char *start, const char *end)
+{
+    for (const char *next = start; next < end; next++)
+        if (!is_lower(*next) && !is_digit(*next) && *next != '_')
+            return false;
+    return start < end && is_lower(*start);
+}
+
+static void join_module(char *infix, const char *procedure)
+{
+    infix[0] = infix[1] = ':';
+    erase(infix + 2, procedure);
+}
+
+bool symbol_name_from_fortran(char *symbol)
+{
+    char *end = end_of(symbol);
+    char *infix = find(symbol, "_MOD_");
+    if (infix && after(symbol, "__") && infix > symbol + 2 && *after(infix, "_MOD_")) {
+        join_module(infix, after(infix, "_MOD_"));
+        erase(symbol, symbol + 2);
+        return true;
+    }
+    infix = find(symbol, "_mp_");
+    if (!infix || end[-1] != '_' || !is_fortran_word(symbol, infix) ||
+        !is_fortran_word(after(infix, "_mp_"), end - 1))
+        return false;
+    end[-1] = '\0';
+    join_module(infix, after(infix, "_mp_"));
+    return true;
+}
+
+bool symbol_name_may_be_fortran(const char *symbol)
+{
+    const char *end = end_of(symbol);
+    return after(symbol, "MAIN__") == end || (is_fortran_word(symbol, end) && end[-1] == '_');
+}
+
+void symbol_name_drop_abi_tags(char *name)
+{
+    for (char *tag = NULL; (tag = find(name, "[abi:")) && find(tag, "]");)
+        erase(tag, find(tag, "]") + 1);
+}
+
+static int nesting_change(char character)
+{
+    return (character == '(' || character == '<' || character == '{') -
+           (character == ')' || character == '>' || character == '}');
+}
+
+void symbol_name_drop_signature(char *name)
+{
+    /* Qualifiers may follow the arguments, but no more of the name does. */
+    char *next = end_of(name);
+    while (next > name && next[-1] != ')' && next[-1] != ':' && next[-1] != '>')
+        next--;
+    if (next == name || next[-1] != ')')
+        return;
+    for (int depth = 0; next-- > name;)
+        if ((depth += (*next == ')') - (*next == '(')) == 0) {
+            *next = '\0';
+            break;
+        }
+
+    const char *start = name;
+    int depth = 0;
+    for (next = name; *next && !after(next, "operator"); next++) {
+        depth += nesting_change(*next);
+        if (*next == ' ' && depth == 0)
+            start = next + 1;
+    }
+    erase(name, start);
+}

@@ -1,0 +1,24 @@
+/* What livegrind's own clients and the tool say to each other inside monitor commands.
+ *
+ * Valgrind answers OK to every command, and output that a dead client left unread goes to the
+ * next one. So a client sends `@TOKEN COMMAND`, and the reply stands between the lines `@TOKEN`
+ * and `@TOKEN ok` or `@TOKEN failed`. Commands that start with `_` are for clients only:
+ *
+ *   _hello           PID, instructions run, the profile's descriptor, and its path
+ *   _save            saves the profile
+ *   _fetch           saves it, and sends it in hexadecimal
+ *   _values          instructions counted, live bytes, peak bytes, live blocks, allocations
+ *   _until GLOB      stops at the next call of such a function
+ *   _finish          stops when the current call ends
+ *   _cancel          forgets those two
+ *   _frame SP        the thread whose frame returns with that stack pointer, and its clock at entry
+ *   _clock THREAD    that clock now
+ *   _end             completes the profile, for a client that is about to kill the program
+ */
+#pragma once
+
+#define FRAME_OK " ok"
+#define FRAME_FAILED " failed"
+#define ERROR_PREFIX "livegrind: "
+/* Starts the line that the tool sends just before it stops the program. */
+#define STOP_PREFIX "livegrind: stopped: "

@@ -1,0 +1,127 @@
+#include "gdbstub/server/client_controls.h"
+
+#include "core/record/recorder.h"
+#include "core/run/options.h"
+#include "core/run/running.h"
+#include "gdbstub/server/reply.h"
+#include "tools/heap/ledger.h"
+#include "tools/stops/stops.h"
+
+enum {
+    FETCH_BYTES = 3900
+};
+
+static bool hello(char **arguments)
+{
+    (void)arguments;
+    /* --vgdb-error=0 has served its purpose, and would make every traced exec wait as well. */
+    static bool has_been_greeted;
+    if (!has_been_greeted)
+        options_hand_down("vgdb-error", "999999999");
+    has_been_greeted = true;
+    VG_(gdb_printf)
+    ("%d %llu %d %s\n", VG_(getpid)(), (ULong)running.clock, recorder_fd(), recorder_path());
+    return true;
+}
+
+bool client_controls_save(char **unused)
+{
+    (void)unused;
+    int error = recorder_checkpoint();
+    return !error || reply_error("cannot save %s: %s; the data stays in memory", recorder_path(),
+                                 system_error_text(error));
+}
+
+static bool fetch(char **arguments)
+{
+    if (!client_controls_save(arguments))
+        return false;
+    static uint8_t bytes[FETCH_BYTES];
+    static char digits[2 * FETCH_BYTES + 1];
+    for (OffT at = 0;; at += FETCH_BYTES) {
+        SysRes n_read = VG_(pread)(recorder_fd(), bytes, FETCH_BYTES, at);
+        if (sr_isError(n_read))
+            return reply_error("cannot read %s: %s", recorder_path(),
+                               system_error_text((int)sr_Err(n_read)));
+        for (UWord i = 0; i < 2 * sr_Res(n_read); i++)
+            digits[i] = "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
+        digits[2 * sr_Res(n_read)] = '\0';
+        VG_(gdb_printf)("%s%s", digits, sr_Res(n_read) < FETCH_BYTES ? "\n" : "");
+        if (sr_Res(n_read) < FETCH_BYTES)
+            return true;
+    }
+}
+
+static bool values(char **arguments)
+{
+    (void)arguments;
+    const struct heap_totals *heap = ledger_totals();
+    reply_line("%llu %llu %llu %llu %llu", (ULong)running_collected(), (ULong)heap->live.bytes,
+               (ULong)heap->peak_bytes, (ULong)heap->live.blocks, (ULong)heap->allocated.blocks);
+    return true;
+}
+
+static bool until(char **arguments)
+{
+    stops_set_name(STOP_CALL, arguments[0], "");
+    return true;
+}
+
+static bool finish(char **arguments)
+{
+    (void)arguments;
+    return stops_set_return() || reply_error("the program is in no call yet");
+}
+
+static bool cancel(char **arguments)
+{
+    (void)arguments;
+    stops_clear(STOP_CALL);
+    stops_clear(STOP_RETURN);
+    return true;
+}
+
+static bool frame(char **arguments)
+{
+    Addr exit_sp = (Addr)VG_(strtoull10)(arguments[0], NULL);
+    for (ThreadId tid = 1; tid < VG_N_THREADS; tid++) {
+        const struct stack *stack = threads_find(tid) ? threads_find(tid)->stack : NULL;
+        for (uint32_t depth = stack ? stack_depth(stack) : 0; depth; depth--) {
+            if (stack->frames[depth].exit_sp == exit_sp) {
+                reply_line("%u %llu", tid, (ULong)stack->frames[depth].entry_clock);
+                return true;
+            }
+        }
+    }
+    return reply_error("that frame is no call that livegrind has seen");
+}
+
+static bool thread_clock(char **arguments)
+{
+    const struct thread *thread = threads_find((ThreadId)VG_(strtoull10)(arguments[0], NULL));
+    if (!thread || !thread->stack)
+        return reply_error("that thread has ended");
+    reply_line("%llu", (ULong)running_clock_of(thread->stack));
+    return true;
+}
+
+static bool end(char **arguments)
+{
+    (void)arguments;
+    recorder_seal_end(END_SIGNAL, 0, "");
+    return true;
+}
+
+const struct control client_controls[] = {
+    { "_hello", "", 0, 0, hello },
+    { "_save", "", 0, 0, client_controls_save },
+    { "_fetch", "", 0, 0, fetch },
+    { "_values", "", 0, 0, values },
+    { "_until", "GLOB", 1, 1, until },
+    { "_finish", "", 0, 0, finish },
+    { "_cancel", "", 0, 0, cancel },
+    { "_frame", "SP", 1, 1, frame },
+    { "_clock", "THREAD", 1, 1, thread_clock },
+    { "_end", "", 0, 0, end },
+    { 0 },
+};

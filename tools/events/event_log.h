@@ -1,0 +1,39 @@
+/* What is recorded of events: their names, how often they happened and how long they took, and
+ * the order of the first of them. An event's total cost is not here: that is its lanes'. */
+#pragma once
+
+#include "core/calls/contexts.h"
+
+enum {
+    MAX_EVENT_NAME_BYTES = 200
+};
+
+struct event {
+    struct table_link link;
+    char *name;
+    uint32_t id;
+};
+
+/* One occurrence that has begun. */
+struct occurrence {
+    const struct event *event;
+    struct event_counts *counts;
+    /* On whichever clock measures this kind of event. */
+    uint64_t start;
+    uint32_t thread;
+    uint32_t n_forks_before;
+};
+
+void event_log_init(void);
+
+/* NULL past the limit on names, which is tallied. */
+const struct event *event_log_intern(const char *name);
+const struct event *event_log_find(const char *name);
+
+/* `cell` is where it begins, in a lane that has the event. */
+struct occurrence event_log_begin(const struct event *event, const struct cell *cell,
+                                  uint32_t thread, uint64_t start);
+void event_log_end(const struct occurrence *occurrence, uint64_t end);
+
+void event_log_save(struct segment *out);
+void event_log_forked(void);

@@ -1,0 +1,25 @@
+/* Events: spans of work that are accounted apart, by giving their costs a lane of their own.
+ * A function's event belongs to the stack of the call, a macro's to its thread, and one that was
+ * begun by hand to the whole process. */
+#pragma once
+
+#include "core/analysis.h"
+
+extern const struct analysis events_analysis;
+
+enum event_scope {
+    SCOPE_THREAD,
+    SCOPE_PROCESS,
+};
+
+/* False past a limit. */
+bool events_begin(const char *name, enum event_scope scope);
+/* Ends the latest open occurrence of that name; false if there is none. */
+bool events_end(const char *name, enum event_scope scope);
+
+/* Makes the calls of the functions that fit the glob events, or no longer. Returns how many of
+ * the functions that have run so far are affected. */
+uint32_t events_choose_functions(const char *glob, bool is_on);
+
+/* `listener` is told the name of each event that begins. */
+void events_listen(void (*listener)(const char *name));

@@ -1,0 +1,163 @@
+#include "tools/events/gates.h"
+
+#include "core/base/array.h"
+#include "core/code/function_name.h"
+#include "core/run/options.h"
+#include "core/run/running.h"
+
+struct thread_gate {
+    /* Tells apart the threads that have had one id. */
+    uint64_t serial;
+    /* Calls of --only functions that it is in; one more if it was started from such a call. */
+    uint64_t depth;
+    bool is_toggled;
+};
+
+struct call_note {
+    ThreadId tid;
+    uint64_t serial;
+};
+
+static struct {
+    unsigned slot;
+    bool is_on;
+    bool is_instrumented;
+    /* Off by --collect or the command, which any request to start overrides. */
+    bool is_plainly_off;
+    const char **only;
+    size_t n_only;
+    size_t only_capacity;
+    /* By Valgrind's thread id. */
+    struct thread_gate *threads;
+    uint64_t n_threads_started;
+} gates = { .is_on = true, .is_instrumented = true };
+
+static void choose_lane(const struct thread *thread, struct lane_key *key)
+{
+    const struct thread_gate *gate = &gates.threads[thread->tid];
+    key->is_collecting =
+        gates.is_instrumented && gates.is_on != gate->is_toggled && (!gates.n_only || gate->depth);
+}
+
+void gates_set_collection(bool is_on)
+{
+    gates.is_on = is_on;
+    gates.is_plainly_off = !is_on;
+    gates.is_instrumented = true;
+    for (ThreadId tid = 0; tid < VG_N_THREADS; tid++)
+        gates.threads[tid].is_toggled = false;
+    running_choose_lane();
+}
+
+const char *gates_describe(void)
+{
+    for (ThreadId tid = 0; tid < VG_N_THREADS && gates.is_instrumented; tid++)
+        if (threads_find(tid) && gates.threads[tid].is_toggled)
+            return gates.is_on ? "on, but the program has toggled a thread off"
+                               : "off, but the program has toggled a thread on";
+    if (!gates.is_on || !gates.is_instrumented)
+        return "off";
+    return gates.n_only ? "on inside the --only functions" : "on";
+}
+
+void gates_toggle_running_thread(void)
+{
+    gates.threads[running.thread->tid].is_toggled ^= true;
+    running_choose_lane();
+}
+
+void gates_set_instrumentation(bool is_on)
+{
+    if (is_on && gates.is_plainly_off)
+        gates_set_collection(true);
+    gates.is_instrumented = is_on;
+    running_choose_lane();
+}
+
+static uint8_t role_of(const struct function *function)
+{
+    for (size_t i = 0; i < gates.n_only; i++)
+        if (function_name_matches(function, gates.only[i]))
+            return 1;
+    return 0;
+}
+
+static void call_ended(const struct watch *watch, const VexGuestArchState *guest)
+{
+    (void)guest;
+    const struct call_note *note = (const void *)watch->note;
+    struct thread_gate *gate = &gates.threads[note->tid];
+    if (gate->serial == note->serial && --gate->depth == 0)
+        running_choose_lane();
+}
+
+static void entered(const struct function *function, uint8_t role, const VexGuestArchState *guest)
+{
+    (void)function, (void)role, (void)guest;
+    /* The outermost call on a stack outlasts the others. */
+    if (stack_innermost_watch(running.stack, gates.slot))
+        return;
+    struct thread_gate *gate = &gates.threads[running.thread->tid];
+    *(struct call_note *)stack_watch(running.stack, gates.slot, call_ended)->note =
+        (struct call_note){ running.thread->tid, gate->serial };
+    if (gate->depth++ == 0)
+        running_choose_lane();
+}
+
+static void thread_started(struct thread *thread, const struct thread *parent)
+{
+    gates.threads[thread->tid] = (struct thread_gate){
+        .serial = ++gates.n_threads_started,
+        .depth = parent && gates.threads[parent->tid].depth,
+    };
+}
+
+static const char *set_only(const char *value)
+{
+    gates.only = array_reserve("gates.only", gates.only, sizeof *gates.only, &gates.only_capacity,
+                               gates.n_only + 1);
+    gates.only[gates.n_only++] = value;
+    return *value ? NULL : "a function's name, or a glob";
+}
+
+static const char *set_collect(const char *value)
+{
+    const char *expected = options_parse_switch(value, &gates.is_on);
+    gates.is_plainly_off = !gates.is_on;
+    return expected;
+}
+
+static const char *set_collect_at_start(const char *value)
+{
+    return options_parse_switch(value, &gates.is_on);
+}
+
+static const char *set_instrumented_at_start(const char *value)
+{
+    return options_parse_switch(value, &gates.is_instrumented);
+}
+
+static void start(unsigned slot)
+{
+    gates.slot = slot;
+    gates.threads = platform_alloc("gates.threads", VG_N_THREADS * sizeof *gates.threads);
+}
+
+const struct analysis gates_analysis = {
+    .options =
+        (const struct tool_option[]){
+            { "collect", "on|off", "whether collection is on at the start [on]", set_collect },
+            { "only", "FUNCTION", "collect only while it runs, and in threads that it starts",
+              set_only },
+            { "collect-atstart", "yes|no", "as in Callgrind, for callgrind.h",
+              set_collect_at_start },
+            { "instr-atstart", "yes|no", "as in Callgrind, for callgrind.h",
+              set_instrumented_at_start },
+            { 0 },
+        },
+    .start = start,
+    .role_of = role_of,
+    .entered = entered,
+    .choose_lane = choose_lane,
+    .thread_started = thread_started,
+};
