@@ -14,6 +14,7 @@
  *   _frame SP        the thread whose frame returns with that stack pointer, and its clock at entry
  *   _clock THREAD    that clock now
  *   _end             completes the profile, for a client that is about to kill the program
+ *   _die             kills it, with no reply
  */
 #pragma once
 

@@ -39,8 +39,9 @@ const char *words_split(char *line, struct words *words)
     for (;;) {
         while (is_space(*line))
             line++;
-        words->items[words->n_items] = *line ? line : NULL;
-        if (!*line)
+        bool is_at_end = !*line || *line == '#';
+        words->items[words->n_items] = is_at_end ? NULL : line;
+        if (is_at_end)
             return NULL;
         if (words->n_items++ == MAX_WORDS)
             return "a command has at most 64 words";

@@ -1,6 +1,6 @@
 /* Splits a command line into words, the same way at every door. It needs no libc.
  * Single or double quotes keep spaces; outside single quotes, a backslash keeps a quote, a space
- * or a backslash. */
+ * or a backslash. A word that starts with `#` starts a comment. */
 #pragma once
 
 #include <stddef.h>

@@ -21,13 +21,22 @@ static const struct door {
     int (*open)(char **arguments, GError **error);
 } doors[] = {
     { "run", "[OPTIONS] [--] PROGRAM [ARG...]", "profile a program to its end", 1, ANY, door_run },
+    { "shell", "[OPTIONS] [--] PROGRAM [ARG...]", "start it at the prompt, stopped", 1, ANY,
+      door_shell },
+    { "gdb", "[OPTIONS] [--] PROGRAM [ARG...]", "start it with gdb attached", 1, ANY, door_gdb },
+    { "attach", "[PID|HOST:PORT]", "the prompt, on a program under livegrind", 0, ANY,
+      door_attach },
+    { "open", "FILE", "the prompt, on a saved profile", 1, 1, door_open },
+    { "ctl", "PID|HOST:PORT COMMAND...", "one command on a running program", 2, ANY, door_ctl },
+    { "list", "", "the programs that can be attached", 0, ANY, door_list },
     { "report", "FILE [COMMAND...]", "one command on a saved profile", 1, ANY, door_report },
-    { "libdir", "", "for VALGRIND_LIB=$(livegrind libdir) valgrind --tool=livegrind", 0, 0,
-      door_libdir },
+    { "libdir", "", "VALGRIND_LIB for valgrind --tool=livegrind", 0, 0, door_libdir },
     { "help", "[COMMAND]", "this, or the options and examples of a command", 0, 1, door_help },
     { "--help", "", NULL, 0, ANY, door_help },
     { "-h", "", NULL, 0, ANY, door_help },
     { "--version", "", NULL, 0, 0, door_version },
+    { "commands", "", NULL, 0, 0, door_commands },
+    { "complete", "PROFILE LINE", NULL, 2, 2, door_complete },
     { "relay", "PATH LINE", NULL, 2, 2, door_relay },
 };
 
@@ -35,9 +44,13 @@ static const char options_help[] =
     "Options (Valgrind's own, such as --trace-children=yes, pass through):\n"
     "  -o FILE, --out=FILE             the profile; %p and %q{VAR} expand [livegrind.out.%p]\n"
     "  --collect=on|off                whether collection is on at the start [on]\n"
+    "  --event=FUNCTION                every call of it is an event; repeatable, glob allowed\n"
+    "  --only=FUNCTION                 collect only while it runs, and in threads that it starts\n"
     "  --checkpoint=DURATION|off       how often a running program is saved [10s]\n"
     "  --summary=on|off                print a summary on stderr at the end [on]\n"
-    "  --max-contexts=N                calling contexts to tell apart [8M]\n";
+    "  --max-contexts=N                calling contexts to tell apart [8M]\n"
+    "  --stdin=FILE, --tty=TERMINAL    for shell and gdb: the program's input, or all its streams\n"
+    "  -ex COMMAND, -x FILE, -batch    for gdb: passed on to it\n";
 
 static const struct door *find_door(const char *name)
 {

@@ -1,7 +1,6 @@
 #include "gdbstub/server/client_controls.h"
 
 #include "core/record/recorder.h"
-#include "core/run/options.h"
 #include "core/run/running.h"
 #include "gdbstub/server/reply.h"
 #include "tools/heap/ledger.h"
@@ -14,11 +13,6 @@ enum {
 static bool hello(char **arguments)
 {
     (void)arguments;
-    /* --vgdb-error=0 has served its purpose, and would make every traced exec wait as well. */
-    static bool has_been_greeted;
-    if (!has_been_greeted)
-        options_hand_down("vgdb-error", "999999999");
-    has_been_greeted = true;
     VG_(gdb_printf)
     ("%d %llu %d %s\n", VG_(getpid)(), (ULong)running.clock, recorder_fd(), recorder_path());
     return true;
@@ -112,6 +106,14 @@ static bool end(char **arguments)
     return true;
 }
 
+/* As SIGKILL would, but without leaving the gdbserver's FIFOs behind. */
+static bool die(char **arguments)
+{
+    (void)arguments;
+    VG_(gdbserver)(VG_INVALID_THREADID);
+    return system_call(__NR_kill, (UWord)VG_(getpid)(), VKI_SIGKILL, 0, 0) == 0;
+}
+
 const struct control client_controls[] = {
     { "_hello", "", 0, 0, hello },
     { "_save", "", 0, 0, client_controls_save },
@@ -123,5 +125,6 @@ const struct control client_controls[] = {
     { "_frame", "SP", 1, 1, frame },
     { "_clock", "THREAD", 1, 1, thread_clock },
     { "_end", "", 0, 0, end },
+    { "_die", "", 0, 0, die },
     { 0 },
 };

@@ -84,6 +84,10 @@ bool monitor_command(char *line)
 
 void monitor_summarize(void)
 {
-    if (options.wants_summary && reporter_run("summary", VG_(printf)) == REPORTER_UNAVAILABLE)
-        system_warn("saved; for a summary, run: livegrind report %s", recorder_path());
+    if (!options.wants_summary)
+        return;
+    if (reporter_run("summary", VG_(printf)) != REPORTER_UNAVAILABLE)
+        VG_(printf)("\n");
+    if (VG_(strcmp)(recorder_path(), "/dev/null") != 0)
+        system_warn("for more, run: livegrind open '%s'", recorder_path());
 }

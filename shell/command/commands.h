@@ -10,7 +10,11 @@ enum command_kind {
     COMMAND_REPORT,
     /* The tool carries it out, so it needs a running program. */
     COMMAND_CONTROL,
+    /* Needs a session. */
+    COMMAND_PROMPT,
 };
+
+struct session;
 
 struct command {
     const char *name;
@@ -23,6 +27,10 @@ struct command {
     struct syntax syntax;
     /* A control has one if it also makes sense on a saved profile. */
     bool (*report)(struct report *report, GError **error);
+    /* For each argument: words, and FUNCTION, EVENT, SOURCE, FILE, FORMAT or COMMAND; with `|`. */
+    const char *completions[MAX_ARGUMENTS];
+    /* A prompt command gets the words after its name, in the number that its syntax allows. */
+    bool (*act)(struct session *session, char **arguments, GError **error);
 };
 
 /* Ends with a zeroed row. */
@@ -30,3 +38,5 @@ extern const struct command commands[];
 
 /* NULL, with a suggestion in the error, if there is no such command. */
 const struct command *commands_find(const char *name, GError **error);
+/* Returns false. */
+bool commands_refuse_prompt_only(const struct command *command, GError **error);

@@ -38,8 +38,10 @@ static bool run_report(const struct command *command, struct report *report,
                        const struct destination *destination, GError **error)
 {
     g_autoptr(GPtrArray) warnings = find_warnings(report->profile);
-    for (guint i = 0; i < warnings->len && !(report->json && destination->has_one_stream); i++)
-        complain("warning: %s", (const char *)warnings->pdata[i]);
+    for (guint i = 0;
+         i < warnings->len && !(report->json && destination->warnings == destination->out); i++)
+        text_line(destination->warnings, "livegrind: warning: %s",
+                  (const char *)warnings->pdata[i]);
 
     struct filter filter = request_filter(report->request, 0);
     if (!selection_init(&report->selection, report->profile, &filter, error))
@@ -59,6 +61,8 @@ bool execute_on_profile(const struct profile *profile, char *const *words,
         return false;
     if (command->kind == COMMAND_HELP)
         return help_print(words[1], destination->out, error);
+    if (command->kind == COMMAND_PROMPT)
+        return commands_refuse_prompt_only(command, error);
     if (!command->report)
         return fail(error, "%s needs a running program, and this is a saved profile",
                     command->name);

@@ -6,8 +6,8 @@
 struct destination {
     FILE *out;
     bool use_colour;
-    /* Warnings cannot go on stderr beside JSON, because that is the same stream. */
-    bool has_one_stream;
+    /* It may be `out`; a report in JSON then has its warnings only inside. */
+    FILE *warnings;
 };
 
 /* `words` starts with the command's name and ends with NULL. `profile` may be NULL for help. */

@@ -2,27 +2,13 @@
 
 #include "shell/command/commands.h"
 
-static const struct {
-    const char *value;
-    const char *meaning;
-} option_help[N_OPTIONS] = {
-    [OPTION_UNDER] = { "FUNCTION", "only what runs below that function" },
-    [OPTION_EVENT] = { "NAME", "only what runs during that event" },
-    [OPTION_THREAD] = { "N", "only that thread" },
-    [OPTION_SORT] = { "COLUMN", "the order of the rows" },
-    [OPTION_LIMIT] = { "N|all", "how many rows" },
-    [OPTION_FORMAT] = { "text|json", "for people or for scripts" },
-    [OPTION_AT] = { "MARK|peak", "the moment to show" },
-    [OPTION_DEPTH] = { "N|all", "how many frames" },
-};
-
 static void print_kind(enum command_kind kind, const char *heading, FILE *out)
 {
     fprintf(out, "%s\n", heading);
     for (const struct command *command = commands; command->name; command++) {
         g_autofree char *usage = g_strconcat(command->name, " ", command->usage, NULL);
         if (command->kind == kind)
-            fprintf(out, "  %-32s%s\n", usage, command->summary);
+            fprintf(out, "  %-31s %s\n", usage, command->summary);
     }
 }
 
@@ -30,6 +16,8 @@ static void print_list(FILE *out)
 {
     print_kind(COMMAND_CONTROL, "Control of a running program:", out);
     print_kind(COMMAND_REPORT, "Reports:", out);
+    print_kind(COMMAND_PROMPT, "At the prompt only:", out);
+    fprintf(out, "  %-31s %s\n", "!COMMAND", "run a shell command");
     fputs("A RANGE is a..b, a.. or ..b, between marks. Options are key=value.\n"
           "'help COMMAND' gives a command's options and examples.\n",
           out);
@@ -43,9 +31,13 @@ static void print_command(const struct command *command, FILE *out)
         fprintf(out, "%s\n", command->details);
     for (enum option option = 0; option < N_OPTIONS; option++) {
         g_autofree char *usage =
-            g_strconcat(option_names[option], "=", option_help[option].value, NULL);
+            g_strconcat(request_options[option].name, "=", request_options[option].values, NULL);
         if (command->syntax.options & OPTION_BIT(option))
-            fprintf(out, "  %-20s%s\n", usage, option_help[option].meaning);
+            fprintf(out, "  %-20s%s\n", usage, request_options[option].meaning);
+    }
+    if (command->syntax.columns) {
+        g_autofree char *columns = g_strjoinv(", ", (char **)command->syntax.columns);
+        fprintf(out, "The columns are %s.\n", columns);
     }
     if (command->examples) {
         g_auto(GStrv) examples = g_strsplit(command->examples, "\n", -1);

@@ -2,6 +2,7 @@
  * NULL, and returns the exit status; it sets `error` for main to print. */
 #pragma once
 
+#include "gdbstub/words.h"
 #include "shell/base/error.h"
 
 enum exit_status {
@@ -13,5 +14,19 @@ enum exit_status {
 int door_run(char **arguments, GError **error);
 int door_libdir(char **arguments, GError **error);
 int door_report(char **arguments, GError **error);
+int door_shell(char **arguments, GError **error);
+int door_gdb(char **arguments, GError **error);
+int door_attach(char **arguments, GError **error);
+int door_open(char **arguments, GError **error);
+int door_ctl(char **arguments, GError **error);
+int door_list(char **arguments, GError **error);
+
+/* For the gdb script: the command table; and the completions of PROFILE LINE. */
+int door_commands(char **arguments, GError **error);
+int door_complete(char **arguments, GError **error);
 /* For the tool: PATH LINE, with the profile on stdin. */
 int door_relay(char **arguments, GError **error);
+
+/* A command from the program's arguments; `summary` if there is none. One argument is a whole
+ * line, as it is for vgdb, and is split into `storage`. NULL if it is malformed. */
+char **doors_command_words(char **arguments, struct words *storage, GError **error);

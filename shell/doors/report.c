@@ -1,5 +1,4 @@
 /* `livegrind report`, and the same for the tool, which relays the output to gdb. */
-#include "gdbstub/words.h"
 #include "shell/command/execute.h"
 #include "shell/doors/doors.h"
 
@@ -7,25 +6,27 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A command that comes as one argument is a whole line, as it is for vgdb. */
-static bool split_if_one(char **arguments, struct words *words, GError **error)
+char **doors_command_words(char **arguments, struct words *storage, GError **error)
 {
-    const char *problem = words_split(arguments[0], words);
-    return !problem || fail(error, "%s", problem);
+    static char *summary[] = { "summary", NULL };
+    if (arguments[0] && !arguments[1]) {
+        const char *problem = words_split(arguments[0], storage);
+        if (problem) {
+            fail(error, "%s", problem);
+            return NULL;
+        }
+        arguments = storage->items;
+    }
+    return arguments[0] ? arguments : summary;
 }
 
 static int report_on(int fd, const char *path, char **command,
                      const struct destination *destination, GError **error)
 {
-    static char *summary[] = { "summary", NULL };
     struct words words;
-    if (command[0] && !command[1]) {
-        if (!split_if_one(command, &words, error))
-            return STATUS_FAILED;
-        command = words.items;
-    }
-    if (!command[0])
-        command = summary;
+    command = doors_command_words(command, &words, error);
+    if (!command)
+        return STATUS_FAILED;
     /* Past `ulimit -f`, an export should fail with a message. */
     signal(SIGXFSZ, SIG_IGN);
 
@@ -44,12 +45,12 @@ static int report_on(int fd, const char *path, char **command,
 
 int door_report(char **arguments, GError **error)
 {
-    struct destination destination = { stdout, text_wants_colour(STDOUT_FILENO), false };
+    struct destination destination = { stdout, text_wants_colour(STDOUT_FILENO), stderr };
     return report_on(-1, arguments[0], arguments + 1, &destination, error);
 }
 
 int door_relay(char **arguments, GError **error)
 {
-    struct destination destination = { stdout, false, true };
+    struct destination destination = { stdout, false, stdout };
     return report_on(STDIN_FILENO, arguments[0], arguments + 1, &destination, error);
 }

@@ -56,22 +56,20 @@ static bool is_the_profile(const struct stat *target, const struct profile *prof
            own.st_ino == target->st_ino;
 }
 
-bool export_to_file(struct report *report, const char *format, const char *path, GError **error)
+bool export_to_file(struct report *report, const char *format, const char *name, GError **error)
 {
     const struct exporter *exporter = find_exporter(format, error);
     if (!exporter)
         return false;
-    g_autofree char *directory = g_get_current_dir();
-    g_autofree char *absolute =
-        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
+    g_autofree char *path = request_path(report->request, name);
     struct stat target;
     bool exists = stat(path, &target) == 0;
     if (exists && is_the_profile(&target, report->profile))
-        return fail(error, "cannot write %s: that is the profile itself", absolute);
+        return fail(error, "cannot write %s: that is the profile itself", path);
 
     int cause = 0;
     /* A FIFO with no reader must not hang a program that waits for this report. */
-    if (exists && (!S_ISREG(target.st_mode) || g_str_has_prefix(absolute, "/dev/std"))) {
+    if (exists && (!S_ISREG(target.st_mode) || g_str_has_prefix(path, "/dev/std"))) {
         int fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
         if (fd >= 0)
             fcntl(fd, F_SETFL, O_APPEND);
@@ -80,10 +78,10 @@ bool export_to_file(struct report *report, const char *format, const char *path,
         cause = replace_file(path, exporter, report);
     }
     if (cause)
-        return fail(error, "cannot write %s: %s", absolute, g_strerror(cause));
+        return fail(error, "cannot write %s: %s", path, g_strerror(cause));
     if (report->json)
-        json_object_set_new(report->json, "file", json_text(absolute));
+        json_object_set_new(report->json, "file", json_text(path));
     else
-        text_line(report->out, "wrote %s (%s format)", absolute, format);
+        text_line(report->out, "wrote %s (%s format)", path, format);
     return true;
 }

@@ -54,32 +54,34 @@ char *names_signature(const struct profile *profile, uint32_t function)
                                           : g_strdup(names_function(profile, function));
 }
 
-static bool is_exactly(const struct profile *profile, uint32_t function, const char *wanted)
+bool names_fits(const char *name, const char *wanted, enum name_fit fit)
 {
-    if (strchr(wanted, '(')) {
-        g_autofree char *signature = names_signature(profile, function);
-        if (strcmp(signature, wanted) == 0)
+    if (fit == FIT_EXACT)
+        return strcmp(name, wanted) == 0;
+    if (fit == FIT_WITHOUT_SCOPE) {
+        size_t n_scope = strlen(name) - strlen(wanted);
+        return g_str_has_suffix(name, wanted) && n_scope >= 2 &&
+               strncmp(name + n_scope - 2, "::", 2) == 0;
+    }
+    if (!strpbrk(wanted, "*?"))
+        return false;
+    g_autofree char *valid_name = g_utf8_make_valid(name, -1);
+    g_autofree char *glob = g_utf8_make_valid(wanted, -1);
+    return g_pattern_match_simple(glob, valid_name);
+}
+
+static bool function_fits(const struct profile *profile, uint32_t function, const char *wanted,
+                          enum name_fit fit)
+{
+    if (fit == FIT_EXACT) {
+        g_autofree char *signature =
+            strchr(wanted, '(') ? names_signature(profile, function) : NULL;
+        if (g_strcmp0(signature, wanted) == 0 ||
+            strcmp(profile_function(profile, function)->symbol, wanted) == 0)
             return true;
     }
-    return strcmp(names_function(profile, function), wanted) == 0 ||
-           strcmp(profile_function(profile, function)->symbol, wanted) == 0;
-}
-
-static bool is_in_some_scope(const struct profile *profile, uint32_t function, const char *wanted)
-{
-    const char *name = names_function(profile, function);
-    size_t n_scope = strlen(name) - strlen(wanted);
-    return g_str_has_suffix(name, wanted) && n_scope >= 2 &&
-           strncmp(name + n_scope - 2, "::", 2) == 0;
-}
-
-static bool fits_glob(const struct profile *profile, uint32_t function, const char *wanted)
-{
-    if (!strpbrk(wanted, "*?") || function_is_pseudo(function))
-        return false;
-    g_autofree char *name = g_utf8_make_valid(names_function(profile, function), -1);
-    g_autofree char *glob = g_utf8_make_valid(wanted, -1);
-    return g_pattern_match_simple(glob, name);
+    return (fit == FIT_EXACT || !function_is_pseudo(function)) &&
+           names_fits(names_function(profile, function), wanted, fit);
 }
 
 static bool is_in_place(const struct profile *profile, uint32_t function, const char *place)
@@ -92,12 +94,10 @@ static bool is_in_place(const struct profile *profile, uint32_t function, const 
 static bool flag_matches(const struct profile *profile, const char *name, const char *place,
                          bool *flags)
 {
-    static bool (*const tests[])(const struct profile *, uint32_t,
-                                 const char *) = { is_exactly, is_in_some_scope, fits_glob };
     bool has_any = false;
-    for (size_t test = 0; test < G_N_ELEMENTS(tests) && !has_any && *name; test++) {
+    for (enum name_fit fit = 0; fit < N_NAME_FITS && !has_any && *name; fit++) {
         for (uint32_t function = 0; function < profile->functions->len; function++) {
-            flags[function] = tests[test](profile, function, name) &&
+            flags[function] = function_fits(profile, function, name, fit) &&
                               (!place || is_in_place(profile, function, place));
             has_any |= flags[function];
         }

@@ -11,7 +11,17 @@ char *names_signature(const struct profile *profile, uint32_t function);
 const char *names_object(const struct profile *profile, uint32_t function);
 const char *names_file_part(const char *path);
 
-/* A flag for each function, for the caller to free; NULL if none matches. The first of these that
- * matches anything decides: a name, signature or symbol; a name without its leading scopes; a
- * glob. `PLACE:NAME` keeps to one source file or object. */
+/* The ways in which a user's word can mean a name, closest first. */
+enum name_fit {
+    FIT_EXACT,
+    FIT_WITHOUT_SCOPE,
+    FIT_GLOB,
+    N_NAME_FITS
+};
+
+bool names_fits(const char *name, const char *wanted, enum name_fit fit);
+
+/* A flag for each function, for the caller to free; NULL if none matches. The closest fit
+ * that matches anything decides; a signature or a symbol is exact too. `PLACE:NAME` keeps to one
+ * source file or object. */
 bool *names_match(const struct profile *profile, const char *wanted, GError **error);

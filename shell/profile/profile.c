@@ -43,6 +43,9 @@ struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *bi
         .rows[ROWS_BLOCKS] = table_of(sizeof(struct block_row), NULL),
         .rows[ROWS_HEAP] = table_of(sizeof(struct heap_row), NULL),
         .rows[ROWS_CURVE] = table_of(sizeof(struct curve_point), NULL),
+        .rows[ROWS_EVENTS] = table_of(sizeof(struct event_row), NULL),
+        .rows[ROWS_EVENT_POINTS] = table_of(sizeof(struct event_point), NULL),
+        .event_names = g_ptr_array_new_with_free_func(g_free),
         .moments = g_array_set_size(table_of(sizeof(struct moment), clear_moment), 1),
         .thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .binaries = binaries,
@@ -61,6 +64,7 @@ void profile_free(struct profile *profile)
         g_array_unref(tables[i]);
     for (size_t i = 0; i < N_ROW_TABLES; i++)
         g_array_unref(profile->rows[i]);
+    g_ptr_array_unref(profile->event_names);
     g_hash_table_unref(profile->thread_names);
     g_strfreev(profile->command);
     g_bytes_unref(profile->bytes);

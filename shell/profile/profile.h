@@ -49,7 +49,7 @@ struct block {
 struct lane {
     uint32_t thread;
     uint32_t bank;
-    /* Its events, in the profile's `labels`. */
+    /* Its events, in the profile's `labels`. A damaged file may lack their names. */
     uint32_t first_label;
     uint32_t n_labels;
 };
@@ -89,12 +89,35 @@ struct curve_point {
     uint64_t live_bytes;
 };
 
+/* An event's occurrences that began in one context and lane. The lengths are of those that ended.
+ */
+struct event_row {
+    uint32_t event;
+    uint32_t node;
+    uint32_t lane;
+    uint64_t n_begun;
+    uint64_t n_ended;
+    uint64_t sum_instructions;
+    uint64_t min_instructions;
+    uint64_t max_instructions;
+};
+
+struct event_point {
+    uint64_t clock;
+    uint32_t event;
+    uint32_t thread;
+    bool is_end;
+    uint64_t n_instructions;
+};
+
 /* Tables that each segment adds rows to. */
 enum row_table {
     ROWS_COSTS,
     ROWS_BLOCKS,
     ROWS_HEAP,
     ROWS_CURVE,
+    ROWS_EVENTS,
+    ROWS_EVENT_POINTS,
     N_ROW_TABLES
 };
 
@@ -138,6 +161,7 @@ struct profile {
     GArray *heap_sites;
     GArray *rows[N_ROW_TABLES];
     GArray *moments;
+    GPtrArray *event_names;
     /* Thread number to name. */
     GHashTable *thread_names;
     /* Not owned. */
@@ -171,11 +195,19 @@ PROFILE_GETTER(cost_row, const struct cost_row, rows[ROWS_COSTS])
 PROFILE_GETTER(block_row, const struct block_row, rows[ROWS_BLOCKS])
 PROFILE_GETTER(heap_row, const struct heap_row, rows[ROWS_HEAP])
 PROFILE_GETTER(curve_point, const struct curve_point, rows[ROWS_CURVE])
+PROFILE_GETTER(event_row, const struct event_row, rows[ROWS_EVENTS])
+PROFILE_GETTER(event_point, const struct event_point, rows[ROWS_EVENT_POINTS])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline guint profile_now(const struct profile *profile)
 {
     return profile->moments->len - 1;
+}
+
+static inline uint32_t profile_label(const struct profile *profile, const struct lane *lane,
+                                     uint32_t index)
+{
+    return g_array_index(profile->labels, uint32_t, lane->first_label + index);
 }
 
 static inline bool function_is_pseudo(uint32_t function)

@@ -209,6 +209,36 @@ static void read_curve_point(struct record_reader *reader, struct cursor *in)
     keep(reader->profile->rows[ROWS_CURVE], &point, in);
 }
 
+static void read_event_name(struct record_reader *reader, struct cursor *in)
+{
+    g_ptr_array_add(reader->profile->event_names, cursor_string(in));
+}
+
+static void read_event_counts(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct event_row row = { .event = cursor_index(in, profile->event_names->len) };
+    row.node = cursor_index(in, profile->nodes->len);
+    row.lane = cursor_index(in, profile->lanes->len);
+    row.n_begun = cursor_number(in);
+    row.n_ended = cursor_number(in);
+    row.sum_instructions = cursor_number(in);
+    row.min_instructions = cursor_number(in);
+    row.max_instructions = cursor_number(in);
+    keep(profile->rows[ROWS_EVENTS], &row, in);
+}
+
+static void read_event_point(struct record_reader *reader, struct cursor *in)
+{
+    struct event_point point = { .clock = cursor_number(in) };
+    point.event = cursor_index(in, reader->profile->event_names->len);
+    point.thread = cursor_index(in, MAX_THREAD_NUMBER);
+    uint64_t length_and_one = cursor_number(in);
+    point.is_end = length_and_one != 0;
+    point.n_instructions = length_and_one - point.is_end;
+    keep(reader->profile->rows[ROWS_EVENT_POINTS], &point, in);
+}
+
 static const struct {
     void (*read)(struct record_reader *reader, struct cursor *in);
     /* A record that is not a list of rows may gain fields at its end. */
@@ -231,6 +261,9 @@ static const struct {
     [RECORD_HEAP_PEAK] = { read_heap_peak, false },
     [RECORD_HEAP_SITES] = { read_heap_site, true },
     [RECORD_HEAP_CURVE] = { read_curve_point, true },
+    [RECORD_EVENT_NAMES] = { read_event_name, true },
+    [RECORD_EVENT_COUNTS] = { read_event_counts, true },
+    [RECORD_EVENT_POINTS] = { read_event_point, true },
 };
 
 void record_reader_init(struct record_reader *reader, struct profile *profile)

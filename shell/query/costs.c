@@ -16,7 +16,7 @@ static void add_rows(struct costs *costs, const struct selection *selection)
     guint end = selection_end_row(selection, ROWS_COSTS);
     for (guint i = selection_first_row(selection, ROWS_COSTS); i < end; i++) {
         const struct cost_row *row = profile_cost_row(selection->profile, i);
-        if (!selection->has_lane[row->lane] || !selection->has_node[row->node])
+        if (!selection_has(selection, row->node, row->lane))
             continue;
         costs->by_node[row->node].self += row->self_instructions;
         costs->by_node[row->node].n_calls += row->n_calls;

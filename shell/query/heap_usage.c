@@ -49,7 +49,7 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
     for (guint i = 0; i < selection_end_row(selection, ROWS_HEAP); i++) {
         const struct heap_row *row = profile_heap_row(profile, i);
         const struct heap_site *site = profile_heap_site(profile, row->site);
-        if (!selection->has_lane[site->lane] || !selection->has_node[site->node])
+        if (!selection_has(selection, site->node, site->lane))
             continue;
         struct heap_figures *figures = &usage->by_site[row->site];
         figures->at_end = row->live;

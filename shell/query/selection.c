@@ -76,8 +76,45 @@ static bool select_thread(struct selection *selection, const char *text, GError 
         selection->has_lane[lane] &= matches;
         exists |= matches;
     }
+    selection->thread = (uint32_t)number;
     selection->limits_lanes = true;
     return exists || fail(error, "there is no thread %s; 'threads' lists them", text);
+}
+
+static bool *match_events(const struct profile *profile, const char *wanted, GError **error)
+{
+    const GPtrArray *names = profile->event_names;
+    g_autofree bool *flags = g_new0(bool, names->len + 1);
+    for (enum name_fit fit = 0; fit < N_NAME_FITS; fit++) {
+        bool has_any = false;
+        for (guint event = 0; event < names->len; event++)
+            has_any |= flags[event] = names_fits(names->pdata[event], wanted, fit);
+        if (has_any)
+            return g_steal_pointer(&flags);
+    }
+    const char *closest = text_closest(wanted, names);
+    if (closest)
+        fail(error, "there is no event '%s'; did you mean '%s'?", wanted, closest);
+    else
+        fail(error, "there is no event '%s'; 'events' lists them", wanted);
+    return NULL;
+}
+
+static bool select_event(struct selection *selection, const char *name, GError **error)
+{
+    const struct profile *profile = selection->profile;
+    selection->has_event = match_events(profile, name, error);
+    selection->limits_lanes = true;
+    for (guint id = 0; selection->has_event && id < profile->lanes->len; id++) {
+        const struct lane *lane = profile_lane(profile, id);
+        bool matches = false;
+        for (uint32_t i = 0; i < lane->n_labels; i++)
+            matches |=
+                selection
+                    ->has_event[MIN(profile_label(profile, lane, i), profile->event_names->len)];
+        selection->has_lane[id] &= matches;
+    }
+    return selection->has_event != NULL;
 }
 
 static bool select_under(struct selection *selection, const char *name, GError **error)
@@ -104,11 +141,13 @@ bool selection_init(struct selection *selection, const struct profile *profile,
 {
     *selection = (struct selection){ .profile = profile,
                                      .to = profile_now(profile),
+                                     .thread = ALL_THREADS,
                                      .has_lane = all_flags(profile->lanes->len),
                                      .has_node = all_flags(profile->nodes->len) };
     selection->has_node[ROOT_NODE] = false;
     if ((!filter->range || select_range(selection, filter->range, error)) &&
         (!filter->thread || select_thread(selection, filter->thread, error)) &&
+        (!filter->event || select_event(selection, filter->event, error)) &&
         (!filter->under || select_under(selection, filter->under, error)))
         return true;
     selection_clear(selection);
@@ -118,5 +157,6 @@ bool selection_init(struct selection *selection, const struct profile *profile,
 void selection_clear(struct selection *selection)
 {
     g_clear_pointer(&selection->has_lane, g_free);
+    g_clear_pointer(&selection->has_event, g_free);
     g_clear_pointer(&selection->has_node, g_free);
 }

@@ -19,6 +19,10 @@ struct selection {
     /* A flag for each lane, and for each node. */
     bool *has_lane;
     bool *has_node;
+    /* A flag for each event that the filter names; NULL if it names none. */
+    bool *has_event;
+    /* ALL_THREADS unless the filter names one. */
+    uint32_t thread;
     bool limits_lanes;
     bool limits_nodes;
 };
@@ -32,6 +36,11 @@ bool selection_end_at(struct selection *selection, const char *mark, GError **er
 
 /* A mark's name, `start` or `now`; NULL for a moment that has none. */
 const char *selection_moment_name(const struct profile *profile, guint moment);
+
+static inline bool selection_has(const struct selection *selection, uint32_t node, uint32_t lane)
+{
+    return selection->has_node[node] && selection->has_lane[lane];
+}
 
 static inline guint selection_first_row(const struct selection *selection, enum row_table table)
 {

@@ -70,15 +70,17 @@ static void show_functions(struct report *report, const struct costs *costs, con
 }
 
 /* `./src/a.c` and `../b/a.c` mean files from here; `a.c` means any of that name. */
-static char *resolve_relative(const char *name)
+static char *resolve_relative(const struct request *request)
 {
+    const char *name = request->arguments[0];
+    g_autofree char *path = request_path(request, name);
     bool is_relative = g_str_has_prefix(name, "./") || g_str_has_prefix(name, "../");
-    return is_relative ? g_canonicalize_filename(name, NULL) : g_strdup(name);
+    return is_relative ? g_canonicalize_filename(path, NULL) : g_strdup(name);
 }
 
 bool report_annotate(struct report *report, GError **error)
 {
-    g_autofree char *name = resolve_relative(report->request->arguments[0]);
+    g_autofree char *name = resolve_relative(report->request);
     g_autoptr(GError) no_function = NULL;
     g_autofree bool *functions = names_match(report->profile, name, &no_function);
     struct subject subject = { functions, functions ? source_choose_own : frame_named, name };

@@ -6,6 +6,8 @@ enum {
     DEFAULT_FUNCTIONS = 500,
 };
 
+const char *const call_columns[] = { "inclusive", "count", "calls", NULL };
+
 static const struct call *call_at(const GArray *calls, const GArray *ranking, guint place)
 {
     return &g_array_index(calls, struct call, ranking_index(ranking, place));
@@ -107,10 +109,6 @@ static void print_function_calls(struct report *report, const struct costs *cost
 
 bool report_calls(struct report *report, GError **error)
 {
-    static const char *const columns[] = { "inclusive", "count", "calls", NULL };
-    unsigned column = 0;
-    if (!report_sort_column(report, columns, &column, error))
-        return false;
     const char *name = report->request->arguments[0];
     g_autofree bool *functions = name ? names_match(report->profile, name, error) : NULL;
     if (name && !functions)
@@ -119,7 +117,7 @@ bool report_calls(struct report *report, GError **error)
     struct costs costs;
     report_costs(report, &costs);
     g_autoptr(GArray) calls = costs_calls(&costs, report->profile, functions);
-    g_autoptr(GArray) ranking = rank_calls(calls, column != 0);
+    g_autoptr(GArray) ranking = rank_calls(calls, report->request->column != 0);
     if (report->json) {
         guint n_shown = report_limit(report, ranking->len, DEFAULT_CALLS);
         add_json(report, calls, ranking, n_shown);
@@ -184,13 +182,12 @@ static void print_graph(const struct report *report, const struct costs *costs,
 
 bool report_call_graph(struct report *report, GError **error)
 {
-    unsigned column = COLUMN_INCLUSIVE;
-    if (report->request->options[OPTION_SORT] &&
-        !report_sort_column(report, function_columns, &column, error))
-        return false;
+    (void)error;
     struct costs costs;
     report_costs(report, &costs);
-    g_autoptr(GArray) functions = function_table_rank(report->profile, &costs, column);
+    g_autoptr(GArray) functions = function_table_rank(
+        report->profile, &costs,
+        report->request->options[OPTION_SORT] ? report->request->column : COLUMN_INCLUSIVE);
     g_autoptr(GArray) calls = costs_calls(&costs, report->profile, NULL);
     g_autoptr(GArray) ranking = rank_calls(calls, false);
 

@@ -11,8 +11,6 @@ enum function_column {
     COLUMN_NAME,
 };
 
-extern const char *const function_columns[];
-
 /* The functions that have any cost, without the pseudo-functions. */
 GArray *function_table_rank(const struct profile *profile, const struct costs *costs,
                             enum function_column column);

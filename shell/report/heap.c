@@ -22,7 +22,14 @@ enum heap_column {
     HEAP_PEAK,
     HEAP_ALLOCATED,
     HEAP_ALLOCATIONS,
+    N_HEAP_COLUMNS
 };
+
+/* The JSON's keys are taken too. */
+const char *const heap_columns[] = { "live",        "blocks",      "peak",
+                                     "allocated",   "allocations", "live_bytes",
+                                     "live_blocks", "peak_bytes",  "allocated_bytes",
+                                     NULL };
 
 static struct holding live_in(const struct heap_figures *figures, enum view view)
 {
@@ -44,22 +51,6 @@ static bool choose_view(struct report *report, bool may_show_growth, enum view *
     if (g_strcmp0(at, "peak") == 0)
         *view = VIEW_PEAK;
     return !at || *view == VIEW_PEAK || selection_end_at(selection, at, error);
-}
-
-static bool choose_column(const struct report *report, bool prefers_peak, unsigned *column,
-                          GError **error)
-{
-    static const char *const columns[] = { "live",        "blocks",      "peak",
-                                           "allocated",   "allocations", "live_bytes",
-                                           "live_blocks", "peak_bytes",  "allocated_bytes",
-                                           NULL };
-    if (!report_sort_column(report, columns, column, error))
-        return false;
-    /* The JSON keys are taken too. */
-    *column %= HEAP_ALLOCATIONS + 1;
-    if (prefers_peak && !report->request->options[OPTION_SORT])
-        *column = HEAP_PEAK;
-    return true;
 }
 
 static GArray *rank_stacks(const GArray *stacks, enum view view, unsigned column, bool only_live)
@@ -160,15 +151,14 @@ static void print_overview(const struct report *report, const struct heap_usage 
 static bool show_heap(struct report *report, bool is_snapshot, GError **error)
 {
     enum view view = VIEW_END;
-    unsigned column = 0;
     if (!choose_view(report, !is_snapshot, &view, error))
         return false;
     /* What is left after a program has ended says little about it. */
     bool is_over = report->profile->end && report->selection.to == profile_now(report->profile);
     bool prefers_peak = is_over && view == VIEW_END && !is_snapshot && !report->json &&
-                        !report->request->options[OPTION_AT];
-    if (!choose_column(report, prefers_peak, &column, error))
-        return false;
+                        !report->request->options[OPTION_AT] &&
+                        !report->request->options[OPTION_SORT];
+    unsigned column = prefers_peak ? HEAP_PEAK : report->request->column % N_HEAP_COLUMNS;
 
     struct heap_usage usage;
     heap_parts_usage(report, &usage);

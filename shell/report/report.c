@@ -27,10 +27,19 @@ void report_note_overflow(struct report *report)
     }
 }
 
+void report_note_dropped_events(struct report *report)
+{
+    if (selection_tally(&report->selection, TALLY_DROPPED_EVENTS))
+        report_note(report, "There were too many events at once, or too many kinds. Some work was "
+                            "not filed under its events, so their figures are lower bounds.");
+}
+
 void report_costs(struct report *report, struct costs *costs)
 {
     costs_init(costs, &report->selection);
     report_note_overflow(report);
+    if (report->selection.has_event)
+        report_note_dropped_events(report);
     if (costs->has_lower_bounds)
         report_note(report,
                     "Some functions run both above and below %s. Their inclusive costs "
@@ -51,7 +60,8 @@ void report_heading(const struct report *report, const char *format, ...)
         g_string_append_printf(line, ", in %s", request->ranges[0]);
     for (enum option option = OPTION_UNDER; option <= OPTION_THREAD; option++)
         if (request->options[option])
-            g_string_append_printf(line, ", %s %s", option_names[option], request->options[option]);
+            g_string_append_printf(line, ", %s %s", request_options[option].name,
+                                   request->options[option]);
     text_line(report->out, "%s", line->str);
 }
 
@@ -70,17 +80,6 @@ void report_omitted(struct report *report, guint n_rows, guint n_shown, const ch
     else if (n_omitted)
         text_line(report->out, "(%s more %s%s; limit=all shows them)", text_count(n_omitted).text,
                   noun, text_plural(n_omitted));
-}
-
-bool report_sort_column(const struct report *report, const char *const *columns, unsigned *column,
-                        GError **error)
-{
-    const char *wanted = report->request->options[OPTION_SORT];
-    for (*column = 0; columns[*column]; ++*column)
-        if (!wanted || strcmp(wanted, columns[*column]) == 0)
-            return true;
-    g_autofree char *list = g_strjoinv(", ", (char **)columns);
-    return fail(error, "cannot sort by '%s'; the columns are %s", wanted, list);
 }
 
 GArray *ranking_new(void)

@@ -22,6 +22,14 @@ struct report {
     GPtrArray *notes;
 };
 
+/* What each can be sorted by; they end with NULL. */
+extern const char *const function_columns[];
+extern const char *const call_columns[];
+extern const char *const thread_columns[];
+extern const char *const heap_columns[];
+extern const char *const event_columns[];
+extern const char *const diff_columns[];
+
 bool report_summary(struct report *report, GError **error);
 bool report_status(struct report *report, GError **error);
 bool report_top(struct report *report, GError **error);
@@ -32,10 +40,14 @@ bool report_annotate(struct report *report, GError **error);
 bool report_threads(struct report *report, GError **error);
 bool report_heap(struct report *report, GError **error);
 bool report_heap_snapshot(struct report *report, GError **error);
+bool report_events(struct report *report, GError **error);
+bool report_timeline(struct report *report, GError **error);
+bool report_diff(struct report *report, GError **error);
 
 void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Adds a note if the run had more contexts than it could keep. */
+/* These add a note if the run had more contexts, or more events, than it could keep. */
 void report_note_overflow(struct report *report);
+void report_note_dropped_events(struct report *report);
 /* costs_init for the report's selection, with a note on whatever is not exact. */
 void report_costs(struct report *report, struct costs *costs);
 
@@ -46,10 +58,6 @@ void report_heading(const struct report *report, const char *format, ...) G_GNUC
 guint report_limit(const struct report *report, guint n_rows, guint text_default);
 /* Says how many rows the limit hid, if any. */
 void report_omitted(struct report *report, guint n_rows, guint n_shown, const char *noun);
-
-/* `columns` ends with NULL; the first is the default. */
-bool report_sort_column(const struct report *report, const char *const *columns, unsigned *column,
-                        GError **error);
 
 /* A row in a ranking: by descending keys, then by ascending name if set, then by index. */
 struct rank {

@@ -4,10 +4,16 @@
 
 #include <string.h>
 
-const char *const option_names[N_OPTIONS] = {
-    [OPTION_UNDER] = "under", [OPTION_EVENT] = "event", [OPTION_THREAD] = "thread",
-    [OPTION_SORT] = "sort",   [OPTION_LIMIT] = "limit", [OPTION_FORMAT] = "format",
-    [OPTION_AT] = "at",       [OPTION_DEPTH] = "depth",
+const struct request_option request_options[N_OPTIONS] = {
+    [OPTION_UNDER] = { "under", "FUNCTION", "only what runs below that function" },
+    [OPTION_EVENT] = { "event", "EVENT", "only what runs during that event" },
+    [OPTION_THREAD] = { "thread", "N", "only that thread" },
+    [OPTION_SORT] = { "sort", "COLUMN", "the order of the rows" },
+    [OPTION_LIMIT] = { "limit", "N|all", "how many rows" },
+    [OPTION_FORMAT] = { "format", "text|json", "for people or for scripts" },
+    [OPTION_AT] = { "at", "MARK|peak", "the moment to show" },
+    [OPTION_DEPTH] = { "depth", "N|all", "how many frames" },
+    [OPTION_DIRECTORY] = { "directory", "FILE", "where a relative file name starts" },
 };
 
 static bool parse_count(const char *text, guint *count)
@@ -22,9 +28,10 @@ static bool parse_count(const char *text, guint *count)
 static bool check_value(enum option option, const char *value, GError **error)
 {
     if (!*value)
-        return fail(error, "%s= needs a value", option_names[option]);
+        return fail(error, "%s= needs a value", request_options[option].name);
     if ((option == OPTION_LIMIT || option == OPTION_DEPTH) && !parse_count(value, &(guint){ 0 }))
-        return fail(error, "%s= takes a number or all, not '%s'", option_names[option], value);
+        return fail(error, "%s= takes a number or all, not '%s'", request_options[option].name,
+                    value);
     if (option == OPTION_FORMAT && strcmp(value, "text") != 0 && strcmp(value, "json") != 0)
         return fail(error, "format= takes text or json, not '%s'", value);
     return true;
@@ -38,8 +45,8 @@ static bool take_option(struct request *request, const char *command, const char
     for (enum option option = 0; option < N_OPTIONS; option++) {
         if (!(allowed & OPTION_BIT(option)))
             continue;
-        g_string_append_printf(list, " %s=", option_names[option]);
-        if (strcmp(key, option_names[option]) != 0)
+        g_string_append_printf(list, " %s=", request_options[option].name);
+        if (strcmp(key, request_options[option].name) != 0)
             continue;
         if (request->options[option])
             return fail(error, "%s= is given twice", key);
@@ -59,10 +66,19 @@ static bool is_option(const char *word)
            (n_letters && word[n_letters] == '=' && !g_str_has_prefix(word, "operator"));
 }
 
-/* `../file` is a file, and `log(char const*, ...)` a function. */
-static bool is_range(const char *word)
+bool request_is_range(const char *word)
 {
     return strstr(word, "..") && !strstr(word, "../") && !strstr(word, "...");
+}
+
+static bool find_column(struct request *request, const char *const *columns, GError **error)
+{
+    const char *wanted = request->options[OPTION_SORT];
+    for (; wanted && columns[request->column]; request->column++)
+        if (strcmp(wanted, columns[request->column]) == 0)
+            return true;
+    g_autofree char *list = wanted ? g_strjoinv(", ", (char **)columns) : NULL;
+    return !wanted || fail(error, "cannot sort by '%s'; the columns are %s", wanted, list);
 }
 
 bool request_parse(struct request *request, char *const *words, const struct syntax *syntax,
@@ -74,7 +90,7 @@ bool request_parse(struct request *request, char *const *words, const struct syn
             const char *option = *word + (g_str_has_prefix(*word, "--") ? 2 : 0);
             if (!take_option(request, words[0], option, syntax->options, error))
                 return false;
-        } else if (is_range(*word) && request->n_ranges < syntax->max_ranges) {
+        } else if (request_is_range(*word) && request->n_ranges < syntax->max_ranges) {
             request->ranges[request->n_ranges++] = *word;
         } else if (request->n_arguments < syntax->max_arguments) {
             request->arguments[request->n_arguments++] = *word;
@@ -85,7 +101,7 @@ bool request_parse(struct request *request, char *const *words, const struct syn
     if (request->n_arguments < syntax->min_arguments)
         return fail(error, "usage: %s %s", words[0], usage);
     request->wants_json = g_strcmp0(request->options[OPTION_FORMAT], "json") == 0;
-    return true;
+    return find_column(request, syntax->columns, error);
 }
 
 struct filter request_filter(const struct request *request, size_t range)
@@ -100,4 +116,13 @@ guint request_count(const struct request *request, enum option option, guint if_
     if (request->options[option])
         parse_count(request->options[option], &count);
     return count;
+}
+
+char *request_path(const struct request *request, const char *name)
+{
+    if (g_path_is_absolute(name))
+        return g_strdup(name);
+    const char *given = request->options[OPTION_DIRECTORY];
+    g_autofree char *current = g_get_current_dir();
+    return g_build_filename(given ? given : current, name, NULL);
 }

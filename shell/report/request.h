@@ -12,6 +12,7 @@ enum option {
     OPTION_FORMAT,
     OPTION_AT,
     OPTION_DEPTH,
+    OPTION_DIRECTORY,
     N_OPTIONS
 };
 
@@ -28,6 +29,8 @@ struct request {
     size_t n_ranges;
     const char *arguments[MAX_ARGUMENTS];
     size_t n_arguments;
+    /* Which of the command's columns to sort by; the first by default. */
+    unsigned column;
     bool wants_json;
 };
 
@@ -37,9 +40,18 @@ struct syntax {
     size_t min_arguments;
     size_t max_arguments;
     size_t max_ranges;
+    /* For `sort=`; ends with NULL. */
+    const char *const *columns;
 };
 
-extern const char *const option_names[N_OPTIONS];
+extern const struct request_option {
+    const char *name;
+    const char *values;
+    const char *meaning;
+} request_options[N_OPTIONS];
+
+/* `../file` is no range, and nor is `log(char const*, ...)`. */
+bool request_is_range(const char *word);
 
 /* `words` starts with the command's name and ends with NULL. `usage` is for the error message. */
 bool request_parse(struct request *request, char *const *words, const struct syntax *syntax,
@@ -50,3 +62,6 @@ struct filter request_filter(const struct request *request, size_t range);
 
 /* The value of an option that takes a number or `all`, which gives G_MAXUINT. */
 guint request_count(const struct request *request, enum option option, guint if_absent);
+
+/* A file that the user named, from `directory=` or else the current one; for the caller to free. */
+char *request_path(const struct request *request, const char *name);

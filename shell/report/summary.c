@@ -180,9 +180,7 @@ bool report_status(struct report *report, GError **error)
 
 bool report_summary(struct report *report, GError **error)
 {
-    unsigned column = 0;
-    if (!report_sort_column(report, function_columns, &column, error))
-        return false;
+    (void)error;
     struct costs costs;
     struct heap_usage usage;
     report_costs(report, &costs);
@@ -192,15 +190,13 @@ bool report_summary(struct report *report, GError **error)
     if (report->json) {
         show_marks(report);
     } else {
-        g_autoptr(GArray) ranking = function_table_rank(report->profile, &costs, column);
+        g_autoptr(GArray) ranking =
+            function_table_rank(report->profile, &costs, report->request->column);
         if (ranking->len)
             fputc('\n', report->out);
         function_table_print(report, &costs, ranking,
                              report_limit(report, ranking->len, DEFAULT_FUNCTIONS));
         print_owners(report, &usage);
-        g_autofree char *path = text_join_quoted((char *[]){ report->profile->path, NULL });
-        fputc('\n', report->out);
-        text_line(report->out, "For more: livegrind report %s top|tree|heap|help", path);
     }
     heap_usage_clear(&usage);
     costs_clear(&costs);

@@ -7,6 +7,9 @@ enum {
     DEFAULT_ROWS = 50
 };
 
+const char *const thread_columns[] = { "thread",      "instructions", "calls", "allocated",
+                                       "allocations", "live",         NULL };
+
 struct thread_row {
     uint64_t n_instructions;
     uint64_t n_calls;
@@ -31,7 +34,7 @@ static void add_costs(GArray *rows, const struct selection *selection)
     guint end = selection_end_row(selection, ROWS_COSTS);
     for (guint i = selection_first_row(selection, ROWS_COSTS); i < end; i++) {
         const struct cost_row *cost = profile_cost_row(profile, i);
-        if (!selection->has_lane[cost->lane] || !selection->has_node[cost->node])
+        if (!selection_has(selection, cost->node, cost->lane))
             continue;
         struct thread_row *row = row_of(rows, profile, cost->lane);
         row->n_instructions += cost->self_instructions;
@@ -128,11 +131,7 @@ static void add_json(struct report *report, const GArray *rows, const GArray *ra
 
 bool report_threads(struct report *report, GError **error)
 {
-    static const char *const columns[] = { "thread",      "instructions", "calls", "allocated",
-                                           "allocations", "live",         NULL };
-    unsigned column = 0;
-    if (!report_sort_column(report, columns, &column, error))
-        return false;
+    (void)error;
     g_autoptr(GArray) rows = sum_threads(&report->selection);
     g_autoptr(GArray) ranking = ranking_new();
     for (uint32_t number = 0; number < rows->len; number++) {
@@ -144,7 +143,8 @@ bool report_threads(struct report *report, GError **error)
                                   row->n_allocations,
                                   row->live_bytes };
         if (row->n_instructions | row->n_calls | row->n_allocations | row->live_bytes)
-            ranking_add(ranking, (struct rank){ .key = (int64_t)keys[column], .index = number });
+            ranking_add(ranking, (struct rank){ .key = (int64_t)keys[report->request->column],
+                                                .index = number });
     }
     ranking_sort(ranking);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);

@@ -7,12 +7,11 @@ enum {
 
 bool report_top(struct report *report, GError **error)
 {
-    unsigned column = 0;
-    if (!report_sort_column(report, function_columns, &column, error))
-        return false;
+    (void)error;
     struct costs costs;
     report_costs(report, &costs);
-    g_autoptr(GArray) ranking = function_table_rank(report->profile, &costs, column);
+    g_autoptr(GArray) ranking =
+        function_table_rank(report->profile, &costs, report->request->column);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
     if (report->json) {
         function_table_add_json(report, &costs, ranking, n_shown);

@@ -54,7 +54,8 @@ static char *run_command(const struct profile *profile, const char *line)
 {
     char *text = NULL;
     size_t size_bytes = 0;
-    struct destination destination = { open_memstream(&text, &size_bytes), false, true };
+    FILE *out = open_memstream(&text, &size_bytes);
+    struct destination destination = { out, false, out };
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     g_autoptr(GError) error = NULL;
     bool succeeded = execute_on_profile(profile, words, &destination, &error);

@@ -3,6 +3,7 @@
 #include "core/calls/routes.h"
 #include "core/code/function_name.h"
 #include "core/record/marks.h"
+#include "core/run/options.h"
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
 #include "tools/events/events.h"
@@ -28,6 +29,7 @@ static struct {
     struct condition conditions[N_STOP_KINDS];
     /* Tells the frame of the current `finish` from those of cancelled ones. */
     uint64_t return_serial;
+    bool awaits_client;
     void (*stop)(ThreadId tid, const char *reason, const char *label);
 } stops;
 
@@ -63,15 +65,26 @@ static void on_event(const char *name)
         fire(STOP_EVENT, "the event %s has begun", name);
 }
 
+static void await_client(ThreadId tid)
+{
+    VG_(gdbserver)(tid);
+}
+
 static void resuming(struct thread *thread)
 {
+    if (stops.awaits_client) {
+        stops.awaits_client = false;
+        scheduler_request_pause(await_client);
+        scheduler_limit_slice(thread->tid, 0);
+    }
     const struct condition *condition = &stops.conditions[STOP_INSTRUCTIONS];
     if (!condition->is_set)
         return;
     if (running.clock > condition->limit)
         fire(STOP_INSTRUCTIONS, "more than %'llu instructions have run", (ULong)condition->limit);
-    uint64_t n_left = condition->is_set ? condition->limit - running.clock : 0;
-    scheduler_limit_slice(thread->tid, n_left / INSTRUCTIONS_PER_CHECK + 1);
+    scheduler_limit_slice(
+        thread->tid,
+        condition->is_set ? (condition->limit - running.clock) / INSTRUCTIONS_PER_CHECK + 1 : 0);
 }
 
 static uint8_t role_of(const struct function *function)
@@ -165,8 +178,15 @@ void stops_set_handler(void (*stop)(ThreadId tid, const char *reason, const char
     stops.stop = stop;
 }
 
+/* Unlike --vgdb-error=0, it prints nothing, and makes no traced child or later image wait. */
+static const char *set_await_client(const char *value)
+{
+    return options_parse_switch(value, &stops.awaits_client);
+}
+
 static void start(unsigned slot)
 {
+    stops.awaits_client &= !options.run;
     stops.slot = slot;
     events_listen(on_event);
 }
@@ -179,6 +199,11 @@ static void forked(void)
 }
 
 const struct analysis stops_analysis = {
+    .options =
+        (const struct tool_option[]){
+            { "await-client", NULL, NULL, set_await_client },
+            { 0 },
+        },
     .start = start,
     .role_of = role_of,
     .entered = entered,

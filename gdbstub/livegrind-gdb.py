@@ -1,0 +1,143 @@
+"""livegrind's commands in gdb, without `monitor`. `livegrind gdb` loads this by itself.
+
+To load it by hand:  source LIBDIR/livegrind-gdb.py, where LIBDIR is what `livegrind libdir` prints.
+"""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shlex
+import subprocess
+
+import gdb
+
+HOST_PROGRAM = os.path.join(os.path.dirname(os.path.abspath(__file__)), "livegrind")
+ERROR_PREFIX = "livegrind: "
+
+
+def ask_host(*arguments: str) -> list[str]:
+    output = subprocess.check_output([HOST_PROGRAM, *arguments], encoding="utf-8", errors="replace")
+    return output.splitlines()
+
+
+def monitor(line: str) -> str:
+    """Runs a command in the tool, and raises its failure, which plain `monitor` cannot."""
+    token = "@" + secrets.token_hex(4)
+    try:
+        output = gdb.execute(f"monitor {token} {line}", to_string=True)
+    except gdb.error as error:
+        raise gdb.GdbError(f"{ERROR_PREFIX}not connected to a program under livegrind: {error}")
+    _, is_framed, rest = output.partition(f"{token}\n")
+    text, _, verdict = rest.rpartition(f"{token} ")
+    if not is_framed:
+        raise gdb.GdbError(f"{ERROR_PREFIX}this target does not run under livegrind")
+    if verdict.strip() != "ok":
+        raise gdb.GdbError(text.strip())
+    return text
+
+
+def saved_profile() -> str:
+    try:
+        monitor("_save")
+        return monitor("_hello").rstrip("\n").split(" ", 3)[3]
+    except gdb.GdbError:
+        return os.devnull
+
+
+class Command(gdb.Command):
+    """One row of the host program's command table."""
+
+    def __init__(self, gdb_name: str, name: str, takes_paths: bool, summary: str) -> None:
+        self.__doc__ = f"{summary[0].upper()}{summary[1:]}.\nFor more: livegrind help {name}"
+        super().__init__(gdb_name, gdb.COMMAND_STATUS)
+        self.name = name
+        self.takes_paths = takes_paths
+
+    def invoke(self, arguments: str, from_tty: bool) -> None:
+        self.dont_repeat()
+        if self.takes_paths and "directory=" not in arguments:
+            arguments += " directory=" + shlex.quote(os.getcwd())
+        gdb.write(monitor(f"{self.name} {arguments}"))
+
+    def complete(self, text: str, word: str | None) -> list[str] | int:
+        first, *candidates = ask_host("complete", saved_profile(), f"{self.name} {text}")
+        wants_file, typed = first.split("\t", 1)
+        if wants_file == "1" and not (typed and candidates):
+            return gdb.COMPLETE_FILENAME
+        # gdb breaks words at more characters than we do, and replaces only its own last word.
+        return [candidate[len(typed) - len(word or "") :] for candidate in candidates]
+
+
+class Finish(gdb.Command):
+    """Run until the selected call returns, and print how many instructions the whole call took."""
+
+    def __init__(self) -> None:
+        super().__init__("livegrind finish", gdb.COMMAND_RUNNING)
+
+    def invoke(self, arguments: str, from_tty: bool) -> None:
+        frame = gdb.selected_frame()
+        while frame.type() == gdb.INLINE_FRAME:
+            frame = frame.older()
+        caller = frame.older()
+        while caller and caller.type() == gdb.TAILCALL_FRAME:
+            caller = caller.older()
+        if not caller:
+            raise gdb.GdbError(f"{ERROR_PREFIX}the outermost frame has nowhere to return to")
+        name = frame.name() or hex(frame.pc())
+        return_address, exit_sp = caller.pc(), int(caller.read_register("sp"))
+        thread, start = monitor(f"_frame {exit_sp}").split()
+
+        frame.select()
+        gdb.execute("finish", from_tty)
+        now = gdb.newest_frame() if gdb.selected_inferior().pid else None
+        if not now or (now.pc(), int(now.read_register("sp"))) != (return_address, exit_sp):
+            raise gdb.GdbError(f"{ERROR_PREFIX}the program stopped before {name} returned")
+        gdb.write(f"{name} cost {int(monitor(f'_clock {thread}')) - int(start):,} instructions\n")
+
+
+class Figure(gdb.Function):
+    """One field of the tool's `_values`."""
+
+    def __init__(self, name: str, field: int, summary: str) -> None:
+        self.__doc__ = summary
+        super().__init__(f"livegrind_{name}")
+        self.field = field
+
+    def invoke(self) -> int:
+        return int(monitor("_values").split()[self.field])
+
+
+class Prefix(gdb.Command):
+    """The commands of the livegrind profiler."""
+
+    def __init__(self) -> None:
+        super().__init__("livegrind", gdb.COMMAND_STATUS, gdb.COMPLETE_COMMAND, True)
+
+    def invoke(self, arguments: str, from_tty: bool) -> None:
+        gdb.write(monitor(arguments or "help"))
+
+
+def is_gdbs_own(name: str) -> bool:
+    return name in gdb.execute(f"complete {name}", to_string=True).splitlines()
+
+
+def install() -> None:
+    Prefix()
+    Finish()
+    for row in ask_host("commands"):
+        name, takes_paths, summary = row.split("\t")
+        for gdb_name in [f"livegrind {name}"] + ([] if is_gdbs_own(name) else [name]):
+            Command(gdb_name, name, takes_paths == "1", summary)
+    figures = {
+        "instructions": "The instructions that livegrind has counted so far.",
+        "heap": "The bytes that are live on the heap.",
+        "peak": "The most bytes that have been live on the heap at once.",
+        "blocks": "The blocks that are live on the heap.",
+        "allocations": "The allocations so far.",
+    }
+    for field, (name, summary) in enumerate(figures.items()):
+        Figure(name, field, summary)
+
+
+install()

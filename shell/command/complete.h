@@ -1,0 +1,17 @@
+/* Completion of a command line, from the command table and a profile. */
+#pragma once
+
+#include "shell/profile/profile.h"
+
+struct completion {
+    /* Sorted texts for the part of the line from `start` on. */
+    GPtrArray *candidates;
+    size_t start;
+    /* A file's name would do too. */
+    bool wants_file;
+};
+
+/* `line` ends at the cursor. `load` is called only if names from a profile could fit; it may
+ * return NULL. The caller frees the candidates. */
+struct completion complete_line(const char *line, const struct profile *(*load)(void *context),
+                                void *context);

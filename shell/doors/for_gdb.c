@@ -1,0 +1,40 @@
+/* What the gdb script asks of the host program, so that it needs no table of its own. */
+#include "shell/command/commands.h"
+#include "shell/command/complete.h"
+#include "shell/doors/doors.h"
+
+int door_commands(char **arguments, GError **error)
+{
+    (void)arguments, (void)error;
+    for (const struct command *command = commands; command->name; command++)
+        if (command->kind != COMMAND_PROMPT)
+            printf("%s\t%d\t%s\n", command->name,
+                   (command->syntax.options & OPTION_BIT(OPTION_DIRECTORY)) != 0, command->summary);
+    return STATUS_OK;
+}
+
+struct lazy_profile {
+    const char *path;
+    struct binaries *binaries;
+    struct profile *profile;
+};
+
+static const struct profile *load(void *context)
+{
+    struct lazy_profile *lazy = context;
+    return lazy->profile = profile_open(lazy->path, lazy->binaries, NULL);
+}
+
+int door_complete(char **arguments, GError **error)
+{
+    (void)error;
+    struct lazy_profile lazy = { arguments[0], binaries_new() };
+    struct completion completion = complete_line(arguments[1], load, &lazy);
+    printf("%d\t%s\n", completion.wants_file, arguments[1] + completion.start);
+    for (guint i = 0; i < completion.candidates->len; i++)
+        puts(completion.candidates->pdata[i]);
+    g_ptr_array_unref(completion.candidates);
+    profile_free(lazy.profile);
+    binaries_free(lazy.binaries);
+    return STATUS_OK;
+}

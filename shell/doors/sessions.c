@@ -1,0 +1,220 @@
+/* The subcommands that open a session: shell, gdb, attach, open and ctl; and list. */
+#include "shell/base/grid.h"
+#include "shell/command/commands.h"
+#include "shell/doors/doors.h"
+#include "shell/session/actions.h"
+#include "shell/session/console.h"
+#include "shell/session/dispatch.h"
+#include "shell/session/handover.h"
+#include "shell/session/prompt.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Ends the session. */
+static int converse(struct session *session, GError **error)
+{
+    bool succeeded = true;
+    if (session->is_interactive)
+        prompt_run(session);
+    else
+        succeeded = script_run(session, error);
+    if (!session->is_over)
+        succeeded &= action_quit(session, NULL, succeeded ? error : NULL);
+    session_clear(session);
+    return succeeded ? STATUS_OK : STATUS_FAILED;
+}
+
+static bool is_one_of(const char *word, const char *const *list)
+{
+    return g_strv_contains(list, word + g_str_has_prefix(word, "--"));
+}
+
+/* Takes the session's own options out of `arguments`. `for_gdb` is NULL unless gdb's are allowed.
+ */
+static void take_own_options(char **arguments, struct program_streams *streams, GPtrArray *for_gdb)
+{
+    static const char *const with_value[] = { "-ex", "-iex", "-x", "-ix", NULL };
+    static const char *const plain[] = { "-batch", "-nx", "-tui", NULL };
+    char **kept = arguments;
+    char **next = arguments;
+    for (; *next && **next == '-' && strcmp(*next, "--") != 0; next++) {
+        if (g_str_has_prefix(*next, "--stdin=")) {
+            streams->input = strchr(*next, '=') + 1;
+        } else if (g_str_has_prefix(*next, "--tty=")) {
+            streams->terminal = strchr(*next, '=') + 1;
+        } else if (for_gdb && is_one_of(*next, plain)) {
+            g_ptr_array_add(for_gdb, *next);
+        } else if (for_gdb && is_one_of(*next, with_value) && next[1]) {
+            g_ptr_array_add(for_gdb, *next++);
+            g_ptr_array_add(for_gdb, *next);
+        } else {
+            bool has_value = (strcmp(*next, "-o") == 0 || strcmp(*next, "--out") == 0) && next[1];
+            *kept++ = *next;
+            if (has_value)
+                *kept++ = *++next;
+        }
+    }
+    memmove(kept, next, (g_strv_length(next) + 1) * sizeof *next);
+}
+
+static bool has_gdbserver(const struct launch *launch, GError **error)
+{
+    return !g_ptr_array_find_with_equal_func(launch->options, "--vgdb=no", g_str_equal, NULL) ||
+           fail(error, "--vgdb=no leaves no way to reach the program");
+}
+
+/* The session is cleared unless the result is STATUS_OK. */
+static int start_program(struct session *session, char **arguments, GPtrArray *for_gdb,
+                         GError **error)
+{
+    struct program_streams streams = { .is_captured = session->is_interactive };
+    take_own_options(arguments, &streams, for_gdb);
+    struct launch launch;
+    int status = STATUS_USAGE;
+    if (launch_init(&launch, arguments, error)) {
+        if (has_gdbserver(&launch, error) &&
+            program_start(&session->program, &launch, &streams, error)) {
+            g_autofree char *pid = g_strdup_printf("%d", session->program.pid);
+            status = session_attach(session, pid, error) ? STATUS_OK : STATUS_FAILED;
+        }
+        launch_clear(&launch);
+    }
+    if (status != STATUS_OK)
+        session_clear(session);
+    return status;
+}
+
+int door_shell(char **arguments, GError **error)
+{
+    struct session session;
+    session_init(&session, prompt_is_possible());
+    int status = start_program(&session, arguments, NULL, error);
+    if (status != STATUS_OK)
+        return status;
+    if (session.is_interactive)
+        console_notice("Process %d waits before its first instruction. Try 'continue', 'until "
+                       "main' or 'help'.",
+                       session.pid);
+    return converse(&session, error);
+}
+
+int door_gdb(char **arguments, GError **error)
+{
+    struct session session;
+    session_init(&session, false);
+    g_autoptr(GPtrArray) for_gdb = g_ptr_array_new();
+    int status = start_program(&session, arguments, for_gdb, error);
+    if (status != STATUS_OK)
+        return status;
+    g_ptr_array_add(for_gdb, NULL);
+    bool succeeded = handover_to_gdb(&session, (char **)for_gdb->pdata, true, error);
+    if (!succeeded)
+        action_quit(&session, NULL, NULL);
+    session_clear(&session);
+    return succeeded ? STATUS_OK : STATUS_FAILED;
+}
+
+/* A program is found whatever its --vgdb-prefix, so that option is only skipped. */
+static char **skip_prefix_option(char **arguments)
+{
+    while (*arguments && g_str_has_prefix(*arguments, "--vgdb-prefix="))
+        arguments++;
+    return arguments;
+}
+
+static bool check_address(const char *address, GError **error)
+{
+    return (address && (strchr(address, ':') ||
+                        g_ascii_string_to_unsigned(address, 10, 1, G_MAXINT, NULL, NULL))) ||
+           fail(error, "expected a process id or HOST:PORT, not '%s'", address ? address : "");
+}
+
+static char *only_target(GError **error)
+{
+    g_autoptr(GPtrArray) targets = target_list();
+    if (targets->len == 1)
+        return g_strdup_printf("%d", ((struct target *)targets->pdata[0])->pid);
+    fail(error,
+         targets->len
+             ? "several programs run under livegrind; 'livegrind list' shows their process ids"
+             : "no program runs under livegrind");
+    return NULL;
+}
+
+int door_attach(char **arguments, GError **error)
+{
+    arguments = skip_prefix_option(arguments);
+    if (*arguments && *skip_prefix_option(arguments + 1)) {
+        fail(error, "usage: livegrind attach [PID|HOST:PORT]");
+        return STATUS_USAGE;
+    }
+    if (*arguments && !check_address(*arguments, error))
+        return STATUS_USAGE;
+    g_autofree char *address = *arguments ? g_strdup(*arguments) : only_target(error);
+    struct session session;
+    session_init(&session, prompt_is_possible());
+    if (address && session_attach(&session, address, error))
+        return converse(&session, error);
+    session_clear(&session);
+    return STATUS_FAILED;
+}
+
+int door_open(char **arguments, GError **error)
+{
+    struct session session;
+    session_init(&session, prompt_is_possible());
+    if (session_open_profile(&session, arguments[0], error))
+        return converse(&session, error);
+    session_clear(&session);
+    return STATUS_FAILED;
+}
+
+int door_ctl(char **arguments, GError **error)
+{
+    arguments = skip_prefix_option(arguments);
+    if (!check_address(*arguments, error))
+        return STATUS_USAGE;
+    char **words = skip_prefix_option(arguments + 1);
+    if (!*words) {
+        fail(error, "usage: livegrind ctl PID COMMAND...");
+        return STATUS_USAGE;
+    }
+    struct words split;
+    words = doors_command_words(words, &split, error);
+    /* A mistake should not disturb the program at all. */
+    const struct command *command = words ? commands_find(words[0], error) : NULL;
+    if (!command ||
+        (command->kind == COMMAND_PROMPT && !commands_refuse_prompt_only(command, error)))
+        return STATUS_FAILED;
+    struct session session;
+    session_init(&session, false);
+    bool succeeded =
+        session_attach(&session, *arguments, error) && dispatch_words(&session, words, error);
+    session_clear(&session);
+    return succeeded ? STATUS_OK : STATUS_FAILED;
+}
+
+int door_list(char **arguments, GError **error)
+{
+    if (*skip_prefix_option(arguments)) {
+        fail(error, "usage: livegrind list");
+        return STATUS_USAGE;
+    }
+    g_autoptr(GPtrArray) targets = target_list();
+    struct grid *grid = grid_new("pid|<state|<command");
+    for (guint i = 0; i < targets->len; i++) {
+        const struct target *target = targets->pdata[i];
+        g_autofree char *pid = g_strdup_printf("%d", target->pid);
+        g_autofree char *command = text_join_quoted(target->command);
+        grid_add(grid, pid,
+                 target_is_stopped(target) ? "stopped"
+                 : target_client(target)   ? "attached"
+                                           : "free",
+                 command, NULL);
+    }
+    grid_finish(grid, stdout, text_wants_colour(STDOUT_FILENO));
+    if (!targets->len)
+        complain("no program runs under livegrind");
+    return STATUS_OK;
+}

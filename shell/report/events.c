@@ -1,0 +1,170 @@
+/* `events`: how often each happened, and what it cost. */
+#include "shell/report/heap_parts.h"
+
+enum {
+    DEFAULT_ROWS = 50
+};
+
+const char *const event_columns[] = { "instructions", "count",     "mean", "min",
+                                      "max",          "allocated", NULL };
+
+struct event_sum {
+    /* Counted once, however the event nests in itself. */
+    uint64_t n_instructions;
+    uint64_t allocated_bytes;
+    uint64_t n_allocations;
+    struct event_row lengths;
+};
+
+static uint64_t mean_of(const struct event_row *lengths)
+{
+    return lengths->n_ended ? (lengths->sum_instructions + lengths->n_ended / 2) / lengths->n_ended
+                            : 0;
+}
+
+static void add_lengths(struct event_row *sum, const struct event_row *row)
+{
+    if (row->n_ended && (!sum->n_ended || row->min_instructions < sum->min_instructions))
+        sum->min_instructions = row->min_instructions;
+    sum->max_instructions = MAX(sum->max_instructions, row->max_instructions);
+    sum->n_begun += row->n_begun;
+    sum->n_ended += row->n_ended;
+    sum->sum_instructions += row->sum_instructions;
+}
+
+/* Only `n_instructions`, `allocated_bytes` and `n_allocations`. Returns the total instructions. */
+static uint64_t sum_lanes(const struct selection *selection, struct event_sum *by_lane)
+{
+    const struct profile *profile = selection->profile;
+    uint64_t total = 0;
+    for (guint i = selection_first_row(selection, ROWS_COSTS);
+         i < selection_end_row(selection, ROWS_COSTS); i++) {
+        const struct cost_row *row = profile_cost_row(profile, i);
+        uint64_t cost = selection_has(selection, row->node, row->lane) ? row->self_instructions : 0;
+        by_lane[row->lane].n_instructions += cost;
+        total += cost;
+    }
+    struct heap_usage usage;
+    heap_usage_init(&usage, selection);
+    for (guint site = 0; site < profile->heap_sites->len; site++) {
+        struct event_sum *sum = &by_lane[profile_heap_site(profile, site)->lane];
+        sum->allocated_bytes += (uint64_t)usage.by_site[site].allocated.bytes;
+        sum->n_allocations += (uint64_t)usage.by_site[site].allocated.blocks;
+    }
+    heap_usage_clear(&usage);
+    return total;
+}
+
+static struct event_sum *sum_events(const struct selection *selection, uint64_t *total)
+{
+    const struct profile *profile = selection->profile;
+    guint n_events = profile->event_names->len;
+    struct event_sum *sums = g_new0(struct event_sum, n_events + 1);
+    g_autofree struct event_sum *by_lane = g_new0(struct event_sum, profile->lanes->len + 1);
+    *total = sum_lanes(selection, by_lane);
+    for (guint id = 0; id < profile->lanes->len; id++) {
+        const struct lane *lane = profile_lane(profile, id);
+        for (uint32_t i = 0; i < lane->n_labels; i++) {
+            struct event_sum *sum = &sums[MIN(profile_label(profile, lane, i), n_events)];
+            sum->n_instructions += by_lane[id].n_instructions;
+            sum->allocated_bytes += by_lane[id].allocated_bytes;
+            sum->n_allocations += by_lane[id].n_allocations;
+        }
+    }
+    for (guint i = selection_first_row(selection, ROWS_EVENTS);
+         i < selection_end_row(selection, ROWS_EVENTS); i++) {
+        const struct event_row *row = profile_event_row(profile, i);
+        if (selection_has(selection, row->node, row->lane))
+            add_lengths(&sums[row->event].lengths, row);
+    }
+    return sums;
+}
+
+static json_t *length_json(const struct event_row *lengths, uint64_t value)
+{
+    return lengths->n_ended ? json_count(value) : json_null();
+}
+
+static json_t *event_json(const char *name, const struct event_sum *sum)
+{
+    const struct event_row *lengths = &sum->lengths;
+    return json_pack(
+        "{so so so so so so so so so}", "name", json_text(name), "count",
+        json_count(lengths->n_begun), "ended", json_count(lengths->n_ended), "instructions",
+        json_count(sum->n_instructions), "mean", length_json(lengths, mean_of(lengths)), "min",
+        length_json(lengths, lengths->min_instructions), "max",
+        length_json(lengths, lengths->max_instructions), "allocated_bytes",
+        json_count(sum->allocated_bytes), "allocations", json_count(sum->n_allocations));
+}
+
+static struct figure length_text(const struct event_row *lengths, uint64_t value)
+{
+    return lengths->n_ended ? text_count(value) : (struct figure){ "-" };
+}
+
+static void add_row(struct grid *grid, const char *name, const struct event_sum *sum,
+                    uint64_t total)
+{
+    const struct event_row *lengths = &sum->lengths;
+    grid_add(grid, text_count(lengths->n_begun).text,
+             lengths->n_begun > lengths->n_ended
+                 ? text_count(lengths->n_begun - lengths->n_ended).text
+                 : "",
+             text_count(sum->n_instructions).text, text_percent(sum->n_instructions, total).text,
+             length_text(lengths, mean_of(lengths)).text,
+             length_text(lengths, lengths->min_instructions).text,
+             length_text(lengths, lengths->max_instructions).text,
+             text_count(sum->allocated_bytes).text, name, NULL);
+}
+
+static GArray *rank_events(const struct report *report, const struct event_sum *sums)
+{
+    GArray *ranking = ranking_new();
+    for (uint32_t event = 0; event < report->profile->event_names->len; event++) {
+        const struct event_sum *sum = &sums[event];
+        const struct event_row *lengths = &sum->lengths;
+        const uint64_t keys[] = { sum->n_instructions,       lengths->n_begun,
+                                  mean_of(lengths),          lengths->min_instructions,
+                                  lengths->max_instructions, sum->allocated_bytes };
+        if (sum->n_instructions | sum->n_allocations | lengths->n_begun | lengths->n_ended)
+            ranking_add(ranking, (struct rank){ .key = (int64_t)keys[report->request->column],
+                                                .index = event });
+    }
+    ranking_sort(ranking);
+    return ranking;
+}
+
+bool report_events(struct report *report, GError **error)
+{
+    (void)error;
+    uint64_t total = 0;
+    g_autofree struct event_sum *sums = sum_events(&report->selection, &total);
+    g_autoptr(GArray) ranking = rank_events(report, sums);
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
+    char **names = (char **)report->profile->event_names->pdata;
+    if (report->json) {
+        json_t *list = report_json_list(report, "events");
+        for (guint place = 0; place < n_shown; place++)
+            json_array_append_new(list, event_json(names[ranking_index(ranking, place)],
+                                                   &sums[ranking_index(ranking, place)]));
+    } else {
+        report_heading(report, "%s instructions%s", text_count(total).text,
+                       ranking->len ? "" : ", and no events");
+        struct grid *grid = grid_new("count|open|instructions||mean|min|max|allocated B|<event");
+        for (guint place = 0; place < n_shown; place++)
+            add_row(grid, names[ranking_index(ranking, place)],
+                    &sums[ranking_index(ranking, place)], total);
+        grid_finish(grid, report->out, report->use_colour);
+    }
+    report_omitted(report, ranking->len, n_shown, "event");
+
+    report_note_dropped_events(report);
+    uint64_t n_unmatched = selection_tally(&report->selection, TALLY_UNMATCHED_EVENT_ENDS);
+    if (n_unmatched)
+        report_note(report, "%s LIVEGRIND_EVENT_END had no begin in the same thread.",
+                    text_count(n_unmatched).text);
+    if (report->selection.limits_lanes || report->selection.limits_nodes)
+        report_note(report,
+                    "Mean, min and max are of whole occurrences that began in the selection.");
+    return true;
+}

@@ -1,0 +1,86 @@
+#include "shell/session/dispatch.h"
+
+#include "gdbstub/words.h"
+#include "shell/command/execute.h"
+#include "shell/command/help.h"
+#include "shell/session/foreground.h"
+#include "shell/session/reports.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* `status` is the tool's to answer while there is one, unless it has options. */
+static bool is_for_the_tool(const struct session *session, const struct command *command,
+                            char **words)
+{
+    return command->kind == COMMAND_CONTROL &&
+           (!command->report || (session->is_connected && !words[1]));
+}
+
+GString *dispatch_render(struct session *session, char **words, GError **error)
+{
+    const struct command *command = commands_find(words[0], error);
+    if (!command)
+        return NULL;
+    if (!is_for_the_tool(session, command, words))
+        return reports_render(session, words, error);
+    g_autofree char *line = text_join_quoted(words);
+    g_autoptr(GString) output = g_string_new("");
+    if (command->report)
+        g_string_printf(output, "state         %s\n", session_state(session));
+    return session_command(session, line, output, error) ? g_steal_pointer(&output) : NULL;
+}
+
+static bool act(struct session *session, const struct command *command, char **arguments,
+                GError **error)
+{
+    guint n_arguments = g_strv_length(arguments);
+    if (n_arguments < command->syntax.min_arguments || n_arguments > command->syntax.max_arguments)
+        return fail(error, "usage: %s %s", command->name, command->usage);
+    return command->act(session, arguments, error);
+}
+
+bool dispatch_words(struct session *session, char **words, GError **error)
+{
+    const struct command *command = commands_find(words[0], error);
+    if (!command)
+        return false;
+    if (command->kind == COMMAND_PROMPT)
+        return act(session, command, words + 1, error);
+    if (command->kind == COMMAND_HELP)
+        return help_print(words[1], stdout, error);
+    if (!session->is_interactive && !is_for_the_tool(session, command, words)) {
+        const struct profile *profile = session_profile(session, error);
+        struct destination destination = { stdout, text_wants_colour(STDOUT_FILENO), stderr };
+        return profile && execute_on_profile(profile, words, &destination, error);
+    }
+    g_autoptr(GString) text = dispatch_render(session, words, error);
+    if (text && session->is_interactive)
+        foreground_page(session, text->str, text->len);
+    else if (text)
+        fputs(text->str, stdout);
+    return text != NULL;
+}
+
+static bool run_shell_command(struct session *session, const char *line, GError **error)
+{
+    /* It must not eat the rest of a script. */
+    int input_fd = session->is_interactive ? -1 : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    bool succeeded = foreground_shell(session, line, input_fd, error);
+    if (input_fd >= 0)
+        close(input_fd);
+    return succeeded;
+}
+
+bool dispatch_line(struct session *session, const char *line, GError **error)
+{
+    g_autofree char *copy = g_strstrip(g_strdup(line));
+    if (*copy == '!')
+        return run_shell_command(session, copy + 1, error);
+    struct words words;
+    const char *problem = words_split(copy, &words);
+    if (problem)
+        return fail(error, "%s", problem);
+    return !words.n_items || dispatch_words(session, words.items, error);
+}

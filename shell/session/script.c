@@ -1,0 +1,57 @@
+/* Commands from a stdin that is no terminal. */
+#include "shell/session/dispatch.h"
+#include "shell/session/prompt.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+    MAX_SCRIPT_LINE_BYTES = 1 << 16
+};
+
+enum reading {
+    READ_LINE,
+    READ_NOTHING,
+    READ_FAILED,
+};
+
+/* A byte at a time, so that what follows `gdb` is left for gdb. */
+static enum reading read_line(struct session *session, GString *line, GError **error)
+{
+    for (char byte = 0; byte != '\n';) {
+        enum wakeup wakeup = session_serve(session, STDIN_FILENO, -1);
+        if (wakeup == WAKEUP_OTHER)
+            continue;
+        if (wakeup == WAKEUP_READABLE && read(STDIN_FILENO, &byte, 1) != 1)
+            return line->len ? READ_LINE : READ_NOTHING;
+        if (wakeup == WAKEUP_INTERRUPT || !byte || line->len == MAX_SCRIPT_LINE_BYTES) {
+            fail(error, "%s",
+                 wakeup == WAKEUP_INTERRUPT ? "interrupted"
+                 : byte                     ? "the line is too long"
+                        : "a script is UTF-8 text, and this has a zero byte; is it UTF-16?");
+            return READ_FAILED;
+        }
+        g_string_append_c(line, byte);
+    }
+    return READ_LINE;
+}
+
+bool script_run(struct session *session, GError **error)
+{
+    for (unsigned number = 1; !session->is_over; number++) {
+        g_autoptr(GString) line = g_string_new("");
+        enum reading reading = read_line(session, line, error);
+        if (reading == READ_NOTHING)
+            break;
+        size_t n_skipped =
+            g_str_has_prefix(line->str, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0;
+        if (reading == READ_FAILED || !dispatch_line(session, line->str + n_skipped, error)) {
+            g_prefix_error(error, "line %u: ", number);
+            return false;
+        }
+        fflush(stdout);
+    }
+    return true;
+}
