@@ -30,4 +30,32 @@ enum livegrind_request {
 #define LIVEGRIND_EVENT_BEGIN(name) LIVEGRIND_REQUEST(LIVEGRIND_REQUEST_EVENT_BEGIN, name)
 #define LIVEGRIND_EVENT_END(name) LIVEGRIND_REQUEST(LIVEGRIND_REQUEST_EVENT_END, name)
 
+/* For other languages: compiled with this defined, the header is a C file of plain functions. */
+#ifdef LIVEGRIND_DEFINE_FUNCTIONS
+void livegrind_mark(const char *name)
+{
+    LIVEGRIND_MARK(name);
+}
+
+void livegrind_collect_on(void)
+{
+    LIVEGRIND_COLLECT_ON();
+}
+
+void livegrind_collect_off(void)
+{
+    LIVEGRIND_COLLECT_OFF();
+}
+
+void livegrind_event_begin(const char *name)
+{
+    LIVEGRIND_EVENT_BEGIN(name);
+}
+
+void livegrind_event_end(const char *name)
+{
+    LIVEGRIND_EVENT_END(name);
+}
+#endif
+
 #endif

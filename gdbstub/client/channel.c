@@ -120,6 +120,8 @@ void channel_close(struct channel *channel)
         close(channel->read_fd);
     if (channel->vgdb_log_fd >= 0)
         close(channel->vgdb_log_fd);
+    if (channel->target)
+        target_tidy_up(channel->target);
     target_free(channel->target);
     *channel = (struct channel){ -1, -1, NULL, 0, -1 };
 }

@@ -25,10 +25,17 @@ static char **read_command(int pid)
     return (char **)g_ptr_array_free(words, FALSE);
 }
 
-static bool is_zombie(int pid)
+static bool is_gone(int pid)
 {
+    /* A process that is being torn down has lost its memory before it becomes a zombie. */
     g_autofree char *status = read_proc(pid, "status", NULL);
-    return !status || strstr(status, "\nState:\tZ");
+    return !status || !strstr(status, "\nVmSize:");
+}
+
+static char *fifo_path(const struct target *target, const char *direction)
+{
+    return g_strdup_printf("%s-%s-%d-by-%s-on-%s", target->prefix, direction, target->pid,
+                           target->user, target->host);
 }
 
 static struct target *from_maps(int pid, const char *maps, GError **error)
@@ -51,8 +58,7 @@ static struct target *from_maps(int pid, const char *maps, GError **error)
                                g_match_info_fetch(match, 3),
                                g_match_info_fetch(match, 4),
                                read_command(pid) };
-    g_autofree char *fifo = g_strdup_printf("%s-from-vgdb-to-%d-by-%s-on-%s", target->prefix, pid,
-                                            target->user, target->host);
+    g_autofree char *fifo = fifo_path(target, "from-vgdb-to");
     if (g_file_test(fifo, G_FILE_TEST_EXISTS))
         return target;
     g_set_error(error, CLIENT_ERROR, CLIENT_ERROR_REFUSED,
@@ -64,7 +70,7 @@ static struct target *from_maps(int pid, const char *maps, GError **error)
 struct target *target_find(int pid, GError **error)
 {
     g_autofree char *maps = read_proc(pid, "maps", NULL);
-    if (is_zombie(pid))
+    if (is_gone(pid))
         g_set_error(error, CLIENT_ERROR, CLIENT_ERROR_ENDED,
                     "there is no process %d; a vgdb FIFO with that number is stale", pid);
     else if (!maps)
@@ -140,4 +146,15 @@ char *target_obstacle(const struct target *target)
             "process %ld traces it",
             target->pid, tracer);
     return NULL;
+}
+
+void target_tidy_up(const struct target *target)
+{
+    if (!is_gone(target->pid))
+        return;
+    g_autofree char *inward = fifo_path(target, "from-vgdb-to");
+    g_autofree char *outward = fifo_path(target, "to-vgdb-from");
+    unlink(inward);
+    unlink(outward);
+    unlink(target->shared_path);
 }

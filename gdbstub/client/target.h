@@ -28,3 +28,5 @@ int target_client(const struct target *target);
 bool target_is_stopped(const struct target *target);
 /* What is known to keep it from answering, for the caller to free; or NULL. */
 char *target_obstacle(const struct target *target);
+/* Removes the FIFOs that SIGKILL leaves behind, if the process is gone. */
+void target_tidy_up(const struct target *target);

@@ -106,11 +106,9 @@ static bool end(char **arguments)
     return true;
 }
 
-/* As SIGKILL would, but without leaving the gdbserver's FIFOs behind. */
 static bool die(char **arguments)
 {
     (void)arguments;
-    VG_(gdbserver)(VG_INVALID_THREADID);
     return system_call(__NR_kill, (UWord)VG_(getpid)(), VKI_SIGKILL, 0, 0) == 0;
 }
 

@@ -164,6 +164,7 @@ void prompt_run(struct session *session)
     rl_change_environment = 0;
     rl_completer_word_break_characters = " =";
     rl_attempted_completion_function = complete;
+    rl_initialize();
     g_autofree char *history_path = open_history();
 
     for (char *line = NULL; !session->is_over && (line = read_line(session)); free(line)) {

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable
 
+import latency
 import workloads
 
 LIVEGRIND = os.environ["LIVEGRIND"]
@@ -88,6 +89,7 @@ def main() -> None:
     if results:
         print_table("CPU time", results, "s", lambda usage: usage.cpu_s)
         print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024)
+    latency.report(LIVEGRIND)
 
 
 if __name__ == "__main__":

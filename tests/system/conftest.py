@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("harness", "live")
 def own_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
 
 

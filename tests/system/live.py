@@ -38,6 +38,9 @@ class Phases:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    def ctl(self, *command):
+        return call(LIVEGRIND, "ctl", self.pid, *command)
+
     def finish(self):
         _, self.errors = self.process.communicate(b"q", timeout=DEADLINE_S)
         assert self.process.returncode == 7, self.errors

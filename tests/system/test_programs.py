@@ -58,6 +58,12 @@ class Facts:
         assert self.made.heap("allocated_bytes", function) == int(size)
         assert self.made.heap("allocations", function) == int(count)
 
+    def event(self, name, count):
+        (row,) = [row for row in self.made.json("events")["events"] if row["name"] == name]
+        assert row["count"] == row["ended"] == int(count)
+        assert row["instructions"] == self.made.check_laws(f"event={name}")
+        assert row["instructions"] == self.made.function(name)["inclusive"]
+
     def frame(self, function, marker):
         sites = self.made.json("heap", "at=peak")["sites"]
         frames = [(f["function"], f["line"]) for site in sites for f in site["stack"]]

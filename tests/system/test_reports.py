@@ -180,6 +180,9 @@ def test_exit_statuses():
         (["annotate", "none.c"], "none.c"),
         (["export", "gif", "x"], "callgrind, massif"),
         (["mark", "a"], "running program"),
+        (["continue"], "at the prompt"),
+        (["diff", "start.."], "two ranges"),
+        (["top", "event=none"], "no event 'none'"),
     ]:
         assert_one_line_error(livegrind("report", path, *command), 1, cause)
     assert_one_line_error(livegrind("repot"), 2, "did you mean 'report'")

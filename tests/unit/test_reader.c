@@ -28,7 +28,10 @@ static struct encoder small_profile(void)
     ADD_RECORD(&out, RECORD_SITES, "\0\0\0\5\0\22");
     ADD_RECORD(&out, RECORD_NODES, "\0\0\0\1\0\0\1\0\12\1\1\13\1\1\14");
     ADD_RECORD(&out, RECORD_BLOCKS, "\5\0\20\2\2\3");
-    ADD_RECORD(&out, RECORD_LANES, "\1\1\0");
+    ADD_RECORD(&out, RECORD_LANES, "\1\1\1\0");
+    ADD_RECORD(&out, RECORD_EVENT_NAMES, "\1e");
+    ADD_RECORD(&out, RECORD_EVENT_COUNTS, "\0\2\0\1\1\21\21\21");
+    ADD_RECORD(&out, RECORD_EVENT_POINTS, "\0\0\1\0\21\0\1\22");
     ADD_RECORD(&out, RECORD_COSTS, "\2\0\4\1\3\0\6\2\4\0\7\1");
     ADD_RECORD(&out, RECORD_BLOCK_COUNTS, "\1\0\5");
     ADD_RECORD(&out, RECORD_HEAP_PEAK, "\11\1\3");
@@ -80,6 +83,9 @@ UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
 {
     static const char *const lines[] = {
         "summary",
+        "events",
+        "timeline event=e",
+        "diff ..a a..",
         "status",
         "top sort=name",
         "tree",

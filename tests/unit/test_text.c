@@ -1,5 +1,6 @@
 /* Parsing what people type, and naming what compilers emit. */
 #include "core/base/quantity.h"
+#include "core/base/symbol_name.h"
 #include "gdbstub/words.h"
 #include "shell/base/text.h"
 #include "shell/profile/demangle.h"
@@ -89,4 +90,22 @@ UNIT_TEST(control_characters_and_bad_bytes_become_text)
 {
     g_autofree char *text = text_printable("a\033[2J\n\xc2\x9b\xff é");
     assert_string_equal(text, "a\\x1b[2J\\x0a\\x9b\uFFFD é");
+}
+
+UNIT_TEST(the_tool_cuts_a_demangled_name_as_the_host_does)
+{
+    static const char *const cases[][2] = {
+        { "void shop::stock<unsigned int>(unsigned int)", "shop::stock<unsigned int>" },
+        { "(anonymous namespace)::f(void (*)(int)) const &", "(anonymous namespace)::f" },
+        { "main::{lambda(int, int)#1}::operator()(int, int) const",
+          "main::{lambda(int, int)#1}::operator()" },
+        { "operator new(unsigned long)", "operator new" },
+        { "bool operator< <A>(A, A)", "operator< <A>" },
+        { "demo::fill::<(u8, u8)>", "demo::fill::<(u8, u8)>" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = g_strdup(cases[i][0]);
+        symbol_name_drop_signature(name);
+        assert_string_equal(name, cases[i][1]);
+    }
 }

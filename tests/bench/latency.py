@@ -1,0 +1,55 @@
+"""How long the shell takes to answer, on a busy program."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import workloads
+
+N_SAMPLES = 21
+SPINNER = ["sh", "-c", "while :; do :; done"]
+
+
+def time_commands(
+    livegrind: str, program: list[str], directory: str, warm_up: str, lines: list[str]
+) -> None:
+    shell = subprocess.Popen(
+        [livegrind, "shell", "-o", "out", "--tty=/dev/null", "--", *program],
+        cwd=directory,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        bufsize=1,
+    )
+    assert shell.stdin and shell.stdout
+
+    def time_ms(line: str) -> float:
+        """The time includes that of `help`, which marks the answer's end."""
+        start = time.perf_counter()
+        print(f"{line}\nhelp pause", file=shell.stdin)
+        if not any(answer.startswith("pause:") for answer in shell.stdout or []):
+            raise SystemExit(f"{line} failed")
+        return 1000 * (time.perf_counter() - start)
+
+    time_ms(f"stop-when instructions > {warm_up}\ncontinue\nwait\ncontinue")
+    for line in lines:
+        samples = [time_ms(line) for _ in range(N_SAMPLES)]
+        print(
+            f"| {line.split()[0]:<8} | {program[0]:<8} | {median(samples):9.1f} | {max(samples):8.1f} |"
+        )
+    # This fails if the program has ended, and so was not busy throughout.
+    time_ms("pause")
+    shell.communicate("quit\n")
+
+
+def report(livegrind: str) -> None:
+    print(
+        "\n| Command  | Program  | median ms | worst ms |\n|----------|----------|----------:|---------:|"
+    )
+    with tempfile.TemporaryDirectory() as directory:
+        time_commands(livegrind, SPINNER, directory, "10M", ["status", "mark m"])
+        sqlite = workloads.prepare("sqlite", Path(directory))
+        time_commands(livegrind, sqlite, directory, "2G", ["top"])
