@@ -51,8 +51,6 @@ struct stack {
 
     /* What a signal handler or a call from gdb goes back to. */
     struct stack *interrupted;
-    /* For a call from gdb: the stack pointer above which it is over. */
-    Addr interrupted_sp;
     /* The site that last went into a PLT stub. */
     struct site *stub_site;
     /* While a symbol is bound lazily: the depth of the resolver's frame, else 0. */

@@ -169,7 +169,10 @@ void transfer_return(Addr target, const VexGuestArchState *guest)
         (sp == stack->top->exit_sp || !stack_parked_at(sp))) {
         stack_pop(stack, guest);
         running_align_top();
-        if (!is_expected)
+        /* A call from gdb returns to a breakpoint, from where gdb puts the registers back. */
+        if (!stack_depth(stack) && stack_kind(stack) == PSEUDO_DEBUGGER)
+            running_end_interruption();
+        else if (!is_expected)
             arrive(target, NULL, guest);
     } else if (is_in_top_frame(sp) && !stack_parked_at(sp)) {
         arrive(target, NULL, guest);
@@ -203,16 +206,15 @@ void transfer_resume(Addr ip, const VexGuestArchState *guest)
         begin(ip, guest, true);
         return;
     }
-    /* gdb has put the registers back after calling a function. */
-    if (stack_kind(stack) == PSEUDO_DEBUGGER && sp > stack->interrupted_sp) {
+    /* gdb has given up on a call before it returned. */
+    while (stack_kind(stack) == PSEUDO_DEBUGGER && sp > stack->frames[1].exit_sp) {
         running_end_interruption();
-        return;
+        stack = running.stack;
     }
     struct place place = code_map_find(ip);
     if (place_is_entry(&place) && sp + ARCH_CALL_PUSH_BYTES < stack->top->exit_sp &&
         sp != stack->stopped_sp) {
         running_interrupt(PSEUDO_DEBUGGER);
-        running.stack->interrupted_sp = sp + ARCH_CALL_PUSH_BYTES;
         begin(ip, guest, true);
     } else if (sp == stack->stopped_sp || code_map_function(&place) == top_function()) {
         arrive(ip, NULL, guest);

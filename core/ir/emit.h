@@ -35,6 +35,11 @@ static inline IRExpr *emit_value(IRSB *out, IRType type, IRExpr *value)
     return IRExpr_RdTmp(temporary);
 }
 
+static inline IRExpr *emit_get_word(IRSB *out, Int offset)
+{
+    return emit_value(out, WORD_TYPE, IRExpr_Get(offset, WORD_TYPE));
+}
+
 static inline IRExpr *emit_word_op(IRSB *out, IROp op, IRExpr *left, IRExpr *right)
 {
     return emit_value(out, WORD_TYPE, IRExpr_Binop(op, left, right));

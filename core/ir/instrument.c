@@ -5,6 +5,7 @@
 #include "core/code/blocks.h"
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
+#include "core/ir/stepping.h"
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
 
@@ -77,24 +78,14 @@ static void scan_block(const struct translation *translation, Int first, uint32_
     }
 }
 
-static void set_open_block(IRSB *out, uint32_t value)
-{
-    addStmtToIRSB(out, IRStmt_Put(REGISTER_OFFSET(open_block), IRExpr_Const(IRConst_U32(value))));
-}
-
-static IRExpr *get_word(IRSB *out, Int offset)
-{
-    return emit_value(out, WORD_TYPE, IRExpr_Get(offset, WORD_TYPE));
-}
-
 static void count_block(struct translation *translation, const struct block_scan *scan)
 {
     IRSB *out = translation->out;
-    IRExpr *counters = get_word(out, REGISTER_OFFSET(counters));
+    IRExpr *counters = emit_get_word(out, REGISTER_OFFSET(counters));
     translation->n_unreported = scan->n_instructions;
     if (place_is_stub(&translation->place)) {
         IRExpr *field =
-            emit_word_op(out, WORD_OP(Add, ), get_word(out, REGISTER_OFFSET(stub_site)),
+            emit_word_op(out, WORD_OP(Add, ), emit_get_word(out, REGISTER_OFFSET(stub_site)),
                                       emit_word(offsetof(struct site, stub_counter_offset)));
         emit_count(out, counters,
                    emit_value(out, WORD_TYPE, IRExpr_Load(HOST_ORDER, WORD_TYPE, field)),
@@ -105,7 +96,8 @@ static void count_block(struct translation *translation, const struct block_scan
     uint32_t block = blocks_intern(&translation->place, translation->function, scan->lengths,
                                    scan->n_instructions);
     if (scan->may_fault)
-        set_open_block(out, block + 1);
+        addStmtToIRSB(
+            out, IRStmt_Put(REGISTER_OFFSET(open_block), IRExpr_Const(IRConst_U32(block + 1))));
     emit_count(out, counters, emit_word(block * sizeof(uint64_t)), 1);
 }
 
@@ -125,6 +117,11 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
                             IRType guest_word, IRType host_word)
 {
     (void)host;
+    bool is_stepwise =
+        VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
+    IRSB *retry = stepping_prepare(in, closure, is_stepwise);
+    if (retry)
+        return retry;
     /* Code is translated just before it first runs, so the stack says whose it is. */
     scheduler_prepare(closure->tid);
     struct translation translation = {
@@ -132,9 +129,6 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         .in = in,
         .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
     };
-    /* Where gdb can stop, each instruction is a block, so that counts are exact at the stop. */
-    bool is_stepwise =
-        VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
 
     uint32_t n_left_in_block = 0;
     for (Int i = 0; i < in->stmts_used; i++) {
@@ -154,8 +148,9 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         } else {
             start_block(&translation, address);
             if (is_stepwise)
-                set_open_block(translation.out, STOPPED_BETWEEN_INSTRUCTIONS);
-            addStmtToIRSB(translation.out, statement);
+                stepping_add_mark(translation.out, statement, place_is_entry(&translation.place));
+            else
+                addStmtToIRSB(translation.out, statement);
             struct block_scan scan;
             scan_block(&translation, i, is_stepwise ? 1 : MAX_BLOCK_INSTRUCTIONS, &scan);
             count_block(&translation, &scan);

@@ -22,6 +22,7 @@ struct registers {
     };
     uint64_t *counters;
     struct site *stub_site;
+    Addr sp_before_stop;
 };
 
 /* As `open_block`: between two instructions, where gdb may stop the program and move it. */

@@ -1,15 +1,15 @@
 /* The bytes to and from a gdbserver: through a vgdb of our own, or a `vgdb --port` elsewhere. */
 #pragma once
 
+#include "gdbstub/client/keeper.h"
 #include "gdbstub/client/target.h"
 
 struct channel {
     int read_fd;
     int write_fd;
-    /* These are NULL, 0 and -1 for a remote one. */
+    /* These two are unset for a remote one. */
     struct target *target;
-    int vgdb_pid;
-    int vgdb_log_fd;
+    struct keeper keeper;
 };
 
 bool channel_open_local(struct channel *channel, int pid, GError **error);

@@ -60,11 +60,13 @@ bool stop_when_run(char **arguments)
 
 void stop_when_met(ThreadId tid, const char *reason, const char *label)
 {
-    /* Asking for activity makes Valgrind notice a client that has gone. */
+    /* Asking for activity makes Valgrind notice a client that has left. */
     if (remote_connected())
         VG_(gdbserver_activity)(tid);
-    if (remote_connected()) {
+    if (remote_connected())
         reply_line(STOP_PREFIX "%s", reason);
+    /* Writing to a client that was killed has closed the connection. */
+    if (remote_connected()) {
         VG_(gdbserver)(tid);
     } else if (label) {
         marks_add(label, &(int){ 0 });

@@ -14,6 +14,7 @@
 
 enum {
     PARTIAL_LINE_MS = 100,
+    FAREWELL_MS = 500,
     EXIT_TIMEOUT_MS = 2000,
     EXEC_TIMEOUT_US = 10000000,
     EXEC_POLL_US = 5000,
@@ -33,8 +34,10 @@ static void disconnect(struct session *session)
 {
     if (!session->is_connected)
         return;
-    /* vgdb must not be left holding a blocked program. */
-    link_resume(&session->link);
+    /* A stopped gdbserver sees the connection close, and lets the program run. A running one might
+     * not. */
+    session->link.timeout_ms = FAREWELL_MS;
+    link_pause(&session->link, NULL);
     channel_close(&session->channel);
     link_clear(&session->link);
     session->is_connected = false;

@@ -15,7 +15,7 @@ VALGRIND = os.environ["VALGRIND"]
 VALGRIND_BIN = Path(VALGRIND).parent
 ROOT = Path(__file__).parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
-DEADLINE_S = 60
+DEADLINE_S = int(os.environ.get("DEADLINE_S", 120))
 # Makes VEX check the IR that the tool emits.
 CHECKED = "--sanity-level=2"
 

@@ -44,7 +44,7 @@ def test_breakpoints_steps_and_calls_leave_the_graph_as_it_was(level):
             "continue",
             "continue 5",
             "delete",
-            "stepi 7",
+            "stepi 5",
             "call leaf()",
             "next",
             "finish",

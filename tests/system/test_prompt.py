@@ -112,7 +112,7 @@ def test_output_and_stops_leave_the_typed_line_whole(terminal):
     child.send("top lim")
     child.expect("top lim")
     Path("fifo").write_text("surprise\n")
-    child.expect(r"\r\x1b\[Ksurprise\r\n\[running\] \(livegrind\) top lim")
+    child.expect(r"\r\x1b\[K\rsurprise\r\n\[running\] \(livegrind\) top lim")
     child.expect("exited with status 0")
     child.expect_exact("[ended] (livegrind) top lim")
     assert "more functions" in enter(child, "it=1", "ended")

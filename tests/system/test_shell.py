@@ -20,9 +20,7 @@ def shell(script, *command, options=(), status=0):
     result = livegrind("shell", CHECKED, "-o", "profile", *options, "--", *command, input=script)
     assert result.returncode == status, result.stderr
     result.profile = Profile("profile").check_laws_in_every_range()
-    result.reports = [
-        json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")
-    ]
+    result.reports = [json.loads(text) for text in re.findall(r'{".*', result.stdout)]
     return result
 
 
@@ -167,8 +165,11 @@ def test_a_dying_shell_does_not_harm_a_blocked_program(spawn, script, death):
     attached = attach(spawn, phases, script)
     os.killpg(attached.pid, death)
     attached.wait()
+    while re.search(rf"^ *{phases.pid} +attached", succeed(LIVEGRIND, "list"), re.M):
+        assert phases.process.poll() is None
     phases.do("ba")
     assert phases.finish().function("work")["calls"] == 30
+    assert b"==" not in phases.errors
 
 
 def test_silence_has_a_cause(spawn):

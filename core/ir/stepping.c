@@ -1,0 +1,50 @@
+#include "core/ir/stepping.h"
+
+#include "core/arch/arch.h"
+#include "core/ir/emit.h"
+#include "core/ir/exits.h"
+#include "core/run/running.h"
+
+IRSB *stepping_prepare(const IRSB *in, const VgCallbackClosure *closure, bool is_stepwise)
+{
+    /* VEX has dropped the writes that it found needless before a tool sees a block. So this can
+     * only choose for the next translation. */
+    static bool is_exact;
+    static VexRegisterUpdates usual;
+    if (is_stepwise == is_exact)
+        return NULL;
+    is_exact = is_stepwise;
+    if (is_exact)
+        usual = VG_(clo_px_file_backed);
+    VG_(clo_px_file_backed) = is_exact ? VexRegUpdAllregsAtEachInsn : usual;
+    if (!is_exact)
+        return NULL;
+
+    IRSB *retry = deepCopyIRSBExceptStmts(in);
+    addStmtToIRSB(
+        retry, IRStmt_Put(offsetof(VexGuestArchState, guest_CMSTART), emit_word(closure->readdr)));
+    addStmtToIRSB(retry, IRStmt_Put(offsetof(VexGuestArchState, guest_CMLEN), emit_word(1)));
+    retry->next = emit_word(closure->nraddr);
+    retry->jumpkind = Ijk_InvalICache;
+    return retry;
+}
+
+void stepping_add_mark(IRSB *out, IRStmt *mark, bool is_entry)
+{
+    addStmtToIRSB(out, IRStmt_Put(REGISTER_OFFSET(open_block),
+                                  IRExpr_Const(IRConst_U32(STOPPED_BETWEEN_INSTRUCTIONS))));
+    if (is_entry)
+        addStmtToIRSB(
+            out, IRStmt_Put(REGISTER_OFFSET(sp_before_stop), emit_get_word(out, ARCH_SP_OFFSET)));
+    addStmtToIRSB(out, mark);
+    if (!is_entry)
+        return;
+    /* Valgrind leaves the block only if gdb changes the program counter, and a call of the very
+     * function that it stopped at does not. */
+    IRExpr *was_called =
+        emit_value(out, Ity_I1,
+                   IRExpr_Binop(WORD_OP(CmpNE, ), emit_get_word(out, ARCH_SP_OFFSET),
+                                        emit_get_word(out, REGISTER_OFFSET(sp_before_stop))));
+    IRConst *again = emit_word(mark->Ist.IMark.addr + mark->Ist.IMark.delta)->Iex.Const.con;
+    addStmtToIRSB(out, IRStmt_Exit(was_called, Ijk_Yield, again, out->offsIP));
+}
