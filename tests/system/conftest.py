@@ -1,10 +1,16 @@
 """Each test runs in a directory of its own, which pytest keeps for a look after a failure."""
 
+import signal
 import subprocess
 
 import pytest
 
 pytest.register_assert_rewrite("harness", "live")
+
+# A run in the background or under nohup ignores these, and the tests' programs would inherit that.
+for number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
