@@ -25,7 +25,7 @@ AS_IF([test -z "$PKG_CONFIG"],
 
 LG_LIBRARY([glib-2.0 >= 2.64], [libglib2.0-dev], [HOST])
 LG_LIBRARY([libdw >= 0.176], [libdw-dev], [HOST])
-LG_LIBRARY([jansson >= 2.11], [libjansson-dev], [HOST])
+LG_LIBRARY([jansson >= 2.13], [libjansson-dev], [HOST])
 LG_LIBRARY([readline >= 7], [libreadline-dev], [HOST])
 LG_LIBRARY([zlib], [zlib1g-dev], [HOST])
 LG_LIBRARY([cmocka], [libcmocka-dev], [TEST])

@@ -29,6 +29,10 @@ struct analysis {
 
     /* After the options. `slot` is the analysis's place in `analyses`. */
     void (*start)(unsigned slot);
+    /* Makes it one that can be switched, and is off at first. Called only for a change. */
+    void (*set_enabled)(bool is_on);
+    /* While it is on: before each of the program's statements is copied to `out`. */
+    void (*instrument)(IRSB *out, const IRStmt *statement);
     /* Non-zero to be told of the function's calls. */
     uint8_t (*role_of)(const struct function *function);
     /* The function is on top of the stack, and has not run yet. The arguments of a compiler's
@@ -41,6 +45,10 @@ struct analysis {
     void (*thread_ended)(struct thread *thread);
     /* Between blocks, before a thread goes on. */
     void (*resuming)(struct thread *thread);
+    /* Only for one that succeeded; its thread is the running one. */
+    void (*after_syscall)(UInt number, const UWord *arguments, UWord result);
+    /* The image is about to end, and its threads still stand as the program left them. */
+    void (*ending)(void);
     /* False if the request is somebody else's. */
     bool (*client_request)(const UWord *arguments, UWord *result);
 

@@ -7,6 +7,7 @@
 #include "core/run/process.h"
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
+#include "core/run/switches.h"
 
 enum {
     /* Valgrind sizes its translation table by this. */
@@ -31,6 +32,7 @@ static void start(void)
     contexts_init(options.max_contexts, lanes_is_collecting);
     threads_init();
     scheduler_init();
+    switches_start();
     process_start(doors->ended);
 }
 

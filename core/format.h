@@ -43,6 +43,14 @@ enum record_kind {
     RECORD_EVENT_NAMES = 18,
     RECORD_EVENT_COUNTS = 19,
     RECORD_EVENT_POINTS = 20,
+    RECORD_COVERAGE = 21,
+    RECORD_SITE_FIGURES = 22,
+    RECORD_HEAP_SETTINGS = 23,
+    RECORD_ACCESS_LIMIT = 24,
+    RECORD_ACCESSES = 25,
+    RECORD_LEAKS = 26,
+    RECORD_WHO = 27,
+    RECORD_STACK_DEPTHS = 28,
     N_RECORD_KINDS
 };
 
@@ -69,6 +77,7 @@ enum tally_kind {
     TALLY_DROPPED_EVENTS,
     TALLY_UNMATCHED_EVENT_ENDS,
     TALLY_DROPPED_MARKS,
+    TALLY_UNINDEXED_BLOCKS,
     N_TALLY_KINDS
 };
 
@@ -92,5 +101,48 @@ enum pseudo_function {
     PSEUDO_COROUTINE,
     PSEUDO_DEBUGGER,
     PSEUDO_OVERFLOW,
+    /* The allocator of the blocks that a program announces. */
+    PSEUDO_ANNOUNCEMENT,
     N_PSEUDO_FUNCTIONS
+};
+
+/* More about a heap site in one segment. Those before the maxima add up over segments. */
+enum site_figure {
+    FIGURE_DEATHS,
+    FIGURE_SUM_OF_AGES,
+    FIGURE_TEMPORARY,
+    FIGURE_SMALL_STEPS,
+    FIGURE_CARRIED_BYTES,
+    /* The site is then that of the free. */
+    FIGURE_BAD_FREES,
+    /* Of blocks that died. Each count is followed by the bytes that were wasted. */
+    FIGURE_UNTOUCHED_BLOCKS,
+    FIGURE_UNREAD_BLOCKS = FIGURE_UNTOUCHED_BLOCKS + 2,
+    FIGURE_UNUSED_BLOCKS = FIGURE_UNREAD_BLOCKS + 2,
+    FIGURE_MAX_BYTES = FIGURE_UNUSED_BLOCKS + 2,
+    FIGURE_MAX_BLOCKS,
+    /* The same six, of the blocks that are live at the segment's end. */
+    FIGURE_FIRST_OF_LIVE,
+    N_SITE_FIGURES = FIGURE_FIRST_OF_LIVE + 6,
+    /* Plus n: the allocations whose size takes n bits. */
+    FIGURE_SIZE_CLASS = 64,
+    N_SIZE_CLASSES = 65,
+};
+
+/* From the worst to the best. */
+enum leak_kind {
+    LEAK_DEFINITE,
+    LEAK_INDIRECT,
+    LEAK_POSSIBLE,
+    LEAK_REACHABLE,
+    N_LEAK_KINDS
+};
+
+/* Where a pointer was found. */
+enum holder_kind {
+    HOLDER_REGISTER,
+    HOLDER_STACK,
+    HOLDER_MEMORY,
+    HOLDER_BLOCK,
+    N_HOLDER_KINDS
 };

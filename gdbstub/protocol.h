@@ -5,6 +5,7 @@
  * and `@TOKEN ok` or `@TOKEN failed`. Commands that start with `_` are for clients only:
  *
  *   _hello           PID, instructions run, the profile's descriptor, and its path
+ *   _prepare LINE    does what that report needs before a save: the scan for `leaks` or `who`
  *   _save            saves the profile
  *   _fetch           saves it, and sends it in hexadecimal
  *   _values          instructions counted, live bytes, peak bytes, live blocks, allocations

@@ -1,12 +1,27 @@
 /* Every analysis. Of two that watch one function, the earlier hears of its call first, so those
  * that choose the lane come before those that count in it. */
 #include "core/analysis.h"
+#include "tools/accesses/accesses.h"
 #include "tools/events/events.h"
 #include "tools/events/gates.h"
 #include "tools/events/requests.h"
 #include "tools/heap/heap.h"
+#include "tools/heap/mappings.h"
+#include "tools/heap/pools.h"
+#include "tools/leaks/leaks.h"
+#include "tools/stacks/stack_depth.h"
 #include "tools/stops/stops.h"
 
 const struct analysis *const analyses[] = {
-    &gates_analysis, &events_analysis, &requests_analysis, &heap_analysis, &stops_analysis, NULL,
+    &gates_analysis,
+    &events_analysis,
+    &requests_analysis,
+    &heap_analysis,
+    &mappings_analysis,
+    &pools_analysis,
+    &accesses_analysis,
+    &leaks_analysis,
+    &stack_depth_analysis,
+    &stops_analysis,
+    NULL,
 };

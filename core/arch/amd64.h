@@ -19,11 +19,11 @@ static inline void arch_set_ip(VexGuestArchState *guest, Addr address)
     guest->guest_RIP = address;
 }
 
-/* Valid at a function's entry, for the first four arguments. */
+/* Valid at a function's entry, for the first six arguments. */
 static inline UWord arch_argument(const VexGuestArchState *guest, unsigned index)
 {
     const UWord arguments[] = { guest->guest_RDI, guest->guest_RSI, guest->guest_RDX,
-                                guest->guest_RCX };
+                                guest->guest_RCX, guest->guest_R8,  guest->guest_R9 };
     return arguments[index];
 }
 

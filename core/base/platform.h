@@ -18,6 +18,11 @@ void *platform_alloc(const char *tag, size_t size_bytes);
 void *platform_resize(const char *tag, void *memory, size_t size_bytes);
 void platform_free(void *memory);
 
+/* Zero pages that take no memory until they are written; never NULL. */
+void *platform_map_pages(size_t size_bytes);
+/* Zeroes any part of those, and gives back the memory of whole pages. */
+void platform_zero_pages(void *start, size_t size_bytes);
+
 uint32_t platform_adler32(const uint8_t *bytes, size_t size_bytes);
 
 /* These return 0 or an errno. A short read is an error. */

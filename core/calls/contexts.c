@@ -169,9 +169,14 @@ struct cell *contexts_find_above(const struct cell *cell, const struct cell *flo
     return NULL;
 }
 
-uint32_t contexts_count(void)
+uint32_t contexts_parent_of(uint32_t node)
 {
-    return tree.nodes.n_items - 1;
+    return node_at(node)->parent->id;
+}
+
+uint32_t contexts_function_of(uint32_t node)
+{
+    return (uint32_t)node_at(node)->edge;
 }
 
 static void encode_node(struct encoder *out, const void *item)

@@ -48,5 +48,7 @@ struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane);
 struct cell *contexts_find_above(const struct cell *cell, const struct cell *floor,
                                  uint32_t function);
 
-uint32_t contexts_count(void);
+uint32_t contexts_parent_of(uint32_t node);
+uint32_t contexts_function_of(uint32_t node);
+
 void contexts_save(struct segment *out);

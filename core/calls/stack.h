@@ -19,7 +19,7 @@ struct frame {
 };
 
 enum {
-    WATCH_NOTE_BYTES = 64
+    WATCH_NOTE_BYTES = 104
 };
 
 /* An analysis's wish to hear of a frame's end. */

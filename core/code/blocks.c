@@ -49,7 +49,7 @@ void blocks_init(void)
 /* Fresh pages, so that a thread pays only for the counters of the code that it runs. */
 static uint64_t *map_counters(size_t n_counters)
 {
-    return system_map_pages(n_counters * sizeof(uint64_t));
+    return platform_map_pages(n_counters * sizeof(uint64_t));
 }
 
 static void grow_banks(void)

@@ -152,6 +152,7 @@ void code_map_init(void (*unmapped)(Addr start, Addr end))
         [PSEUDO_COROUTINE] = { "[coroutine]" },
         [PSEUDO_DEBUGGER] = { "[debugger]" },
         [PSEUDO_OVERFLOW] = { "[too many contexts]" },
+        [PSEUDO_ANNOUNCEMENT] = { "[client request]" },
     };
     map.unmapped = unmapped;
     table_init(&map.nameless, nameless_hash);

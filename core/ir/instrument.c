@@ -5,9 +5,11 @@
 #include "core/code/blocks.h"
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
+#include "core/ir/origins.h"
 #include "core/ir/stepping.h"
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
+#include "core/run/switches.h"
 
 struct block_scan {
     uint8_t lengths[MAX_BLOCK_INSTRUCTIONS];
@@ -112,6 +114,22 @@ static void start_block(struct translation *translation, Addr address)
     translation->function = code_map_owner(&translation->place, translation->function);
 }
 
+/* A bit for each slot. */
+static unsigned find_instrumenters(void)
+{
+    unsigned slots = 0;
+    for (unsigned slot = 0; analyses[slot]; slot++)
+        slots |= (unsigned)(switched_on[slot] && analyses[slot]->instrument) << slot;
+    return slots;
+}
+
+static void let_analyses_see(IRSB *out, const IRStmt *statement, unsigned slots)
+{
+    origins_follow(statement);
+    for (; slots; slots &= slots - 1)
+        analyses[__builtin_ctz(slots)]->instrument(out, statement);
+}
+
 IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
                             const VexGuestExtents *extents, const VexArchInfo *host,
                             IRType guest_word, IRType host_word)
@@ -130,9 +148,14 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
     };
 
+    unsigned instrumenters = find_instrumenters();
+    if (instrumenters)
+        origins_begin(in);
     uint32_t n_left_in_block = 0;
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
+        if (instrumenters && (translation.address || statement->tag == Ist_IMark))
+            let_analyses_see(translation.out, statement, instrumenters);
         if (statement->tag != Ist_IMark) {
             if (translation.address && is_branch(statement))
                 exits_instrument(&translation, statement->Ist.Exit.jk,

@@ -78,26 +78,26 @@ static int create_nameless(void)
 }
 
 enum holder {
-    HOLDER_OTHER_RUN,
-    HOLDER_OTHER_PROCESS,
-    HOLDER_EARLIER_IMAGE,
+    HELD_BY_OTHER_RUN,
+    HELD_BY_OTHER_PROCESS,
+    HELD_BY_EARLIER_IMAGE,
 };
 
 static enum holder holder_of(const char *path, uint64_t run)
 {
     int fd = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
     if (fd < 0)
-        return HOLDER_OTHER_RUN;
+        return HELD_BY_OTHER_RUN;
     uint8_t header[HEADER_BYTES];
     int error = platform_read_at(fd, header, sizeof header, 0);
     VG_(close)(fd);
     /* With no header yet, it may be a sibling's, just created. */
     if (error)
-        return HOLDER_OTHER_PROCESS;
+        return HELD_BY_OTHER_PROCESS;
     if (get_fixed(header + HEADER_RUN_AT, sizeof(uint64_t)) != run)
-        return HOLDER_OTHER_RUN;
+        return HELD_BY_OTHER_RUN;
     bool is_mine = get_fixed(header + HEADER_PID_AT, sizeof(uint32_t)) == (uint64_t)VG_(getpid)();
-    return is_mine ? HOLDER_EARLIER_IMAGE : HOLDER_OTHER_PROCESS;
+    return is_mine ? HELD_BY_EARLIER_IMAGE : HELD_BY_OTHER_PROCESS;
 }
 
 /* Removes a file that the user could have overwritten, or a link. Returns 0 or minus an errno. */
@@ -132,12 +132,12 @@ int file_name_create(const char *pattern, uint64_t run, bool is_first, char path
         int fd = file_name_create_at(path);
         if (fd != -VKI_EEXIST)
             return fd;
-        enum holder holder = is_first ? HOLDER_OTHER_RUN : holder_of(path, run);
-        if (holder == HOLDER_OTHER_RUN) {
+        enum holder holder = is_first ? HELD_BY_OTHER_RUN : holder_of(path, run);
+        if (holder == HELD_BY_OTHER_RUN) {
             int error = remove_old(path);
             if (error)
                 return error;
-        } else if (n_suffixes++ == 0 && holder == HOLDER_OTHER_PROCESS) {
+        } else if (n_suffixes++ == 0 && holder == HELD_BY_OTHER_PROCESS) {
             end += VG_(sprintf)(end, ".%d", VG_(getpid)());
         } else {
             VG_(sprintf)(end, ".%u", ++image);

@@ -8,6 +8,7 @@
 #include "core/record/store.h"
 #include "core/record/tally.h"
 #include "core/run/running.h"
+#include "core/run/switches.h"
 
 static struct {
     struct store store;
@@ -37,6 +38,7 @@ static void gather(struct segment *out, bool is_sealing, const uint32_t n_define
     blocks_save(out);
     FOR_EACH_ANALYSIS (each, save)
         (*each)->save(out);
+    switches_save(out);
     tally_save(out);
     save_clock(out);
     running_after_save();

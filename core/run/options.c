@@ -2,6 +2,7 @@
 
 #include "core/analysis.h"
 #include "core/base/quantity.h"
+#include "core/run/switches.h"
 #include "core/valgrind/system.h"
 
 enum {
@@ -55,21 +56,15 @@ static const char *set_max_contexts(const char *value)
     return NULL;
 }
 
-bool options_is_analysis(const char *name, size_t length)
-{
-    bool is_known = length == 5 && VG_(strncmp)(name, "calls", length) == 0;
-    FOR_EACH_ANALYSIS (each, name)
-        is_known |=
-            VG_(strlen)((*each)->name) == length && VG_(strncmp)((*each)->name, name, length) == 0;
-    return is_known;
-}
-
 static const char *set_with(const char *value)
 {
     for (const char *name = value; *name;) {
         size_t length = VG_(strcspn)(name, ",");
-        if (!options_is_analysis(name, length))
-            return "calls, heap or events, which are always on; this version has no other analysis";
+        int slot = switches_find(name, length);
+        if (slot == SWITCH_UNKNOWN)
+            return switches_list();
+        if (slot >= 0)
+            switched_on[slot] = true;
         name += length + (name[length] == ',');
     }
     return NULL;
@@ -85,7 +80,7 @@ static const char *set_lineage(const char *value)
 
 static const struct tool_option core_options[] = {
     { "out", "FILE", "the profile; %p and %q{VAR} expand [livegrind.out.%p]", set_out },
-    { "with", "LIST", "more analyses; calls and heap are always on", set_with },
+    { "with", "LIST", "more analyses: accesses, leaks, stacks", set_with },
     { "checkpoint", "DURATION|off", "how often a running program is saved [10s]", set_checkpoint },
     { "summary", "on|off", "print a summary at the end [on, unless -q]", set_summary },
     { "max-contexts", "N", "calling contexts to tell apart [8M]", set_max_contexts },

@@ -26,8 +26,6 @@ void options_finish(void);
 
 /* Takes on, off, yes or no, as a `struct tool_option` would. */
 const char *options_parse_switch(const char *value, bool *is_on);
-/* Whether the first `length` bytes are the name of an analysis. */
-bool options_is_analysis(const char *name, size_t length);
 
 /* Says what was expected of an option, and exits. */
 _Noreturn void options_refuse(const char *name, const char *value, const char *expected);

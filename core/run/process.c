@@ -83,6 +83,12 @@ void process_start(void (*ended)(void))
     VG_(atfork)(NULL, in_parent, in_child);
 }
 
+void process_tell_of_ending(void)
+{
+    FOR_EACH_ANALYSIS (each, ending)
+        (*each)->ending();
+}
+
 static void end_image(enum process_end end, const char *detail)
 {
     recorder_seal_end(end, process.exit_status, detail);
@@ -93,6 +99,8 @@ static void end_image(enum process_end end, const char *detail)
 void process_finish(Int exit_code)
 {
     (void)exit_code;
+    if (!process.has_exited)
+        process_tell_of_ending();
     end_image(process.has_exited ? END_EXIT : END_SIGNAL, "");
 }
 
@@ -126,6 +134,7 @@ static void before_exec(int directory_fd, Addr path_address)
         recorder_remove();
     } else {
         process.has_sealed_for_exec = true;
+        process_tell_of_ending();
         end_image(is_traced ? END_EXEC : END_UNTRACED_EXEC, path);
     }
 }
@@ -139,6 +148,7 @@ void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_
         before_exec((int)arguments[0], arguments[1]);
     } else if (number == __NR_exit_group || (number == __NR_exit && threads_count() == 1)) {
         process.has_exited = true;
+        process_tell_of_ending();
         process.exit_status = (int)(arguments[0] & 0xff);
     } else {
         checkpoint_before_syscall(number, arguments);
@@ -149,6 +159,10 @@ void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_a
                            SysRes result)
 {
     (void)n_arguments;
+    scheduler_select(tid);
+    FOR_EACH_ANALYSIS (each, after_syscall)
+        if (!sr_isError(result))
+            (*each)->after_syscall(number, arguments, sr_Res(result));
     char name[THREAD_NAME_BYTES];
     if (process.removed_file_for_exec) {
         process.removed_file_for_exec = false;

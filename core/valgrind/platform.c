@@ -20,6 +20,28 @@ void platform_free(void *memory)
     VG_(free)(memory);
 }
 
+void *platform_map_pages(size_t size_bytes)
+{
+    SysRes result = VG_(am_mmap_anon_float_valgrind)(size_bytes);
+    if (sr_isError(result))
+        VG_(tool_panic)("out of memory");
+    return (void *)sr_Res(result);
+}
+
+void platform_zero_pages(void *start, size_t size_bytes)
+{
+    enum {
+        ADVICE_DONT_NEED = 4
+    };
+    Addr end = (Addr)start + size_bytes;
+    Addr first = VG_PGROUNDUP(start);
+    Addr last = VG_PGROUNDDN(end);
+    if (first >= last || system_call(__NR_madvise, first, last - first, ADVICE_DONT_NEED, 0) != 0)
+        first = last = end;
+    VG_(memset)(start, 0, first - (Addr)start);
+    VG_(memset)((void *)last, 0, end - last);
+}
+
 uint32_t platform_adler32(const uint8_t *bytes, size_t size_bytes)
 {
     return VG_(adler32)(1, bytes, (UInt)size_bytes);

@@ -25,14 +25,6 @@ uint64_t system_monotonic_us(void)
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
-void *system_map_pages(size_t size_bytes)
-{
-    SysRes result = VG_(am_mmap_anon_float_valgrind)(size_bytes);
-    if (sr_isError(result))
-        VG_(tool_panic)("out of memory");
-    return (void *)sr_Res(result);
-}
-
 bool client_read(Addr address, void *bytes, size_t size_bytes)
 {
     if (!VG_(am_is_valid_for_client)(address, size_bytes, VKI_PROT_READ))

@@ -11,8 +11,6 @@ enum {
 long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4);
 const char *system_error_text(int error);
 uint64_t system_monotonic_us(void);
-/* Zero pages that take no memory until they are written; never NULL. */
-void *system_map_pages(size_t size_bytes);
 
 /* These return false where the program gave a bad address. A long string is cut to fit. */
 bool client_read(Addr address, void *bytes, size_t size_bytes);

@@ -1,9 +1,11 @@
 #include "gdbstub/server/client_controls.h"
 
 #include "core/record/recorder.h"
+#include "core/run/process.h"
 #include "core/run/running.h"
 #include "gdbstub/server/reply.h"
 #include "tools/heap/ledger.h"
+#include "tools/leaks/leaks.h"
 #include "tools/stops/stops.h"
 
 enum {
@@ -44,6 +46,17 @@ static bool fetch(char **arguments)
         if (sr_Res(n_read) < FETCH_BYTES)
             return true;
     }
+}
+
+bool client_controls_prepare(char **words)
+{
+    if (VG_(strcmp)(words[0], "leaks") == 0)
+        leaks_scan();
+    /* The report says what is wrong with a word that is no address. */
+    for (char **word = words + 1; *word && VG_(strcmp)(words[0], "who") == 0; word++)
+        if (VG_(strncasecmp)(*word, "0x", 2) == 0)
+            leaks_ask_who((Addr)VG_(strtoull16)(*word, NULL));
+    return true;
 }
 
 static bool values(char **arguments)
@@ -102,6 +115,7 @@ static bool thread_clock(char **arguments)
 static bool end(char **arguments)
 {
     (void)arguments;
+    process_tell_of_ending();
     recorder_seal_end(END_SIGNAL, 0, "");
     return true;
 }
@@ -115,6 +129,7 @@ static bool die(char **arguments)
 const struct control client_controls[] = {
     { "_hello", "", 0, 0, hello },
     { "_save", "", 0, 0, client_controls_save },
+    { "_prepare", "COMMAND...", 1, MAX_WORDS, client_controls_prepare },
     { "_fetch", "", 0, 0, fetch },
     { "_values", "", 0, 0, values },
     { "_until", "GLOB", 1, 1, until },

@@ -2,8 +2,8 @@
 
 #include "core/record/marks.h"
 #include "core/record/recorder.h"
-#include "core/run/options.h"
 #include "core/run/running.h"
+#include "core/run/switches.h"
 #include "gdbstub/server/reply.h"
 #include "gdbstub/server/stop_when.h"
 #include "tools/events/event_log.h"
@@ -41,6 +41,9 @@ static bool status(char **arguments)
     reply_line("heap          %'llu B live in %'llu blocks, peak %'llu B", (ULong)heap->live.bytes,
                (ULong)heap->live.blocks, (ULong)heap->peak_bytes);
     show_marks();
+    for (unsigned slot = 0; analyses[slot]; slot++)
+        if (switched_on[slot])
+            reply_line("analysis      %s", analyses[slot]->name);
     stop_when_list();
     reply_line("profile       %s", recorder_path());
     return true;
@@ -107,25 +110,27 @@ static bool event(char **arguments)
     return true;
 }
 
-static bool check_analysis(const char *name)
+static bool switch_analysis(const char *name, bool is_on)
 {
-    return options_is_analysis(name, VG_(strlen)(name)) ||
-           reply_error("this version has no analysis '%s'; calls, heap and events are always on",
-                       name);
+    int slot = switches_find(name, VG_(strlen)(name));
+    if (slot == SWITCH_UNKNOWN)
+        return reply_error("there is no analysis '%s'; expected %s", name, switches_list());
+    if (slot == SWITCH_ALWAYS_ON && !is_on)
+        return reply_error("%s is always on; 'collect off' stops counting", name);
+    if (slot != SWITCH_ALWAYS_ON)
+        switches_set(slot, is_on);
+    reply_line("%s is %s", name, is_on ? "on" : "off");
+    return true;
 }
 
 static bool enable(char **arguments)
 {
-    if (!check_analysis(arguments[0]))
-        return false;
-    reply_line("%s is always on", arguments[0]);
-    return true;
+    return switch_analysis(arguments[0], true);
 }
 
 static bool disable(char **arguments)
 {
-    return check_analysis(arguments[0]) &&
-           reply_error("%s is always on; 'collect off' stops counting", arguments[0]);
+    return switch_analysis(arguments[0], false);
 }
 
 const struct control controls[] = {

@@ -57,6 +57,8 @@ static bool run(const char *line)
         return report("help", true);
 
     const struct control *control = find_control(&words);
+    if (!control)
+        client_controls_prepare(words.items);
     if (!control || wants_json(&words))
         return report(line, VG_(strcmp)(words.items[0], "help") == 0);
     size_t n_arguments = words.n_items - 1;

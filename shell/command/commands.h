@@ -31,6 +31,8 @@ struct command {
     const char *completions[MAX_ARGUMENTS];
     /* A prompt command gets the words after its name, in the number that its syntax allows. */
     bool (*act)(struct session *session, char **arguments, GError **error);
+    /* The tool must look at a running program before this report. */
+    bool reads_memory;
 };
 
 /* Ends with a zeroed row. */

@@ -9,6 +9,7 @@
 const struct exporter exporters[] = {
     { "callgrind", export_callgrind },
     { "massif", export_massif },
+    { "dhat", export_dhat },
     { 0 },
 };
 

@@ -14,6 +14,7 @@ extern const struct exporter exporters[];
 
 void export_callgrind(struct report *report, FILE *out);
 void export_massif(struct report *report, FILE *out);
+void export_dhat(struct report *report, FILE *out);
 
 /* Writes the file whole or not at all, and says where it went. */
 bool export_to_file(struct report *report, const char *format, const char *name, GError **error);

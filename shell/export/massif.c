@@ -33,10 +33,7 @@ static void clear_branch(void *branch)
 
 static const char *label_of(const struct source_frame *frame)
 {
-    g_autofree char *position = report_position(frame->file, frame->line);
-    g_autofree char *label =
-        g_strconcat("0x0: ", frame->function, frame->is_folded ? " [recursion folded]" : "",
-                    *position ? " (" : NULL, position, ")", NULL);
+    g_autofree char *label = g_strdup(heap_parts_frame_label(frame));
     /* ms_print 3.19 takes # for the start of a comment. */
     return g_intern_string(g_strdelimit(label, "#", '_'));
 }

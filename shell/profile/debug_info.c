@@ -35,6 +35,7 @@ struct debug_info {
     struct scope_index *units;
     /* libdw's file names, to absolute interned ones. */
     GHashTable *paths;
+    Dwarf *dwarf;
 };
 
 static struct scope *scope_at(const struct scope_index *index, int number)
@@ -138,7 +139,7 @@ static struct scope_index *index_functions(Dwarf_Die *unit)
 struct debug_info *debug_info_new(Dwarf *dwarf)
 {
     struct debug_info *info = g_new(struct debug_info, 1);
-    *info = (struct debug_info){ index_new(), g_hash_table_new(NULL, NULL) };
+    *info = (struct debug_info){ index_new(), g_hash_table_new(NULL, NULL), dwarf };
     Dwarf_Die die;
     uint8_t type = 0;
     for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL);)
@@ -306,4 +307,15 @@ const char *debug_info_fortran_name(struct debug_info *info, Dwarf_Addr address)
         return NULL;
     struct scope *scope = compiled_function(unit, innermost_scope(unit->inner, address));
     return scope ? string_of(&scope->die, DW_AT_name) : NULL;
+}
+
+Dwarf *debug_info_dwarf(const struct debug_info *info)
+{
+    return info->dwarf;
+}
+
+const Dwarf_Die *debug_info_unit(const struct debug_info *info, Dwarf_Addr address)
+{
+    const struct scope *unit = innermost_scope(info->units, address);
+    return unit ? &unit->die : NULL;
 }

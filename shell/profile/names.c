@@ -70,6 +70,12 @@ bool names_fits(const char *name, const char *wanted, enum name_fit fit)
     return g_pattern_match_simple(glob, valid_name);
 }
 
+bool names_fits_any_way(const char *name, const char *wanted)
+{
+    return names_fits(name, wanted, FIT_EXACT) || names_fits(name, wanted, FIT_WITHOUT_SCOPE) ||
+           names_fits(name, wanted, FIT_GLOB);
+}
+
 static bool function_fits(const struct profile *profile, uint32_t function, const char *wanted,
                           enum name_fit fit)
 {

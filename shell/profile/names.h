@@ -20,6 +20,7 @@ enum name_fit {
 };
 
 bool names_fits(const char *name, const char *wanted, enum name_fit fit);
+bool names_fits_any_way(const char *name, const char *wanted);
 
 /* A flag for each function, for the caller to free; NULL if none matches. The closest fit
  * that matches anything decides; a signature or a symbol is exact too. `PLACE:NAME` keeps to one

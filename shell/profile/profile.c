@@ -46,6 +46,11 @@ struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *bi
         .rows[ROWS_EVENTS] = table_of(sizeof(struct event_row), NULL),
         .rows[ROWS_EVENT_POINTS] = table_of(sizeof(struct event_point), NULL),
         .event_names = g_ptr_array_new_with_free_func(g_free),
+        .rows[ROWS_FIGURES] = table_of(sizeof(struct figure_row), NULL),
+        .rows[ROWS_ACCESSES] = table_of(sizeof(struct access_row), NULL),
+        .rows[ROWS_STACK_DEPTHS] = table_of(sizeof(struct stack_depth_row), NULL),
+        .wrappers = g_ptr_array_new_with_free_func(g_free),
+        .site_frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .moments = g_array_set_size(table_of(sizeof(struct moment), clear_moment), 1),
         .thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .binaries = binaries,
@@ -65,6 +70,10 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < N_ROW_TABLES; i++)
         g_array_unref(profile->rows[i]);
     g_ptr_array_unref(profile->event_names);
+    g_ptr_array_unref(profile->wrappers);
+    g_hash_table_unref(profile->site_frames);
+    g_clear_pointer(&profile->answers.leaks, g_array_unref);
+    g_clear_pointer(&profile->answers.referrers, g_array_unref);
     g_hash_table_unref(profile->thread_names);
     g_strfreev(profile->command);
     g_bytes_unref(profile->bytes);

@@ -4,6 +4,7 @@
 
 #include "core/format.h"
 #include "shell/base/error.h"
+#include "shell/profile/memory_records.h"
 
 #include <stdint.h>
 
@@ -118,6 +119,9 @@ enum row_table {
     ROWS_CURVE,
     ROWS_EVENTS,
     ROWS_EVENT_POINTS,
+    ROWS_FIGURES,
+    ROWS_ACCESSES,
+    ROWS_STACK_DEPTHS,
     N_ROW_TABLES
 };
 
@@ -133,6 +137,11 @@ struct moment {
     /* The peak of the segment that it ends. */
     struct holding peak;
     uint64_t peak_clock;
+    /* Estimates of what the allocator needs besides, at that peak and at this moment. */
+    uint64_t peak_overhead_bytes;
+    uint64_t overhead_bytes;
+    /* Instructions so far during which accesses were recorded. */
+    uint64_t n_with_accesses;
 };
 
 struct profile {
@@ -162,6 +171,14 @@ struct profile {
     GArray *rows[N_ROW_TABLES];
     GArray *moments;
     GPtrArray *event_names;
+    /* The globs of --alloc-fn. */
+    GPtrArray *wrappers;
+    bool has_pages_as_heap;
+    /* How much of each block has counts by offset. */
+    uint64_t head_bytes;
+    struct memory_answers answers;
+    /* Each site's frames; filled in on demand by source.h. */
+    GHashTable *site_frames;
     /* Thread number to name. */
     GHashTable *thread_names;
     /* Not owned. */
@@ -197,6 +214,9 @@ PROFILE_GETTER(heap_row, const struct heap_row, rows[ROWS_HEAP])
 PROFILE_GETTER(curve_point, const struct curve_point, rows[ROWS_CURVE])
 PROFILE_GETTER(event_row, const struct event_row, rows[ROWS_EVENTS])
 PROFILE_GETTER(event_point, const struct event_point, rows[ROWS_EVENT_POINTS])
+PROFILE_GETTER(figure_row, const struct figure_row, rows[ROWS_FIGURES])
+PROFILE_GETTER(access_row, const struct access_row, rows[ROWS_ACCESSES])
+PROFILE_GETTER(stack_depth_row, const struct stack_depth_row, rows[ROWS_STACK_DEPTHS])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline guint profile_now(const struct profile *profile)

@@ -23,8 +23,7 @@ static void read_process(struct record_reader *reader, struct cursor *in)
     profile->command = (char **)g_ptr_array_free(words, FALSE);
 }
 
-/* Keeps a row only if all of it was good, so that the tables never refer to what is missing. */
-static bool keep(GArray *table, const void *row, const struct cursor *in)
+bool records_keep(GArray *table, const void *row, const struct cursor *in)
 {
     if (!in->is_bad)
         g_array_append_vals(table, row, 1);
@@ -39,7 +38,7 @@ static void read_object(struct record_reader *reader, struct cursor *in)
     object.build_id_bytes = (size_t)(build_id.end - build_id.next);
     object.size_bytes = cursor_number(in);
     object.modified_s = cursor_number(in);
-    if (!keep(reader->profile->objects, &object, in))
+    if (!records_keep(reader->profile->objects, &object, in))
         g_free(object.path);
 }
 
@@ -60,14 +59,14 @@ static void read_function(struct record_reader *reader, struct cursor *in)
     GArray *functions = reader->profile->functions;
     struct function function = { .entry = read_place(reader->profile, in, functions->len) };
     function.symbol = cursor_string(in);
-    if (!keep(functions, &function, in))
+    if (!records_keep(functions, &function, in))
         g_free(function.symbol);
 }
 
 static void read_site(struct record_reader *reader, struct cursor *in)
 {
     struct code site = read_code(reader->profile, in);
-    keep(reader->profile->sites, &site, in);
+    records_keep(reader->profile->sites, &site, in);
 }
 
 static void read_node(struct record_reader *reader, struct cursor *in)
@@ -81,7 +80,7 @@ static void read_node(struct record_reader *reader, struct cursor *in)
     node.is_recursive = function_and_flag % 2;
     if (node.parent == id && id != ROOT_NODE)
         cursor_reject(in);
-    keep(profile->nodes, &node, in);
+    records_keep(profile->nodes, &node, in);
 }
 
 static void read_block(struct record_reader *reader, struct cursor *in)
@@ -90,7 +89,7 @@ static void read_block(struct record_reader *reader, struct cursor *in)
     struct cursor lengths = cursor_bytes(in);
     block.lengths = lengths.next;
     block.n_instructions = (size_t)(lengths.end - lengths.next);
-    keep(reader->profile->blocks, &block, in);
+    records_keep(reader->profile->blocks, &block, in);
 }
 
 static void read_lane(struct record_reader *reader, struct cursor *in)
@@ -102,9 +101,9 @@ static void read_lane(struct record_reader *reader, struct cursor *in)
     lane.n_labels = cursor_index(in, UINT32_MAX);
     for (uint32_t i = 0; i < lane.n_labels && !in->is_bad; i++) {
         uint32_t label = cursor_index(in, UINT32_MAX);
-        keep(profile->labels, &label, in);
+        records_keep(profile->labels, &label, in);
     }
-    keep(profile->lanes, &lane, in);
+    records_keep(profile->lanes, &lane, in);
 }
 
 static void read_thread(struct record_reader *reader, struct cursor *in)
@@ -120,7 +119,7 @@ static void read_cost(struct record_reader *reader, struct cursor *in)
     row.lane = cursor_index(in, profile->lanes->len);
     row.self_instructions = cursor_number(in);
     row.n_calls = cursor_number(in);
-    keep(profile->rows[ROWS_COSTS], &row, in);
+    records_keep(profile->rows[ROWS_COSTS], &row, in);
 }
 
 static void read_block_counts(struct record_reader *reader, struct cursor *in)
@@ -130,7 +129,7 @@ static void read_block_counts(struct record_reader *reader, struct cursor *in)
     while (cursor_has_more(in)) {
         row.block += cursor_index(in, profile->blocks->len - row.block);
         row.count = cursor_number(in);
-        keep(profile->rows[ROWS_BLOCKS], &row, in);
+        records_keep(profile->rows[ROWS_BLOCKS], &row, in);
     }
 }
 
@@ -179,34 +178,37 @@ static void read_heap_peak(struct record_reader *reader, struct cursor *in)
 {
     reader->moment->peak = read_holding(in);
     reader->moment->peak_clock = cursor_number(in);
+    reader->moment->peak_overhead_bytes = cursor_number(in);
+    reader->moment->overhead_bytes = cursor_number(in);
 }
 
-static uint32_t number_heap_site(struct record_reader *reader, struct heap_site site)
+uint32_t records_heap_site(struct record_reader *reader, struct cursor *in)
 {
+    const struct profile *profile = reader->profile;
+    struct heap_site site = { .node = cursor_index(in, profile->nodes->len) };
+    site.lane = cursor_index(in, profile->lanes->len);
+    if (in->is_bad)
+        return 0;
     uint32_t number = pair_map_number(reader->heap_sites, site.node, site.lane);
-    if (number == reader->profile->heap_sites->len)
-        g_array_append_val(reader->profile->heap_sites, site);
+    if (number == profile->heap_sites->len)
+        g_array_append_val(profile->heap_sites, site);
     return number;
 }
 
 static void read_heap_site(struct record_reader *reader, struct cursor *in)
 {
-    const struct profile *profile = reader->profile;
-    struct heap_site site = { .node = cursor_index(in, profile->nodes->len) };
-    site.lane = cursor_index(in, profile->lanes->len);
-    struct heap_row row = { .allocated = read_holding(in) };
+    struct heap_row row = { .site = records_heap_site(reader, in) };
+    row.allocated = read_holding(in);
     row.live = read_holding(in);
     row.at_peak = read_holding(in);
-    if (!in->is_bad)
-        row.site = number_heap_site(reader, site);
-    keep(profile->rows[ROWS_HEAP], &row, in);
+    records_keep(reader->profile->rows[ROWS_HEAP], &row, in);
 }
 
 static void read_curve_point(struct record_reader *reader, struct cursor *in)
 {
     struct curve_point point = { .clock = cursor_number(in) };
     point.live_bytes = cursor_number(in);
-    keep(reader->profile->rows[ROWS_CURVE], &point, in);
+    records_keep(reader->profile->rows[ROWS_CURVE], &point, in);
 }
 
 static void read_event_name(struct record_reader *reader, struct cursor *in)
@@ -225,7 +227,7 @@ static void read_event_counts(struct record_reader *reader, struct cursor *in)
     row.sum_instructions = cursor_number(in);
     row.min_instructions = cursor_number(in);
     row.max_instructions = cursor_number(in);
-    keep(profile->rows[ROWS_EVENTS], &row, in);
+    records_keep(profile->rows[ROWS_EVENTS], &row, in);
 }
 
 static void read_event_point(struct record_reader *reader, struct cursor *in)
@@ -236,7 +238,7 @@ static void read_event_point(struct record_reader *reader, struct cursor *in)
     uint64_t length_and_one = cursor_number(in);
     point.is_end = length_and_one != 0;
     point.n_instructions = length_and_one - point.is_end;
-    keep(reader->profile->rows[ROWS_EVENT_POINTS], &point, in);
+    records_keep(reader->profile->rows[ROWS_EVENT_POINTS], &point, in);
 }
 
 static const struct {
@@ -264,6 +266,14 @@ static const struct {
     [RECORD_EVENT_NAMES] = { read_event_name, true },
     [RECORD_EVENT_COUNTS] = { read_event_counts, true },
     [RECORD_EVENT_POINTS] = { read_event_point, true },
+    [RECORD_COVERAGE] = { read_coverage, true },
+    [RECORD_SITE_FIGURES] = { read_site_figure, true },
+    [RECORD_HEAP_SETTINGS] = { read_heap_settings, false },
+    [RECORD_ACCESS_LIMIT] = { read_access_limit, false },
+    [RECORD_ACCESSES] = { read_accesses, true },
+    [RECORD_LEAKS] = { read_leaks, false },
+    [RECORD_WHO] = { read_who, false },
+    [RECORD_STACK_DEPTHS] = { read_stack_depth, true },
 };
 
 void record_reader_init(struct record_reader *reader, struct profile *profile)

@@ -49,6 +49,37 @@ struct source_frame source_own_line(const struct profile *profile, const struct 
     return *source_choose_own(frames, NULL);
 }
 
+static void add_site_frames(const struct profile *profile, uint32_t site, GArray *frames)
+{
+    GArray *known = g_hash_table_lookup(profile->site_frames, GUINT_TO_POINTER(site));
+    if (!known) {
+        source_frames(profile, profile_site(profile, site), known = source_frames_new());
+        g_hash_table_insert(profile->site_frames, GUINT_TO_POINTER(site), known);
+    }
+    g_array_append_vals(frames, known->data, known->len);
+}
+
+static bool is_wrapper(const struct profile *profile, const GArray *frames, guint index)
+{
+    for (guint i = 0; i < profile->wrappers->len; i++)
+        if (names_fits_any_way(g_array_index(frames, struct source_frame, index).function,
+                               profile->wrappers->pdata[i]))
+            return true;
+    return false;
+}
+
+/* Up to the innermost wrapper, with any that call it in turn. */
+static void fold_wrappers(const struct profile *profile, GArray *frames)
+{
+    guint end = 0;
+    while (end < frames->len && !is_wrapper(profile, frames, end))
+        end++;
+    while (end < frames->len && is_wrapper(profile, frames, end))
+        end++;
+    if (end && end < frames->len)
+        g_array_remove_range(frames, 0, end);
+}
+
 static void walk_up(const struct profile *profile, uint32_t node, bool with_lines, guint max_frames,
                     GArray *frames)
 {
@@ -56,16 +87,18 @@ static void walk_up(const struct profile *profile, uint32_t node, bool with_line
          callee = profile_node(profile, callee->parent)) {
         const struct code *site = profile_site(profile, callee->site);
         uint32_t above = profile_node(profile, callee->parent)->function;
-        if (site->function == PSEUDO_THREAD || frames->len >= max_frames)
+        if (site->function == PSEUDO_THREAD ||
+            (frames->len >= max_frames && !profile->wrappers->len))
             break;
         if (with_lines)
-            source_frames(profile, site, frames);
+            add_site_frames(profile, callee->site, frames);
         else
             add_bare_frame(profile, site->function, frames);
         last_frame(frames)->is_folded = callee->is_recursive || site->function != above;
         if (site->function != above)
             add_bare_frame(profile, above, frames);
     }
+    fold_wrappers(profile, frames);
 }
 
 void source_stack(const struct profile *profile, uint32_t node, GArray *frames)

@@ -15,7 +15,7 @@ typedef const struct source_frame *(*frame_chooser)(const GArray *frames, const 
 const struct source_frame *source_choose_own(const GArray *frames, const void *unused);
 struct source_frame source_own_line(const struct profile *profile, const struct code *code);
 
-/* Appends the stack of callers above `node`, innermost first. */
+/* Fills the empty `frames` with the callers above `node`, innermost first, less --alloc-fn. */
 void source_stack(const struct profile *profile, uint32_t node, GArray *frames);
 /* Its first frames, without debug information: no lines, and no inlined functions. */
 void source_callers(const struct profile *profile, uint32_t node, guint max_frames, GArray *frames);

@@ -1,6 +1,7 @@
 #include "shell/query/heap_usage.h"
 
 #include "shell/base/pair_map.h"
+#include "shell/profile/names.h"
 #include "shell/profile/source.h"
 
 static void add_holding(struct holding *sum, struct holding more)
@@ -10,12 +11,23 @@ static void add_holding(struct holding *sum, struct holding more)
     sum->blocks = (int64_t)((uint64_t)sum->blocks + (uint64_t)more.blocks);
 }
 
+static void add_traffic(struct traffic *sum, const struct traffic *more)
+{
+    sum->n_reads += more->n_reads;
+    sum->read_bytes += more->read_bytes;
+    sum->n_writes += more->n_writes;
+    sum->written_bytes += more->written_bytes;
+}
+
 static void add_figures(struct heap_figures *sum, const struct heap_figures *more)
 {
     add_holding(&sum->at_start, more->at_start);
     add_holding(&sum->at_end, more->at_end);
     add_holding(&sum->at_peak, more->at_peak);
     add_holding(&sum->allocated, more->allocated);
+    add_traffic(&sum->traffic, &more->traffic);
+    for (size_t i = 0; i < N_SITE_FIGURES; i++)
+        sum->more[i] += more->more[i];
 }
 
 static void find_peak(struct heap_usage *usage, const struct selection *selection)
@@ -33,11 +45,50 @@ static void find_peak(struct heap_usage *usage, const struct selection *selectio
     }
 }
 
+static void add_figure_rows(struct heap_usage *usage, const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    for (guint site = 0; site < profile->heap_sites->len; site++) {
+        struct heap_figures *figures = &usage->by_site[site];
+        figures->more[FIGURE_MAX_BYTES] = (uint64_t)figures->at_start.bytes;
+        figures->more[FIGURE_MAX_BLOCKS] = (uint64_t)figures->at_start.blocks;
+    }
+    for (guint i = selection_first_row(selection, ROWS_FIGURES);
+         i < selection_end_row(selection, ROWS_FIGURES); i++) {
+        const struct figure_row *row = profile_figure_row(profile, i);
+        const struct heap_site *site = profile_heap_site(profile, row->site);
+        uint64_t *more = usage->by_site[row->site].more;
+        if (!selection_has(selection, site->node, site->lane))
+            continue;
+        if (row->figure < FIGURE_MAX_BYTES)
+            more[row->figure] += row->value;
+        else if (row->figure < FIGURE_FIRST_OF_LIVE)
+            more[row->figure] = MAX(more[row->figure], row->value);
+        else if (row->figure < N_SITE_FIGURES &&
+                 i >= profile_moment(profile, selection->to - 1)->n_rows[ROWS_FIGURES])
+            more[row->figure] = row->value;
+        else if (row->figure - FIGURE_SIZE_CLASS < N_SIZE_CLASSES)
+            usage->size_classes[row->figure - FIGURE_SIZE_CLASS] += row->value;
+    }
+}
+
+static void add_access_rows(struct heap_usage *usage, const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    for (guint i = selection_first_row(selection, ROWS_ACCESSES);
+         i < selection_end_row(selection, ROWS_ACCESSES); i++) {
+        const struct access_row *row = profile_access_row(profile, i);
+        if (selection_has(selection, profile_heap_site(profile, row->site)->node, row->lane))
+            add_traffic(&usage->by_site[row->site].traffic, &row->traffic);
+    }
+}
+
 void heap_usage_init(struct heap_usage *usage, const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
     *usage =
         (struct heap_usage){ .by_site = g_new0(struct heap_figures, profile->heap_sites->len + 1) };
+    usage->stack_of_site = g_new(uint32_t, profile->heap_sites->len + 1);
     find_peak(usage, selection);
     guint first = selection_first_row(selection, ROWS_HEAP);
     guint peak_end = profile_moment(profile, usage->peak_moment)->n_rows[ROWS_HEAP];
@@ -60,6 +111,8 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
         if (i < peak_end)
             figures->at_peak = i < peak_first ? row->live : row->at_peak;
     }
+    add_figure_rows(usage, selection);
+    add_access_rows(usage, selection);
     for (guint site = 0; site < profile->heap_sites->len; site++)
         add_figures(&usage->total, &usage->by_site[site]);
 }
@@ -67,103 +120,73 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
 void heap_usage_clear(struct heap_usage *usage)
 {
     g_free(usage->by_site);
+    g_free(usage->stack_of_site);
 }
 
-/* Gives equal numbers to the sites, and to the paths, that read the same. 0 is "not yet". */
-struct twin_finder {
-    const struct profile *profile;
-    GHashTable *pairs;
-    uint32_t *site_numbers;
-    uint32_t *node_numbers;
-};
-
-static uint32_t combine(struct twin_finder *finder, uint32_t first, uint32_t second)
+static uint32_t number_frames(GHashTable *paths, const GArray *frames)
 {
-    return pair_map_number(finder->pairs, first, second) + 1;
-}
-
-static uint32_t number_site(struct twin_finder *finder, uint32_t site)
-{
-    if (finder->site_numbers[site])
-        return finder->site_numbers[site];
-    const struct code *code = profile_site(finder->profile, site);
-    uint32_t number = combine(finder, 0, code->function);
-    g_autoptr(GArray) frames = source_frames_new();
-    source_frames(finder->profile, code, frames);
+    uint32_t path = 0;
     for (guint i = 0; i < frames->len; i++) {
         const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
-        number = combine(finder, number, g_quark_from_string(frame->function));
-        number = combine(finder, number, g_quark_from_string(frame->file));
-        number = combine(finder, number, (uint32_t)frame->line);
+        path = pair_map_number(paths, path, g_quark_from_string(frame->function)) + 1;
+        if (frame->line)
+            path = pair_map_number(paths,
+                                   pair_map_number(paths, path,
+                                                   g_quark_from_string(names_file_part(
+                                                       frame->file ? frame->file : ""))) +
+                                       1,
+                                   (uint32_t)frame->line) +
+                   1;
     }
-    return finder->site_numbers[site] = number;
+    return path;
 }
 
-static uint32_t number_path(struct twin_finder *finder, uint32_t leaf)
+uint32_t heap_usage_number_stack(GHashTable *paths, const struct profile *profile, uint32_t node)
 {
-    g_autoptr(GArray) unnumbered = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t id = leaf; id != ROOT_NODE && !finder->node_numbers[id];
-         id = profile_node(finder->profile, id)->parent)
-        g_array_append_val(unnumbered, id);
-    for (guint i = unnumbered->len; i-- > 0;) {
-        uint32_t id = g_array_index(unnumbered, uint32_t, i);
-        const struct node *node = profile_node(finder->profile, id);
-        uint32_t call = combine(finder, number_site(finder, node->site),
-                                2 * node->function + node->is_recursive);
-        finder->node_numbers[id] = combine(finder, call, finder->node_numbers[node->parent]);
-    }
-    return finder->node_numbers[leaf];
+    g_autoptr(GArray) frames = source_frames_new();
+    source_stack(profile, node, frames);
+    return number_frames(paths, frames);
 }
 
-static void add_to_stack(GArray *stacks, uint32_t number, uint32_t node,
-                         const struct heap_figures *figures)
+/* With 0 for `n_callers`, by whole stacks. */
+static GArray *merge_sites(const struct heap_usage *usage, const struct profile *profile,
+                           unsigned n_callers)
 {
-    if (number == stacks->len)
-        g_array_append_vals(stacks, &(struct heap_stack){ .node = node }, 1);
-    add_figures(&g_array_index(stacks, struct heap_stack, number).figures, figures);
+    g_autoptr(GHashTable) paths = pair_map_new();
+    g_autoptr(GHashTable) numbers = pair_map_new();
+    g_autoptr(GArray) callers = source_frames_new();
+    GArray *stacks = g_array_new(FALSE, FALSE, sizeof(struct heap_stack));
+    for (guint site = 0; site < profile->heap_sites->len; site++) {
+        const struct heap_figures *figures = &usage->by_site[site];
+        bool holds = figures->at_start.blocks | figures->at_end.blocks | figures->allocated.blocks;
+        usage->stack_of_site[site] = NO_STACK;
+        if (!holds && !(figures->traffic.n_reads | figures->traffic.n_writes |
+                        figures->more[FIGURE_BAD_FREES]))
+            continue;
+        uint32_t node = profile_heap_site(profile, site)->node;
+        if (n_callers)
+            source_callers(profile, node, n_callers, g_array_set_size(callers, 0));
+        uint32_t path = n_callers ? number_frames(paths, callers)
+                                  : heap_usage_number_stack(paths, profile, node);
+        uint32_t number = usage->stack_of_site[site] = pair_map_number(numbers, 0, path);
+        if (number == stacks->len)
+            g_array_append_vals(stacks, &(struct heap_stack){ .node = node }, 1);
+        struct heap_stack *stack = &g_array_index(stacks, struct heap_stack, number);
+        add_figures(&stack->figures, figures);
+        stack->n_holding_sites += holds;
+    }
+    return stacks;
 }
 
 GArray *heap_usage_stacks(const struct heap_usage *usage, const struct profile *profile)
 {
-    struct twin_finder finder = { profile, pair_map_new(),
-                                  g_new0(uint32_t, profile->sites->len + 1),
-                                  g_new0(uint32_t, profile->nodes->len + 1) };
-    g_autoptr(GHashTable) numbers = pair_map_new();
-    GArray *stacks = g_array_new(FALSE, FALSE, sizeof(struct heap_stack));
-    for (guint site = 0; site < profile->heap_sites->len; site++) {
-        const struct heap_figures *figures = &usage->by_site[site];
-        if (!(figures->at_start.blocks | figures->at_end.blocks | figures->allocated.blocks))
-            continue;
-        uint32_t node = profile_heap_site(profile, site)->node;
-        add_to_stack(stacks, pair_map_number(numbers, 0, number_path(&finder, node)), node,
-                     figures);
-    }
-    g_hash_table_unref(finder.pairs);
-    g_free(finder.site_numbers);
-    g_free(finder.node_numbers);
-    return stacks;
+    return merge_sites(usage, profile, 0);
 }
 
 GArray *heap_usage_owners(const struct heap_usage *usage, const struct profile *profile,
                           unsigned n_callers)
 {
-    g_autoptr(GHashTable) paths = pair_map_new();
-    g_autoptr(GHashTable) numbers = pair_map_new();
-    g_autoptr(GArray) frames = source_frames_new();
-    GArray *owners = g_array_new(FALSE, FALSE, sizeof(struct heap_stack));
-    for (guint site = 0; site < profile->heap_sites->len; site++) {
-        if (!usage->by_site[site].at_peak.blocks)
-            continue;
-        uint32_t node = profile_heap_site(profile, site)->node;
-        source_callers(profile, node, n_callers, g_array_set_size(frames, 0));
-        uint32_t path = 0;
-        for (guint i = 0; i < frames->len; i++) {
-            const char *caller = g_array_index(frames, struct source_frame, i).function;
-            path = pair_map_number(paths, path, g_quark_from_string(caller)) + 1;
-        }
-        add_to_stack(owners, pair_map_number(numbers, 0, path), node, &usage->by_site[site]);
-    }
-    return owners;
+    return merge_sites(usage, profile, n_callers);
 }
 
 GArray *heap_usage_curve(const struct selection *selection)

@@ -9,7 +9,13 @@ struct heap_figures {
     /* At the process's highest point in the range. */
     struct holding at_peak;
     struct holding allocated;
+    /* By `enum site_figure`. */
+    uint64_t more[N_SITE_FIGURES];
+    /* From the selected lanes, whichever lane allocated the blocks. */
+    struct traffic traffic;
 };
+
+#define NO_STACK UINT32_MAX
 
 struct heap_usage {
     struct heap_figures total;
@@ -18,6 +24,9 @@ struct heap_usage {
     uint64_t peak_clock;
     /* The moment that ends the peak's segment. */
     guint peak_moment;
+    uint64_t size_classes[N_SIZE_CLASSES];
+    /* For each site, its place in what heap_usage_stacks returned; or NO_STACK. */
+    uint32_t *stack_of_site;
 };
 
 void heap_usage_init(struct heap_usage *usage, const struct selection *selection);
@@ -28,14 +37,19 @@ struct heap_stack {
     /* The allocator's, in one of them. */
     uint32_t node;
     struct heap_figures figures;
+    /* If several held blocks, the maxima are sums, and so only upper bounds. */
+    uint32_t n_holding_sites;
 };
 
 /* Those with any figure, in order of first use. */
 GArray *heap_usage_stacks(const struct heap_usage *usage, const struct profile *profile);
-/* Those that held anything at the peak, told apart only by their `n_callers` nearest functions.
+/* The same, told apart only by their `n_callers` nearest functions.
  * It reads no debug information. */
 GArray *heap_usage_owners(const struct heap_usage *usage, const struct profile *profile,
                           unsigned n_callers);
+
+/* Equal for nodes whose stacks read the same. `paths` is a pair map that only this fills. */
+uint32_t heap_usage_number_stack(GHashTable *paths, const struct profile *profile, uint32_t node);
 
 /* The whole process's live bytes over the range: its ends, and true points between them. */
 GArray *heap_usage_curve(const struct selection *selection);

@@ -144,6 +144,14 @@ static void print_overview(const struct report *report, const struct heap_usage 
         report_heading(report, "Heap at %s, after %s instructions", end,
                        text_count(profile_moment(report->profile, selection->to)->clock).text);
     heap_parts_print_totals(report, usage);
+    uint64_t peak_overhead =
+        profile_moment(report->profile, usage->peak_moment)->peak_overhead_bytes;
+    if (peak_overhead && !selection->limits_lanes && !selection->limits_nodes)
+        text_line(report->out,
+                  "The allocator's headers and rounding add an estimated %s B at the peak, and %s "
+                  "B at the end.",
+                  text_count(peak_overhead).text,
+                  text_count(profile_moment(report->profile, selection->to)->overhead_bytes).text);
     if (with_chart && !selection->limits_lanes && !selection->limits_nodes)
         heap_chart_print(selection, report->out);
 }
@@ -169,6 +177,13 @@ static bool show_heap(struct report *report, bool is_snapshot, GError **error)
     json_t *list = NULL;
     if (report->json) {
         json_object_set_new(report->json, "heap", heap_parts_json_totals(&usage));
+        json_object_set_new(
+            report->json, "estimated_overhead",
+            json_pack(
+                "{so so}", "peak_bytes",
+                json_count(profile_moment(report->profile, usage.peak_moment)->peak_overhead_bytes),
+                "live_bytes",
+                json_count(profile_moment(report->profile, report->selection.to)->overhead_bytes)));
         list = report_json_list(report, "sites");
         add_json_curve(report);
     } else {

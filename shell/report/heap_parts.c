@@ -19,6 +19,9 @@ void heap_parts_usage(struct report *report, struct heap_usage *usage)
                     "%s free%s of an address that was no live block: a double or wild free, "
                     "or a block from an allocator that is not watched.",
                     text_count(n_unknown).text, text_plural(n_unknown));
+    if (report->profile->has_pages_as_heap)
+        report_note(report,
+                    "The heap here is the pages that the program mapped (--pages-as-heap).");
     report_note_overflow(report);
 }
 
@@ -99,4 +102,59 @@ void heap_parts_print_stack(const struct report *report, uint32_t node)
         else if (strcmp(frame->function, "main") == 0 && depth != G_MAXUINT)
             break;
     }
+}
+
+char *heap_parts_callers(const struct profile *profile, uint32_t node)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_callers(profile, node, OWNER_FRAMES, frames);
+    GString *line = g_string_new("");
+    for (guint i = 0; i < frames->len; i++) {
+        const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
+        g_string_append_printf(line, "%s%s%s", i ? " < " : "", frame->function,
+                               frame->is_folded ? " < ..." : "");
+        if (strcmp(frame->function, "main") == 0)
+            break;
+    }
+    return g_string_free(line, FALSE);
+}
+
+const char *heap_parts_frame_label(const struct source_frame *frame)
+{
+    g_autofree char *position = report_position(frame->file, frame->line);
+    g_autofree char *label =
+        g_strconcat("0x0: ", frame->function, frame->is_folded ? " [recursion folded]" : "",
+                    *position ? " (" : NULL, position, ")", NULL);
+    return g_intern_string(label);
+}
+
+void heap_parts_add_json_traffic(json_t *row, const struct traffic *traffic)
+{
+    json_object_update_new(row, json_pack("{so so so so}", "reads", json_count(traffic->n_reads),
+                                          "writes", json_count(traffic->n_writes), "read_bytes",
+                                          json_count(traffic->read_bytes), "written_bytes",
+                                          json_count(traffic->written_bytes)));
+}
+
+bool heap_parts_has_accesses(const struct profile *profile)
+{
+    return profile_moment(profile, profile_now(profile))->n_with_accesses != 0;
+}
+
+void heap_parts_note_unindexed(struct report *report)
+{
+    if (profile_moment(report->profile, report->selection.to)->tallies[TALLY_UNINDEXED_BLOCKS])
+        report_note(report, "Some blocks lie above 128 GiB, where neither accesses to them nor "
+                            "pointers to them are seen.");
+}
+
+void heap_parts_note_coverage(struct report *report)
+{
+    const struct moment *from = profile_moment(report->profile, report->selection.from);
+    const struct moment *to = profile_moment(report->profile, report->selection.to);
+    uint64_t n_covered = to->n_with_accesses - from->n_with_accesses;
+    if (n_covered != to->clock - from->clock)
+        report_note(report, "Accesses were recorded during %s of these %s instructions.",
+                    text_count(n_covered).text, text_count(to->clock - from->clock).text);
+    heap_parts_note_unindexed(report);
 }

@@ -29,6 +29,7 @@ extern const char *const thread_columns[];
 extern const char *const heap_columns[];
 extern const char *const event_columns[];
 extern const char *const diff_columns[];
+extern const char *const access_columns[];
 
 bool report_summary(struct report *report, GError **error);
 bool report_status(struct report *report, GError **error);
@@ -43,6 +44,12 @@ bool report_heap_snapshot(struct report *report, GError **error);
 bool report_events(struct report *report, GError **error);
 bool report_timeline(struct report *report, GError **error);
 bool report_diff(struct report *report, GError **error);
+bool report_accesses(struct report *report, GError **error);
+bool report_findings(struct report *report, GError **error);
+bool report_leaks(struct report *report, GError **error);
+bool report_who(struct report *report, GError **error);
+/* The part of `leaks` that `summary` shows too. The profile must have a scan. */
+void report_leak_totals(struct report *report);
 
 void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* These add a note if the run had more contexts, or more events, than it could keep. */

@@ -14,6 +14,7 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_AT] = { "at", "MARK|peak", "the moment to show" },
     [OPTION_DEPTH] = { "depth", "N|all", "how many frames" },
     [OPTION_DIRECTORY] = { "directory", "FILE", "where a relative file name starts" },
+    [OPTION_TYPE] = { "type", "TYPE", "lay the counts over the fields of this type" },
 };
 
 static bool parse_count(const char *text, guint *count)

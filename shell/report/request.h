@@ -13,6 +13,7 @@ enum option {
     OPTION_AT,
     OPTION_DEPTH,
     OPTION_DIRECTORY,
+    OPTION_TYPE,
     N_OPTIONS
 };
 

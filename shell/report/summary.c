@@ -1,14 +1,11 @@
 /* `summary` and `status`. The summary ends every run, so it shows no lines, which are slow to read.
  */
+#include "shell/report/findings.h"
 #include "shell/report/function_table.h"
-#include "shell/report/heap_parts.h"
-
-#include <string.h>
 
 enum {
     DEFAULT_FUNCTIONS = 5,
     N_OWNERS = 3,
-    OWNER_FRAMES = 4,
     MAX_COMMAND_CHARACTERS = 200,
 };
 
@@ -80,31 +77,16 @@ static void note_process(struct report *report)
         report_note(report, "%s marks past the limit were dropped.", text_count(n_dropped).text);
 }
 
-static char *describe_owner(const struct profile *profile, uint32_t node)
-{
-    g_autoptr(GArray) frames = source_frames_new();
-    source_callers(profile, node, OWNER_FRAMES, frames);
-    GString *line = g_string_new("");
-    for (guint i = 0; i < frames->len; i++) {
-        const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
-        g_string_append_printf(line, "%s%s%s", i ? " < " : "", frame->function,
-                               frame->is_folded ? " < ..." : "");
-        if (strcmp(frame->function, "main") == 0)
-            break;
-    }
-    return g_string_free(line, FALSE);
-}
-
-static void print_owners(const struct report *report, const struct heap_usage *usage)
+static void print_owners(const struct report *report, const struct heap_usage *usage,
+                         const GArray *owners)
 {
     const struct profile *profile = report->profile;
-    g_autoptr(GArray) owners = heap_usage_owners(usage, profile, OWNER_FRAMES);
     g_autoptr(GArray) ranking = ranking_new();
-    for (uint32_t i = 0; i < owners->len; i++)
-        ranking_add(
-            ranking,
-            (struct rank){ .key = g_array_index(owners, struct heap_stack, i).figures.at_peak.bytes,
-                           .index = i });
+    for (uint32_t i = 0; i < owners->len; i++) {
+        struct holding held = g_array_index(owners, struct heap_stack, i).figures.at_peak;
+        if (held.blocks)
+            ranking_add(ranking, (struct rank){ .key = held.bytes, .index = i });
+    }
     ranking_sort(ranking);
     if (ranking->len)
         fputc('\n', report->out);
@@ -113,7 +95,7 @@ static void print_owners(const struct report *report, const struct heap_usage *u
         const struct heap_stack *owner =
             &g_array_index(owners, struct heap_stack, ranking_index(ranking, place));
         uint64_t bytes = (uint64_t)owner->figures.at_peak.bytes;
-        g_autofree char *callers = describe_owner(profile, owner->node);
+        g_autofree char *callers = heap_parts_callers(profile, owner->node);
         grid_add(grid, text_count(bytes).text,
                  text_percent(bytes, (uint64_t)usage->total.at_peak.bytes).text,
                  text_count((uint64_t)owner->figures.at_peak.blocks).text, callers, NULL);
@@ -187,6 +169,7 @@ bool report_summary(struct report *report, GError **error)
     heap_parts_usage(report, &usage);
     show_totals(report, &costs, &usage);
     note_process(report);
+    g_autoptr(GArray) owners = heap_usage_owners(&usage, report->profile, OWNER_FRAMES);
     if (report->json) {
         show_marks(report);
     } else {
@@ -196,8 +179,13 @@ bool report_summary(struct report *report, GError **error)
             fputc('\n', report->out);
         function_table_print(report, &costs, ranking,
                              report_limit(report, ranking->len, DEFAULT_FUNCTIONS));
-        print_owners(report, &usage);
+        print_owners(report, &usage, owners);
     }
+    findings_summarize(report, owners);
+    if (report->profile->answers.leaks && !report->json)
+        fputc('\n', report->out);
+    if (report->profile->answers.leaks)
+        report_leak_totals(report);
     heap_usage_clear(&usage);
     costs_clear(&costs);
     return true;

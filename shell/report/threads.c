@@ -16,6 +16,8 @@ struct thread_row {
     uint64_t allocated_bytes;
     uint64_t n_allocations;
     uint64_t live_bytes;
+    /* 0 unless it was measured. */
+    uint64_t stack_bytes;
     /* The function with the most self cost. */
     uint32_t busiest;
     uint64_t busiest_self;
@@ -75,6 +77,15 @@ static GArray *sum_threads(const struct selection *selection)
         g_array_set_size(rows, MAX(rows->len, profile_lane(profile, lane)->thread + 1));
     add_costs(rows, selection);
     add_heap(rows, selection);
+    for (guint i = selection_first_row(selection, ROWS_STACK_DEPTHS);
+         i < selection_end_row(selection, ROWS_STACK_DEPTHS); i++) {
+        const struct stack_depth_row *depth = profile_stack_depth_row(profile, i);
+        struct thread_row *row = depth->thread < rows->len
+                                     ? &g_array_index(rows, struct thread_row, depth->thread)
+                                     : NULL;
+        if (row)
+            row->stack_bytes = MAX(row->stack_bytes, depth->size_bytes);
+    }
     return rows;
 }
 
@@ -96,8 +107,8 @@ static void print_rows(const struct report *report, const GArray *rows, const GA
     for (guint number = 0; number < rows->len; number++)
         total += g_array_index(rows, struct thread_row, number).n_instructions;
     report_heading(report, "%s instructions", text_count(total).text);
-    struct grid *grid = grid_new(
-        "thread|<name|instructions||calls|allocated B|allocations|live B|<most self cost in");
+    struct grid *grid = grid_new("thread|<name|instructions||calls|allocated B|allocations|live "
+                                 "B|max stack B|<most self cost in");
     for (guint place = 0; place < n_shown; place++) {
         uint32_t number = ranking_index(ranking, place);
         const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
@@ -106,7 +117,9 @@ static void print_rows(const struct report *report, const GArray *rows, const GA
                  text_count(row->n_instructions).text,
                  text_percent(row->n_instructions, total).text, text_count(row->n_calls).text,
                  text_count(row->allocated_bytes).text, text_count(row->n_allocations).text,
-                 text_count(row->live_bytes).text, busiest_of(report->profile, row), NULL);
+                 text_count(row->live_bytes).text,
+                 row->stack_bytes ? text_count(row->stack_bytes).text : "",
+                 busiest_of(report->profile, row), NULL);
     }
     grid_finish(grid, report->out, report->use_colour);
 }
@@ -119,13 +132,14 @@ static void add_json(struct report *report, const GArray *rows, const GArray *ra
         uint32_t number = ranking_index(ranking, place);
         const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
         json_array_append_new(
-            list,
-            json_pack("{so so so so so so so so}", "thread", json_count(number), "name",
-                      json_text(name_of(report->profile, number)), "instructions",
-                      json_count(row->n_instructions), "calls", json_count(row->n_calls),
-                      "allocated_bytes", json_count(row->allocated_bytes), "allocations",
-                      json_count(row->n_allocations), "live_bytes", json_count(row->live_bytes),
-                      "busiest_function", json_text(busiest_of(report->profile, row))));
+            list, json_pack("{so so so so so so so so so}", "thread", json_count(number), "name",
+                            json_text(name_of(report->profile, number)), "instructions",
+                            json_count(row->n_instructions), "calls", json_count(row->n_calls),
+                            "allocated_bytes", json_count(row->allocated_bytes), "allocations",
+                            json_count(row->n_allocations), "live_bytes",
+                            json_count(row->live_bytes), "max_stack_bytes",
+                            row->stack_bytes ? json_count(row->stack_bytes) : json_null(),
+                            "busiest_function", json_text(busiest_of(report->profile, row))));
     }
 }
 

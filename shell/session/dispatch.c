@@ -18,13 +18,23 @@ static bool is_for_the_tool(const struct session *session, const struct command 
            (!command->report || (session->is_connected && !words[1]));
 }
 
+static bool prepare(struct session *session, const struct command *command, char **words,
+                    GError **error)
+{
+    g_autofree char *line = text_join_quoted(words);
+    g_autofree char *request = g_strconcat("_prepare ", line, NULL);
+    return !command->reads_memory || !session->is_connected ||
+           session_command(session, request, NULL, error);
+}
+
 GString *dispatch_render(struct session *session, char **words, GError **error)
 {
     const struct command *command = commands_find(words[0], error);
     if (!command)
         return NULL;
     if (!is_for_the_tool(session, command, words))
-        return reports_render(session, words, error);
+        return prepare(session, command, words, error) ? reports_render(session, words, error)
+                                                       : NULL;
     g_autofree char *line = text_join_quoted(words);
     g_autoptr(GString) output = g_string_new("");
     if (command->report)
@@ -51,7 +61,8 @@ bool dispatch_words(struct session *session, char **words, GError **error)
     if (command->kind == COMMAND_HELP)
         return help_print(words[1], stdout, error);
     if (!session->is_interactive && !is_for_the_tool(session, command, words)) {
-        const struct profile *profile = session_profile(session, error);
+        const struct profile *profile =
+            prepare(session, command, words, error) ? session_profile(session, error) : NULL;
         struct destination destination = { stdout, text_wants_colour(STDOUT_FILENO), stderr };
         return profile && execute_on_profile(profile, words, &destination, error);
     }

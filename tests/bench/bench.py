@@ -21,6 +21,8 @@ TOOLS = {
     "livegrind": [LIVEGRIND, "run", "-o", "out", "--"],
     "callgrind": [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"],
     "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
+    "accesses": [LIVEGRIND, "run", "-o", "out", "--with=accesses", "--"],
+    "dhat": [VALGRIND, "-q", "--tool=dhat", "--dhat-out-file=out"],
 }
 
 
@@ -71,7 +73,8 @@ def print_table(title: str, results: Results, unit: str, figure: Callable[[Usage
     tools = list(next(iter(results.values())))
     pairs = [(tool, "none") for tool in tools[1:]]
     if unit == "s":
-        pairs += [pair for pair in [("callgrind", "livegrind")] if set(pair) <= set(tools)]
+        peers = [("callgrind", "livegrind"), ("dhat", "accesses")]
+        pairs += [pair for pair in peers if set(pair) <= set(tools)]
     for tool, base in pairs:
         ratios = [figure(by_tool[tool]) / figure(by_tool[base]) for by_tool in results.values()]
         print_row(f"{tool} / {base}", ratios, f"{geometric_mean(ratios):.2f}")

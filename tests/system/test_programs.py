@@ -64,6 +64,16 @@ class Facts:
         assert row["instructions"] == self.made.check_laws(f"event={name}")
         assert row["instructions"] == self.made.function(name)["inclusive"]
 
+    def accesses(self, function, *figures):
+        sites = self.made.json("accesses", function)["sites"]
+        keys = ["reads", "read_bytes", "writes", "written_bytes"]
+        assert [sum(site[key] for site in sites) for key in keys] == [int(f) for f in figures]
+
+    def leaked(self, kind, function, size):
+        leaks = [row for row in self.made.json("leaks")["leaks"] if row["kind"] == kind]
+        mine = [row for row in leaks if function in [f["function"] for f in row["stack"]]]
+        assert sum(row["bytes"] for row in mine) == int(size)
+
     def frame(self, function, marker):
         sites = self.made.json("heap", "at=peak")["sites"]
         frames = [(f["function"], f["line"]) for site in sites for f in site["stack"]]

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -24,6 +26,17 @@ void *platform_resize(const char *tag, void *memory, size_t size_bytes)
 void platform_free(void *memory)
 {
     g_free(memory);
+}
+
+void *platform_map_pages(size_t size_bytes)
+{
+    return mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+void platform_zero_pages(void *start, size_t size_bytes)
+{
+    memset(start, 0, size_bytes);
 }
 
 uint32_t platform_adler32(const uint8_t *bytes, size_t size_bytes)

@@ -1,30 +1,69 @@
 /* The heap's structures, against slow and obvious models. */
+#include "core/base/range_set.h"
 #include "tests/unit/unit.h"
+#include "tools/heap/block_index.h"
 #include "tools/heap/curve.h"
 #include "tools/heap/ledger.h"
-#include "tools/heap/live_blocks.h"
 
 #include <glib.h>
 
-UNIT_TEST(blocks_are_found_by_their_exact_start)
+static uint32_t search_slowly(uintptr_t address)
+{
+    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end(); number++)
+        if (address - live_blocks[number].address < live_blocks[number].size_bytes)
+            return number;
+    return NO_BLOCK;
+}
+
+UNIT_TEST(any_address_finds_its_block_whatever_the_sizes_and_alignment)
 {
     enum {
-        N_ADDRESSES = 20000
+        N_PLACES = 60
     };
+    static const uintptr_t widths[] = { 3, 8, 24, 48, 1000, 4096, 9000, 20 << 20 };
+    static struct heap_site site;
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    g_autofree uintptr_t *sizes = g_new0(uintptr_t, N_ADDRESSES);
+    uintptr_t starts[N_PLACES + 1] = { 4096 };
+    for (size_t i = 0; i < N_PLACES; i++)
+        starts[i + 1] = starts[i] + widths[g_rand_int(random) % G_N_ELEMENTS(widths)];
     live_blocks_init();
-    for (uintptr_t step = 1; step < 400000; step++) {
-        uintptr_t index = g_rand_int(random) % N_ADDRESSES;
-        /* Several in a granule at one end, and one in a page at the other. */
-        uintptr_t address = 1 + index * (index < N_ADDRESSES / 2 ? 3 : 5000);
-        struct live_block block = { 0 };
-        assert_int_equal(live_blocks_take(address, &block), sizes[index] != 0);
-        assert_int_equal(block.size_bytes, sizes[index]);
-        sizes[index] = g_rand_boolean(random) ? step : 0;
-        if (sizes[index])
-            live_blocks_add((struct live_block){ address, step, NULL });
+    block_index_hold();
+    for (int step = 0; step < 30000; step++) {
+        size_t place = g_rand_int(random) % N_PLACES;
+        uintptr_t width = starts[place + 1] - starts[place];
+        uint32_t number = live_blocks_find(starts[place], OWNER_MALLOC);
+        assert_int_equal(number, search_slowly(starts[place]));
+        if (number) {
+            block_index_remove(number);
+            live_blocks_remove(number);
+        } else {
+            uintptr_t size_bytes = g_rand_boolean(random) ? width : 1 + g_rand_int(random) % width;
+            block_index_add(
+                live_blocks_add(&(struct live_block){ starts[place], size_bytes, .site = &site }));
+        }
+        if (step % 1000 == 0) {
+            block_index_release();
+            block_index_hold();
+        }
+        for (int probe = 0; probe < 20; probe++) {
+            uintptr_t address = starts[g_rand_int(random) % N_PLACES] - 40 +
+                                g_rand_int(random) % (probe ? 80 : 1 << 20);
+            assert_int_equal(block_index_find(address), search_slowly(address));
+        }
     }
+}
+
+UNIT_TEST(ranges_are_split_and_joined)
+{
+    struct range_set set = { 0 };
+    range_set_add(&set, (struct range){ 10, 20 }, 2);
+    range_set_add(&set, (struct range){ 40, 50 }, 2);
+    range_set_add(&set, (struct range){ 22, 38 }, 2);
+    assert_int_equal(set.n_items, 1);
+    range_set_remove(&set, 15, 45, NULL);
+    assert_true(set.n_items == 2 && set.items[0].end == 15 && set.items[1].start == 45);
+    assert_int_equal(range_set_seek(&set, 15), 1);
+    platform_free(set.items);
 }
 
 static uint64_t bytes_at_peak(const struct heap_site *site, uint64_t latest_serial)
@@ -48,8 +87,9 @@ UNIT_TEST(sites_remember_what_they_held_at_the_peak)
     for (uint64_t clock = 0; clock < 20000; clock++) {
         size_t index = g_rand_int(random) % N_SITES;
         uint64_t size_bytes = held[index] ? held[index] : 1 + g_rand_int(random) % (clock + 1);
-        (held[index] ? ledger_release : ledger_allocate)(ledger_site(&cells[index]), size_bytes,
-                                                         clock);
+        ledger_change(ledger_site(&cells[index]),
+                      held[index] ? -(int64_t)size_bytes : (int64_t)size_bytes,
+                      held[index] ? -1 : 1, clock);
         live += held[index] ? -size_bytes : size_bytes;
         held[index] = held[index] ? 0 : size_bytes;
         for (size_t i = 0; live > peak && i < N_SITES; i++)

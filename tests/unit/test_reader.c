@@ -24,17 +24,24 @@ static struct encoder small_profile(void)
     segment_init(&out, true, (uint32_t[N_RECORD_KINDS]){ 0 });
     ADD_RECORD(&out, RECORD_PROCESS, "\1\0\0\3cpu\4prog");
     ADD_RECORD(&out, RECORD_OBJECTS, "\0\0\0\0");
-    ADD_RECORD(&out, RECORD_FUNCTIONS, "\0\0\1T\0\0\1S\0\0\1C\0\0\1D\0\0\1O\0\20\1f\0\40\1m");
-    ADD_RECORD(&out, RECORD_SITES, "\0\0\0\5\0\22");
-    ADD_RECORD(&out, RECORD_NODES, "\0\0\0\1\0\0\1\0\12\1\1\13\1\1\14");
-    ADD_RECORD(&out, RECORD_BLOCKS, "\5\0\20\2\2\3");
+    ADD_RECORD(&out, RECORD_FUNCTIONS,
+               "\0\0\1T\0\0\1S\0\0\1C\0\0\1D\0\0\1O\0\0\1A\0\20\1f\0\40\1m");
+    ADD_RECORD(&out, RECORD_SITES, "\0\0\0\6\0\22");
+    ADD_RECORD(&out, RECORD_NODES, "\0\0\0\1\0\0\1\0\14\1\1\15\1\1\16");
+    ADD_RECORD(&out, RECORD_BLOCKS, "\6\0\20\2\2\3");
     ADD_RECORD(&out, RECORD_LANES, "\1\1\1\0");
     ADD_RECORD(&out, RECORD_EVENT_NAMES, "\1e");
     ADD_RECORD(&out, RECORD_EVENT_COUNTS, "\0\2\0\1\1\21\21\21");
     ADD_RECORD(&out, RECORD_EVENT_POINTS, "\0\0\1\0\21\0\1\22");
     ADD_RECORD(&out, RECORD_COSTS, "\2\0\4\1\3\0\6\2\4\0\7\1");
     ADD_RECORD(&out, RECORD_BLOCK_COUNTS, "\1\0\5");
-    ADD_RECORD(&out, RECORD_HEAP_PEAK, "\11\1\3");
+    ADD_RECORD(&out, RECORD_HEAP_PEAK, "\11\1\3\27\27");
+    ADD_RECORD(&out, RECORD_COVERAGE, "\10accesses\21");
+    ADD_RECORD(&out, RECORD_SITE_FIGURES, "\4\0\5\1\4\0\104\1");
+    ADD_RECORD(&out, RECORD_ACCESS_LIMIT, "\20");
+    ADD_RECORD(&out, RECORD_ACCESSES, "\4\0\0\1\4\0\0\0\3\4\1\0\0");
+    ADD_RECORD(&out, RECORD_LEAKS, "\21\4\0\0\0\11\1");
+    ADD_RECORD(&out, RECORD_WHO, "\1\1\11\4\2\1\3\1\1\4\0\0");
     ADD_RECORD(&out, RECORD_HEAP_SITES, "\4\0\11\1\11\1\11\1");
     ADD_RECORD(&out, RECORD_HEAP_CURVE, "\3\11");
     ADD_RECORD(&out, RECORD_CLOCK, "\21\1");
@@ -83,6 +90,11 @@ UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
 {
     static const char *const lines[] = {
         "summary",
+        "accesses 1",
+        "findings",
+        "leaks",
+        "who 0x1",
+        "export dhat /dev/null",
         "events",
         "timeline event=e",
         "diff ..a a..",

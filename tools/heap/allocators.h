@@ -1,7 +1,7 @@
 /* The allocator functions that are known by name, and what their arguments mean. */
 #pragma once
 
-#include "core/base/platform.h"
+#include "core/code/code_map.h"
 
 enum allocator_action {
     /* Returns a new block. With an old one, it is a realloc. */
@@ -21,8 +21,13 @@ struct allocator {
     uint8_t size_argument;
     uint8_t count_argument;
     uint8_t block_argument;
+    /* By --allocator: its blocks may be pieces of others. */
+    bool is_declared;
 };
 
-/* 0 unless one of the names, which end with NULL, is an allocator's. */
-uint8_t allocators_identify(const char *const *names);
+/* Takes the value of --allocator, as a `struct tool_option` would. */
+const char *allocators_declare(const char *value);
+
+/* 0 unless it is an allocator. */
+uint8_t allocators_identify(const struct function *function);
 const struct allocator *allocators_get(uint8_t identity);

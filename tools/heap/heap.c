@@ -6,13 +6,13 @@
 #include "core/run/running.h"
 #include "core/valgrind/system.h"
 #include "tools/heap/allocators.h"
-#include "tools/heap/ledger.h"
-#include "tools/heap/live_blocks.h"
+#include "tools/heap/custody.h"
+#include "tools/heap/mappings.h"
 
 /* An allocator's call that has not returned yet. */
 struct request {
     const struct allocator *allocator;
-    const struct cell *cell;
+    struct heap_site *site;
     UWord size_bytes;
     Addr result_address;
     /* Retired at entry, since another thread may get the address before this call returns. */
@@ -20,7 +20,10 @@ struct request {
 };
 _Static_assert(sizeof(struct request) <= WATCH_NOTE_BYTES, "a request must fit in a watch");
 
-static unsigned heap_slot;
+unsigned heap_slot;
+
+/* The values of --alloc-fn, encoded. Reports do the folding, because they know inlined frames. */
+static struct encoder wrappers;
 
 static void start(unsigned slot)
 {
@@ -31,33 +34,12 @@ static void start(unsigned slot)
 
 static uint8_t role_of(const struct function *function)
 {
-    return allocators_identify(function->names);
+    return mappings_replace_heap() ? 0 : allocators_identify(function);
 }
 
-static bool retire(Addr address, struct live_block *block)
+static uint32_t owner_of(const struct allocator *allocator)
 {
-    if (!live_blocks_take(address, block))
-        return false;
-    ledger_release(block->site, block->size_bytes, running.clock);
-    return true;
-}
-
-static void add_block(Addr address, UWord size_bytes, const struct cell *cell)
-{
-    /* The allocator has reused a block that was freed where we could not see. */
-    struct live_block stale;
-    retire(address, &stale);
-    struct heap_site *site = ledger_site(cell);
-    live_blocks_add((struct live_block){ address, size_bytes, site });
-    ledger_allocate(site, size_bytes, running.clock);
-}
-
-static void restore(const struct live_block *block)
-{
-    struct live_block stale;
-    retire(block->address, &stale);
-    live_blocks_add(*block);
-    ledger_restore(block->site, block->size_bytes, running.clock);
+    return allocator->is_declared ? OWNER_DECLARED : OWNER_MALLOC;
 }
 
 /* 0 if the call failed. */
@@ -82,11 +64,18 @@ static void returned(const struct watch *watch, const VexGuestArchState *guest)
 {
     const struct request *request = (const void *)watch->note;
     Addr address = guest ? new_block_of(request, guest) : 0;
-    if (address)
-        add_block(address, request->size_bytes, request->cell);
+    uint32_t number = address ? custody_add(address, request->size_bytes,
+                                            owner_of(request->allocator), request->site)
+                              : NO_BLOCK;
+    if (!request->old.address)
+        return;
+    if (number)
+        custody_count_resize(&request->old, number);
     /* With a size of 0, the block was freed and NULL is no failure. */
-    else if (request->old.address && request->size_bytes)
-        restore(&request->old);
+    else if (request->size_bytes)
+        custody_restore(&request->old);
+    else
+        custody_count_death(&request->old);
 }
 
 static UWord argument(const VexGuestArchState *guest, uint8_t number, UWord if_absent)
@@ -94,7 +83,7 @@ static UWord argument(const VexGuestArchState *guest, uint8_t number, UWord if_a
     return number ? arch_argument(guest, number - 1U) : if_absent;
 }
 
-static bool is_inside_allocator(void)
+bool heap_is_inside_allocator(void)
 {
     const struct watch *watch = stack_innermost_watch(running.stack, heap_slot);
     return watch && ((const struct request *)watch->note)->allocator->action != ALLOCATOR_CALLS_OUT;
@@ -111,6 +100,25 @@ static bool is_housekeeping(const struct function *allocator)
             VG_(strcmp)(caller->names[0], "__malloc_arena_thread_freeres") == 0);
 }
 
+void heap_count_bad_free(const struct cell *cell)
+{
+    tally_add(TALLY_UNKNOWN_FREES);
+    ledger_site(cell)->figures[FIGURE_BAD_FREES]++;
+}
+
+static void read_arguments(struct request *request, const VexGuestArchState *guest)
+{
+    const struct allocator *allocator = request->allocator;
+    UWord size_bytes = argument(guest, allocator->size_argument, 0);
+    UWord count = argument(guest, allocator->count_argument, 1);
+    if (__builtin_mul_overflow(size_bytes, count, &request->size_bytes))
+        request->size_bytes = (UWord)-1;
+    request->result_address = arch_argument(guest, 0);
+    request->site = allocator->size_argument ? ledger_site(running.stack->top->cell) : NULL;
+    if (request->site && count > 1 && !request->site->element_bytes)
+        request->site->element_bytes = size_bytes;
+}
+
 /* Only the outermost call counts: operator new calls malloc, and realloc may too. */
 static void entered(const struct function *function, uint8_t role, const VexGuestArchState *guest)
 {
@@ -118,32 +126,50 @@ static void entered(const struct function *function, uint8_t role, const VexGues
         return;
     const struct allocator *allocator = allocators_get(role);
     Addr old_address = argument(guest, allocator->block_argument, 0);
-    if (is_inside_allocator() && allocator->action != ALLOCATOR_CALLS_OUT) {
+    uint32_t old = old_address ? live_blocks_find(old_address, owner_of(allocator)) : NO_BLOCK;
+    if (heap_is_inside_allocator() && allocator->action != ALLOCATOR_CALLS_OUT) {
         /* But a new-handler frees blocks of the program's. */
-        struct live_block freed;
-        if (allocator->action == ALLOCATOR_FREES)
-            retire(old_address, &freed);
+        if (old && allocator->action == ALLOCATOR_FREES)
+            custody_free(old, NULL);
         return;
     }
     struct request *request = (void *)stack_watch(running.stack, heap_slot, returned)->note;
     request->allocator = allocator;
-    request->cell = running.stack->top->cell;
-    request->result_address = arch_argument(guest, 0);
     request->old.address = 0;
-    if (__builtin_mul_overflow(argument(guest, allocator->size_argument, 0),
-                               argument(guest, allocator->count_argument, 1), &request->size_bytes))
-        request->size_bytes = (UWord)-1;
-    if (old_address && !retire(old_address, &request->old) && !is_housekeeping(function))
-        tally_add(TALLY_UNKNOWN_FREES);
+    read_arguments(request, guest);
+    if (old && allocator->action == ALLOCATOR_FREES)
+        custody_free(old, NULL);
+    else if (old)
+        request->old = custody_take(old);
+    else if (old_address && !is_housekeeping(function))
+        heap_count_bad_free(running.stack->top->cell);
 }
 
 static void save(struct segment *out)
 {
+    struct encoder *record = segment_begin_record(out, RECORD_HEAP_SETTINGS);
+    encode_number(record, mappings_replace_heap());
+    encode_raw(record, wrappers.bytes, wrappers.size_bytes);
+    segment_end_record(out);
+    custody_judge_live_blocks();
     ledger_save(out, running.clock);
+}
+
+static const char *set_wrapper(const char *value)
+{
+    encode_string(&wrappers, value);
+    return *value ? NULL : "a function's name, or a glob";
 }
 
 const struct analysis heap_analysis = {
     .name = "heap",
+    .options =
+        (const struct tool_option[]){
+            { "alloc-fn", "FUNCTION", "fold this wrapper out of allocation stacks", set_wrapper },
+            { "allocator", "FUNCTION:size=N", "watch a custom allocator; or FUNCTION:free=N",
+              allocators_declare },
+            { 0 },
+        },
     .start = start,
     .role_of = role_of,
     .entered = entered,

@@ -22,6 +22,10 @@ struct heap_site {
     /* Since the last seal. */
     struct holding allocated;
     bool has_changed;
+    uint64_t figures[N_SITE_FIGURES];
+    struct size_class *sizes;
+    /* From the first calloc of an array; else 0. */
+    uintptr_t element_bytes;
 };
 
 struct heap_totals {
@@ -35,9 +39,16 @@ struct heap_site *ledger_site(const struct cell *cell);
 
 /* Counts a new block. */
 void ledger_allocate(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
-void ledger_release(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
-/* Takes a release back. */
-void ledger_restore(struct heap_site *site, uint64_t size_bytes, uint64_t clock);
+/* Any other change. */
+void ledger_change(struct heap_site *site, int64_t n_bytes, int n_blocks, uint64_t clock);
+
+/* Changes the estimate of what the allocator uses beyond the bytes asked for. Call it first. */
+void ledger_change_overhead(int64_t n_bytes);
+
+/* Numbers the open segment. Those of a parent's are inherited, and all in a child's first. */
+uint32_t ledger_segment(void);
+bool ledger_is_inherited(uint32_t segment);
+uint32_t ledger_segment_in_file(uint32_t segment);
 
 /* `ring` is called once, at the first change that leaves more than `limit_bytes` live. */
 void ledger_set_alarm(uint64_t limit_bytes, void (*ring)(void));

@@ -1,16 +1,60 @@
-/* The heap blocks that the program holds, by their start. */
+/* The heap blocks that the program holds. Each has a number, which it keeps while it lives. */
 #pragma once
 
 #include "core/base/platform.h"
 
+/* Blocks of different owners may start at one address: a piece can be the first of its pool. */
+enum block_owner {
+    OWNER_MALLOC,
+    /* VALGRIND_MALLOCLIKE_BLOCK. */
+    OWNER_ANNOUNCED,
+    /* --allocator. */
+    OWNER_DECLARED,
+    OWNER_FIRST_POOL,
+    OWNER_LIMIT = 1 << 30,
+};
+
+enum {
+    /* Both have size 0. The second means: ask by start, because a block begins nearby. */
+    NO_BLOCK,
+    UNALIGNED_BLOCK,
+    FIRST_BLOCK,
+};
+
 struct live_block {
     uintptr_t address;
     uintptr_t size_bytes;
+    /* These three belong to the analysis of accesses. A reach is the end of the furthest one. */
+    struct access_counters *counters;
+    uint32_t read_reach;
+    uint32_t write_reach;
+    /* NULL for a number that is not in use. */
     struct heap_site *site;
+    uint64_t born_clock;
+    /* How many seals came before it. */
+    uint32_t born_segment;
+    /* The block that it was carved from, or NO_BLOCK. */
+    uint32_t parent;
+    /* The next block that starts in the same granule, or the next spare number. */
+    uint32_t next;
+    uint32_t owner : 30;
+    uint32_t has_pieces : 1;
+    /* All its accesses have been seen. */
+    uint32_t is_observed : 1;
 };
 
+/* By number. Adding a block may move them. */
+extern struct live_block *live_blocks;
+
 void live_blocks_init(void);
-/* No live block may start at the address. */
-void live_blocks_add(struct live_block block);
-/* Removes the block and copies it to `taken`. False if none starts there. */
-bool live_blocks_take(uintptr_t address, struct live_block *taken);
+/* One past the highest number. */
+uint32_t live_blocks_end(void);
+
+uint32_t live_blocks_add(const struct live_block *block);
+void live_blocks_remove(uint32_t number);
+/* The owner's block that starts there, or NO_BLOCK. */
+uint32_t live_blocks_find(uintptr_t address, uint32_t owner);
+
+/* Calls `visit`, which may remove blocks, for each that starts in [start, end). */
+void live_blocks_visit(uintptr_t start, uintptr_t end,
+                       void (*visit)(uint32_t number, void *context), void *context);

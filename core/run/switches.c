@@ -1,0 +1,73 @@
+#include "core/run/switches.h"
+
+#include "core/run/running.h"
+
+bool switched_on[MAX_ANALYSES];
+
+/* By slot, since the last seal. */
+static uint64_t n_instructions_on[MAX_ANALYSES];
+static uint64_t counted_clock;
+
+static bool is_named(const char *known, const char *name, size_t length)
+{
+    return known && VG_(strlen)(known) == length && VG_(strncmp)(known, name, length) == 0;
+}
+
+int switches_find(const char *name, size_t length)
+{
+    for (int slot = 0; analyses[slot]; slot++)
+        if (is_named(analyses[slot]->name, name, length))
+            return analyses[slot]->set_enabled ? slot : SWITCH_ALWAYS_ON;
+    return is_named("calls", name, length) ? SWITCH_ALWAYS_ON : SWITCH_UNKNOWN;
+}
+
+const char *switches_list(void)
+{
+    static char list[256];
+    char *end = list + VG_(sprintf)(list, "one of:");
+    FOR_EACH_ANALYSIS (each, set_enabled)
+        end += VG_(sprintf)(end, " %s", (*each)->name);
+    return list;
+}
+
+void switches_start(void)
+{
+    for (int slot = 0; analyses[slot]; slot++)
+        if (switched_on[slot])
+            analyses[slot]->set_enabled(true);
+}
+
+static void count_time(void)
+{
+    /* A fork sets the clock back. */
+    uint64_t elapsed = running.clock > counted_clock ? running.clock - counted_clock : 0;
+    for (int slot = 0; analyses[slot]; slot++)
+        n_instructions_on[slot] += switched_on[slot] ? elapsed : 0;
+    counted_clock = running.clock;
+}
+
+void switches_set(int slot, bool is_on)
+{
+    if (switched_on[slot] == is_on)
+        return;
+    count_time();
+    switched_on[slot] = is_on;
+    analyses[slot]->set_enabled(is_on);
+    if (analyses[slot]->instrument)
+        VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 - VKI_PAGE_SIZE, "livegrind");
+}
+
+void switches_save(struct segment *out)
+{
+    count_time();
+    struct encoder *record = segment_begin_record(out, RECORD_COVERAGE);
+    for (int slot = 0; analyses[slot]; slot++) {
+        if (n_instructions_on[slot]) {
+            encode_string(record, analyses[slot]->name);
+            encode_number(record, n_instructions_on[slot]);
+        }
+        if (out->is_sealing)
+            n_instructions_on[slot] = 0;
+    }
+    segment_end_record(out);
+}

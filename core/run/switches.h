@@ -1,0 +1,23 @@
+/* Turns analyses on and off, from --with or while the program runs. */
+#pragma once
+
+#include "core/analysis.h"
+
+/* By slot. One with no `set_enabled` is always on, and is not listed here. */
+extern bool switched_on[MAX_ANALYSES];
+
+/* The slot of the analysis with the first `length` bytes as its name, or one of these. */
+enum {
+    SWITCH_UNKNOWN = -1,
+    SWITCH_ALWAYS_ON = -2,
+};
+int switches_find(const char *name, size_t length);
+/* Those that can be switched, for a message. */
+const char *switches_list(void);
+
+/* Tells the analyses what the options have set. */
+void switches_start(void);
+/* From a monitor command or a client request. */
+void switches_set(int slot, bool is_on);
+
+void switches_save(struct segment *out);

@@ -1,0 +1,110 @@
+/* DHAT's JSON, for Valgrind's dh_view.html. */
+#include "shell/export/export.h"
+#include "shell/query/offset_counts.h"
+#include "shell/report/heap_parts.h"
+
+enum {
+    /* DHAT's own limits: the viewer takes the second for infinity, and asserts on more. */
+    MAX_MAPPED_BLOCK_BYTES = 1024,
+    MAX_BYTE_COUNT = 65535,
+};
+
+static json_t *frame_numbers(const struct profile *profile, uint32_t node, GHashTable *numbers,
+                             json_t *table)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_stack(profile, node, frames);
+    json_t *list = json_array();
+    for (guint i = 0; i < frames->len; i++) {
+        const char *label = heap_parts_frame_label(&g_array_index(frames, struct source_frame, i));
+        if (!g_hash_table_contains(numbers, label)) {
+            g_hash_table_insert(numbers, (void *)label, GSIZE_TO_POINTER(json_array_size(table)));
+            json_array_append_new(table, json_text(label));
+        }
+        json_array_append_new(list,
+                              json_count(GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, label))));
+    }
+    return list;
+}
+
+/* Only where the blocks seem to be of one size, as in DHAT. */
+static void add_byte_counts(json_t *point, const struct report *report,
+                            const struct heap_usage *usage, const bool *is_chosen,
+                            struct holding allocated)
+{
+    int64_t size_bytes = allocated.blocks > 0 && allocated.bytes % allocated.blocks == 0
+                             ? allocated.bytes / allocated.blocks
+                             : 0;
+    if (size_bytes <= 0 || size_bytes > MAX_MAPPED_BLOCK_BYTES)
+        return;
+    struct offset_counts counts = offset_counts_sum(&report->selection, usage, is_chosen, 0);
+    if (counts.bytes->len <= size_bytes && !counts.n_unmapped_bytes) {
+        json_t *list = json_array();
+        g_array_set_size(counts.bytes, (guint)size_bytes);
+        for (guint start = 0; start < counts.bytes->len;
+             start += offset_counts_run(&counts, start)) {
+            const struct byte_counts *byte =
+                &g_array_index(counts.bytes, struct byte_counts, start);
+            json_array_append_new(list,
+                                  json_integer(-(json_int_t)offset_counts_run(&counts, start)));
+            json_array_append_new(list,
+                                  json_count(MIN(byte->n_reads + byte->n_writes, MAX_BYTE_COUNT)));
+        }
+        json_object_set_new(point, "acc", list);
+    }
+    g_array_unref(counts.bytes);
+}
+
+static json_t *point_of(const struct heap_figures *figures)
+{
+    return json_pack(
+        "{sI sI so so so sI sI sI sI so so}", "tb", (json_int_t)figures->allocated.bytes, "tbk",
+        (json_int_t)figures->allocated.blocks, "tl", json_count(figures->more[FIGURE_SUM_OF_AGES]),
+        "mb", json_count(figures->more[FIGURE_MAX_BYTES]), "mbk",
+        json_count(figures->more[FIGURE_MAX_BLOCKS]), "gb", (json_int_t)figures->at_peak.bytes,
+        "gbk", (json_int_t)figures->at_peak.blocks, "eb", (json_int_t)figures->at_end.bytes, "ebk",
+        (json_int_t)figures->at_end.blocks, "rb", json_count(figures->traffic.read_bytes), "wb",
+        json_count(figures->traffic.written_bytes));
+}
+
+void export_dhat(struct report *report, FILE *out)
+{
+    const struct profile *profile = report->profile;
+    bool has_accesses = heap_parts_has_accesses(profile);
+    struct heap_usage usage;
+    heap_parts_usage(report, &usage);
+    g_autoptr(GArray) stacks = heap_usage_stacks(&usage, profile);
+    g_autofree bool *is_chosen = g_new0(bool, stacks->len + 1);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    json_t *points = json_array();
+    json_t *table = json_pack("[s]", "[root]");
+    for (guint i = 0; i < stacks->len; i++) {
+        const struct heap_stack *stack = &g_array_index(stacks, struct heap_stack, i);
+        /* The site of a bad free has no blocks. */
+        if (!stack->n_holding_sites &&
+            !(stack->figures.traffic.n_reads | stack->figures.traffic.n_writes))
+            continue;
+        json_t *point = point_of(&stack->figures);
+        json_object_set_new(point, "fs", frame_numbers(profile, stack->node, numbers, table));
+        is_chosen[i] = true;
+        if (has_accesses)
+            add_byte_counts(point, report, &usage, is_chosen, stack->figures.allocated);
+        is_chosen[i] = false;
+        json_array_append_new(points, point);
+    }
+    if (has_accesses)
+        heap_parts_note_coverage(report);
+    report_note(report, "Lifetimes in this file are those of the blocks that were freed.");
+
+    g_autofree char *command = text_join_quoted(profile->command);
+    json_t *file = json_pack("{si ss ss sb sb ss ss si so so so so so so}", "dhatFileVersion", 2,
+                             "mode", "heap", "verb", "Allocated", "bklt", true, "bkacc",
+                             has_accesses, "tu", "instrs", "Mtu", "Minstr", "tuth", 500, "cmd",
+                             json_text(command), "pid", json_count(profile->pid), "te",
+                             json_count(profile_moment(profile, report->selection.to)->clock), "tg",
+                             json_count(usage.peak_clock), "pps", points, "ftbl", table);
+    json_dumpf(file, out, JSON_COMPACT);
+    fputc('\n', out);
+    json_decref(file);
+    heap_usage_clear(&usage);
+}

@@ -1,0 +1,180 @@
+/* `findings`, with a histogram of sizes. */
+#include "shell/report/findings.h"
+
+enum {
+    DEFAULT_FINDINGS = 10,
+    SUMMARY_FINDINGS = 3,
+    /* Less than these is not worth a line. */
+    MIN_TEMPORARIES = 100,
+    MIN_SMALL_STEPS = 8,
+    MIN_SUMMARY_BYTES = 16 << 10,
+    BAR_WIDTH = 30,
+};
+
+static const struct finding_kind {
+    const char *name;
+    enum site_figure figure;
+    uint64_t min_count;
+    /* Both follow a number. */
+    const char *count_text;
+    const char *bytes_text;
+} kinds[] = {
+    { "bad_free", FIGURE_BAD_FREES, 1, "double or wild free(s)", NULL },
+    { "never_touched", FIGURE_UNTOUCHED_BLOCKS, 1, "block(s) never touched", "B" },
+    { "never_read", FIGURE_UNREAD_BLOCKS, 1, "block(s) written but never read", "B" },
+    { "mostly_unused", FIGURE_UNUSED_BLOCKS, 1, "block(s) mostly unused",
+      "B beyond the last byte touched" },
+    { "temporary", FIGURE_TEMPORARY, MIN_TEMPORARIES,
+      "temporary allocations, freed before the next", "B or so" },
+    { "small_steps", FIGURE_SMALL_STEPS, MIN_SMALL_STEPS, "reallocs that grew by an eighth or less",
+      "B carried along" },
+};
+
+struct finding {
+    const struct finding_kind *kind;
+    uint32_t node;
+    uint64_t count;
+    uint64_t bytes;
+};
+
+static struct finding examine(const struct heap_stack *stack, const struct finding_kind *kind)
+{
+    const uint64_t *more = stack->figures.more;
+    const struct holding *allocated = &stack->figures.allocated;
+    struct finding finding = { kind, stack->node, more[kind->figure], 0 };
+    if (kind->figure == FIGURE_TEMPORARY) {
+        finding.bytes = allocated->blocks > 0
+                            ? finding.count * (uint64_t)(allocated->bytes / allocated->blocks)
+                            : 0;
+    } else if (kind->figure == FIGURE_SMALL_STEPS) {
+        finding.bytes = more[FIGURE_CARRIED_BYTES];
+    } else if (kind->figure != FIGURE_BAD_FREES) {
+        unsigned of_live = kind->figure - FIGURE_UNTOUCHED_BLOCKS + FIGURE_FIRST_OF_LIVE;
+        finding.count += more[of_live];
+        finding.bytes = more[kind->figure + 1] + more[of_live + 1];
+    }
+    return finding;
+}
+
+static int compare_findings(const void *first, const void *second)
+{
+    const struct finding *a = first;
+    const struct finding *b = second;
+    if (!a->kind->bytes_text != !b->kind->bytes_text)
+        return a->kind->bytes_text ? 1 : -1;
+    return (a->bytes < b->bytes) - (a->bytes > b->bytes);
+}
+
+/* Errors first, and then by the bytes involved. */
+static GArray *find_all(const GArray *stacks, uint64_t min_bytes)
+{
+    GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+    for (guint i = 0; i < stacks->len; i++) {
+        for (const struct finding_kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+            struct finding finding = examine(&g_array_index(stacks, struct heap_stack, i), kind);
+            if (finding.count >= kind->min_count &&
+                (!kind->bytes_text || finding.bytes >= min_bytes))
+                g_array_append_val(findings, finding);
+        }
+    }
+    g_array_sort(findings, compare_findings);
+    return findings;
+}
+
+static char *describe(const struct finding *finding)
+{
+    g_auto(GStrv) parts = g_strsplit(finding->kind->count_text, "(s)", -1);
+    g_autofree char *what = g_strjoinv(text_plural(finding->count), parts);
+    const char *unit = finding->kind->bytes_text;
+    return g_strconcat(text_count(finding->count).text, " ", what, unit ? ": " : NULL,
+                       text_count(finding->bytes).text, " ", unit, NULL);
+}
+
+static json_t *finding_json(const struct finding *finding)
+{
+    return json_pack("{ss so so}", "kind", finding->kind->name, "count", json_count(finding->count),
+                     "bytes", json_count(finding->bytes));
+}
+
+void findings_summarize(struct report *report, const GArray *owners)
+{
+    g_autoptr(GArray) findings = find_all(owners, MIN_SUMMARY_BYTES);
+    json_t *list = report->json ? report_json_list(report, "findings") : NULL;
+    for (guint i = 0; i < MIN(findings->len, SUMMARY_FINDINGS); i++) {
+        const struct finding *finding = &g_array_index(findings, struct finding, i);
+        g_autofree char *text = describe(finding);
+        g_autofree char *callers = heap_parts_callers(report->profile, finding->node);
+        if (list) {
+            json_array_append_new(list, finding_json(finding));
+            json_object_set_new(json_array_get(list, i), "callers", json_text(callers));
+            continue;
+        }
+        fputs(i ? "" : "\nFindings:\n", report->out);
+        text_line(report->out, "  %s", text);
+        text_line(report->out, "    in %s", callers);
+    }
+}
+
+static void show_sizes(struct report *report, const struct heap_usage *usage)
+{
+    json_t *list = report->json ? report_json_list(report, "sizes") : NULL;
+    struct grid *grid = list ? NULL : grid_new("from B|to B|allocations||<");
+    uint64_t most = 1;
+    for (size_t n_bits = 0; n_bits < N_SIZE_CLASSES; n_bits++)
+        most = MAX(most, usage->size_classes[n_bits]);
+    for (size_t n_bits = 0; n_bits < N_SIZE_CLASSES; n_bits++) {
+        uint64_t count = usage->size_classes[n_bits];
+        uint64_t low = n_bits ? UINT64_C(1) << (n_bits - 1) : 0;
+        uint64_t high = low ? low - 1 + low : 0;
+        g_autofree char *bar =
+            g_strnfill((size_t)((double)count / (double)most * BAR_WIDTH + 0.5), '#');
+        if (count && list)
+            json_array_append_new(list,
+                                  json_pack("{so so so}", "min_bytes", json_count(low), "max_bytes",
+                                            json_count(high), "allocations", json_count(count)));
+        else if (count)
+            grid_add(grid, text_count(low).text, text_count(high).text, text_count(count).text,
+                     text_percent(count, (uint64_t)usage->total.allocated.blocks).text, bar, NULL);
+    }
+    if (grid) {
+        fputc('\n', report->out);
+        grid_finish(grid, report->out, report->use_colour);
+    }
+}
+
+bool report_findings(struct report *report, GError **error)
+{
+    (void)error;
+    struct heap_usage usage;
+    heap_parts_usage(report, &usage);
+    g_autoptr(GArray) stacks = heap_usage_stacks(&usage, report->profile);
+    g_autoptr(GArray) findings = find_all(stacks, 0);
+    guint n_shown = report_limit(report, findings->len, DEFAULT_FINDINGS);
+    json_t *list = report->json ? report_json_list(report, "findings") : NULL;
+    if (!list)
+        report_heading(report, "%s finding%s", text_count(findings->len).text,
+                       text_plural(findings->len));
+    for (guint i = 0; i < n_shown; i++) {
+        const struct finding *finding = &g_array_index(findings, struct finding, i);
+        g_autofree char *text = describe(finding);
+        if (list) {
+            json_array_append_new(list, finding_json(finding));
+            json_object_set_new(json_array_get(list, i), "stack",
+                                heap_parts_json_stack(report->profile, finding->node));
+            continue;
+        }
+        fputc('\n', report->out);
+        text_line(report->out, "%s", text);
+        heap_parts_print_stack(report, finding->node);
+    }
+    report_omitted(report, findings->len, n_shown, "finding");
+    show_sizes(report, &usage);
+    if (heap_parts_has_accesses(report->profile))
+        heap_parts_note_coverage(report);
+    else
+        report_note(
+            report,
+            "With --with=accesses, this also finds blocks that are never read or hardly used.");
+    heap_usage_clear(&usage);
+    return true;
+}

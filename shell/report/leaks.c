@@ -1,0 +1,186 @@
+/* `leaks` and `who`: what the tool's last look at the program's memory found. */
+#include "shell/base/pair_map.h"
+#include "shell/report/heap_parts.h"
+
+#include <inttypes.h>
+
+enum {
+    DEFAULT_LEAKS = 15,
+    DEFAULT_REFERRERS = 20,
+};
+
+static const char *const kind_names[N_LEAK_KINDS] = { "definite", "indirect", "possible",
+                                                      "reachable" };
+static const char *const kind_texts[N_LEAK_KINDS] = { "definitely lost", "indirectly lost",
+                                                      "possibly lost", "still reachable" };
+
+/* Its `site` is one of those with the same stack. */
+static GArray *merge_leaks(const struct selection *selection, struct leak_row totals[N_LEAK_KINDS])
+{
+    const struct profile *profile = selection->profile;
+    GArray *merged = g_array_new(FALSE, FALSE, sizeof(struct leak_row));
+    g_autoptr(GHashTable) paths = pair_map_new();
+    g_autoptr(GHashTable) numbers = pair_map_new();
+    for (guint i = 0; i < profile->answers.leaks->len; i++) {
+        const struct leak_row *row = &g_array_index(profile->answers.leaks, struct leak_row, i);
+        const struct heap_site *site = profile_heap_site(profile, row->site);
+        if (!selection_has(selection, site->node, site->lane) ||
+            row->born_segment < selection->from || row->born_segment >= selection->to)
+            continue;
+        uint32_t number = pair_map_number(
+            numbers, heap_usage_number_stack(paths, profile, site->node), row->kind);
+        if (number == merged->len)
+            g_array_append_vals(merged, &(struct leak_row){ row->site, row->kind }, 1);
+        struct leak_row *sums[] = { &g_array_index(merged, struct leak_row, number),
+                                    &totals[row->kind] };
+        for (size_t sum = 0; sum < G_N_ELEMENTS(sums); sum++) {
+            sums[sum]->bytes += row->bytes;
+            sums[sum]->blocks += row->blocks;
+        }
+    }
+    return merged;
+}
+
+void report_leak_totals(struct report *report)
+{
+    struct leak_row totals[N_LEAK_KINDS] = { 0 };
+    g_array_unref(merge_leaks(&report->selection, totals));
+    json_t *by_kind = report->json ? json_object() : NULL;
+    struct grid *grid = by_kind ? NULL : grid_new("<|bytes|blocks");
+    for (enum leak_kind kind = 0; kind < N_LEAK_KINDS; kind++)
+        if (grid)
+            grid_add(grid, kind_texts[kind], text_count(totals[kind].bytes).text,
+                     text_count(totals[kind].blocks).text, NULL);
+        else
+            json_object_set_new(by_kind, kind_names[kind],
+                                json_pack("{so so}", "bytes", json_count(totals[kind].bytes),
+                                          "blocks", json_count(totals[kind].blocks)));
+    if (grid)
+        grid_finish(grid, report->out, report->use_colour);
+    else
+        json_object_set_new(report->json, "leak_totals", by_kind);
+    const struct profile *profile = report->profile;
+    if (profile->end &&
+        profile->answers.scan_clock != profile_moment(profile, profile_now(profile))->clock)
+        report_note(report,
+                    "The leaks are from a scan after %s instructions, not from the end; "
+                    "--with=leaks scans there.",
+                    text_count(profile->answers.scan_clock).text);
+    heap_parts_note_unindexed(report);
+}
+
+bool report_leaks(struct report *report, GError **error)
+{
+    const struct profile *profile = report->profile;
+    if (!profile->answers.leaks)
+        return fail(
+            error,
+            "this profile has no scan for leaks; use --with=leaks, or ask while the program runs");
+    if (!report->json)
+        report_heading(report, "Live blocks after %s instructions",
+                       text_count(profile->answers.scan_clock).text);
+    report_leak_totals(report);
+    g_autoptr(GArray) leaks = merge_leaks(&report->selection, (struct leak_row[N_LEAK_KINDS]){ 0 });
+    g_autoptr(GArray) ranking = ranking_new();
+    for (uint32_t i = 0; i < leaks->len; i++) {
+        const struct leak_row *leak = &g_array_index(leaks, struct leak_row, i);
+        ranking_add(ranking, (struct rank){ -(int64_t)leak->kind, (int64_t)leak->bytes, NULL, i });
+    }
+    ranking_sort(ranking);
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_LEAKS);
+    json_t *list = report->json ? report_json_list(report, "leaks") : NULL;
+    for (guint place = 0; place < n_shown; place++) {
+        const struct leak_row *leak =
+            &g_array_index(leaks, struct leak_row, ranking_index(ranking, place));
+        uint32_t node = profile_heap_site(profile, leak->site)->node;
+        if (list) {
+            json_array_append_new(list, json_pack("{ss so so so}", "kind", kind_names[leak->kind],
+                                                  "bytes", json_count(leak->bytes), "blocks",
+                                                  json_count(leak->blocks), "stack",
+                                                  heap_parts_json_stack(profile, node)));
+            continue;
+        }
+        fprintf(report->out, "\n%s B in %s block%s, %s\n", text_count(leak->bytes).text,
+                text_count(leak->blocks).text, text_plural(leak->blocks), kind_texts[leak->kind]);
+        heap_parts_print_stack(report, node);
+    }
+    report_omitted(report, ranking->len, n_shown, "site");
+    return true;
+}
+
+static char *describe_holder(const struct profile *profile, const struct referrer *referrer)
+{
+    if (referrer->holder == HOLDER_REGISTER)
+        return g_strdup_printf("register %s of thread %u", referrer->name, referrer->number);
+    if (referrer->holder == HOLDER_STACK)
+        return g_strdup_printf("the stack of thread %u", referrer->number);
+    if (referrer->holder == HOLDER_MEMORY)
+        return *referrer->name ? g_strdup_printf("%s+%" PRIu64, referrer->name, referrer->offset)
+                               : g_strdup("static, thread-local or mapped memory");
+    g_autofree char *callers = heap_parts_callers(profile, referrer->number);
+    return g_strdup_printf("offset %" PRIu64 " of a block from %s", referrer->offset, callers);
+}
+
+static void show_referrers(struct report *report, const struct memory_answers *answers)
+{
+    static const char *const holder_names[N_HOLDER_KINDS] = { "register", "stack", "memory",
+                                                              "block" };
+    guint n_shown = report_limit(report, answers->referrers->len, DEFAULT_REFERRERS);
+    json_t *list = report->json ? report_json_list(report, "pointers") : NULL;
+    struct grid *grid = list ? NULL : grid_new("<at|to offset|<in");
+    for (guint i = 0; i < n_shown; i++) {
+        const struct referrer *referrer = &g_array_index(answers->referrers, struct referrer, i);
+        g_autofree char *holder = describe_holder(report->profile, referrer);
+        g_autofree char *address =
+            referrer->address ? g_strdup_printf("0x%" PRIx64, referrer->address) : g_strdup("");
+        uint64_t offset = referrer->value - answers->block_address;
+        if (list)
+            json_array_append_new(list,
+                                  json_pack("{ss so so so}", "kind", holder_names[referrer->holder],
+                                            "address", json_text(address), "offset",
+                                            json_count(offset), "holder", json_text(holder)));
+        else
+            grid_add(grid, address, text_count(offset).text, holder, NULL);
+    }
+    if (grid)
+        grid_finish(grid, report->out, report->use_colour);
+    report_omitted(report, answers->referrers->len, n_shown, "pointer");
+    if (answers->n_referrers > answers->referrers->len)
+        report_note(report, "Only the first %s of %s pointers were kept.",
+                    text_count(answers->referrers->len).text,
+                    text_count(answers->n_referrers).text);
+}
+
+bool report_who(struct report *report, GError **error)
+{
+    const struct memory_answers *answers = &report->profile->answers;
+    const char *word = report->request->arguments[0];
+    guint64 address = 0;
+    if (g_ascii_strncasecmp(word, "0x", 2) != 0 ||
+        !g_ascii_string_to_unsigned(word + 2, 16, 0, G_MAXUINT64, &address, NULL))
+        return fail(error, "who takes an address such as 0x4a3f040, not '%s'", word);
+    if (!answers->referrers || answers->asked_address != address || report->profile->end)
+        return fail(error, "who needs a running program");
+    if (!answers->block_address)
+        return fail(error, "%s is in no live heap block", word);
+    if (report->json) {
+        json_object_update_new(
+            report->json,
+            json_pack("{so so so so so}", "address", json_address(answers->block_address), "offset",
+                      json_count(address - answers->block_address), "bytes",
+                      json_count(answers->block_bytes), "age", json_count(answers->block_age),
+                      "stack", heap_parts_json_stack(report->profile, answers->block_node)));
+    } else {
+        text_line(report->out,
+                  "%s is at offset %s of the block of %s B at 0x%" PRIx64
+                  ", allocated %s instructions ago in",
+                  word, text_count(address - answers->block_address).text,
+                  text_count(answers->block_bytes).text, answers->block_address,
+                  text_count(answers->block_age).text);
+        heap_parts_print_stack(report, answers->block_node);
+        fprintf(report->out, "\n%s pointer%s into it\n", text_count(answers->n_referrers).text,
+                text_plural(answers->n_referrers));
+    }
+    show_referrers(report, answers);
+    return true;
+}

@@ -1,0 +1,99 @@
+#include "shell/report/offsets.h"
+
+#include "shell/profile/type_layout.h"
+#include "shell/query/offset_counts.h"
+
+enum {
+    DEFAULT_RUNS = 40
+};
+
+/* The counts of a field are those of its busiest byte: an array's elements may differ. */
+static struct traffic traffic_in(const struct offset_counts *counts, const struct field *field)
+{
+    struct traffic traffic = { 0 };
+    for (uint64_t at = field->offset;
+         at < counts->bytes->len && at - field->offset < field->size_bytes; at++) {
+        const struct byte_counts *byte = &g_array_index(counts->bytes, struct byte_counts, at);
+        traffic = (struct traffic){ MAX(traffic.n_reads, byte->n_reads),
+                                    traffic.read_bytes + byte->n_reads,
+                                    MAX(traffic.n_writes, byte->n_writes),
+                                    traffic.written_bytes + byte->n_writes };
+    }
+    return traffic;
+}
+
+static const char *remark_on(const struct field *field, const struct traffic *traffic)
+{
+    if (!field->name)
+        return "padding";
+    return traffic->n_reads ? "" : traffic->n_writes ? "never read" : "never touched";
+}
+
+static void show_fields(struct report *report, const struct offset_counts *counts,
+                        const GArray *fields, guint n_shown, bool has_names)
+{
+    json_t *list = report->json ? report_json_list(report, has_names ? "fields" : "offsets") : NULL;
+    struct grid *grid = list ? NULL : grid_new("offset|bytes|reads|writes|<field|<");
+    for (guint i = 0; i < n_shown; i++) {
+        const struct field *field = &g_array_index(fields, struct field, i);
+        struct traffic traffic = traffic_in(counts, field);
+        if (grid) {
+            grid_add(grid, text_count(field->offset).text, text_count(field->size_bytes).text,
+                     text_count(traffic.n_reads).text, text_count(traffic.n_writes).text,
+                     field->name ? field->name : "", has_names ? remark_on(field, &traffic) : "",
+                     NULL);
+            continue;
+        }
+        json_t *row = json_pack("{so so}", "offset", json_count(field->offset), "size",
+                                json_count(field->size_bytes));
+        heap_parts_add_json_traffic(row, &traffic);
+        if (has_names)
+            json_object_update_new(row, json_pack("{so so}", "name", json_text(field->name),
+                                                  "remark", json_text(remark_on(field, &traffic))));
+        json_array_append_new(list, row);
+    }
+    if (grid)
+        grid_finish(grid, report->out, report->use_colour);
+}
+
+static GArray *runs_as_fields(const struct offset_counts *counts)
+{
+    GArray *fields = g_array_new(FALSE, FALSE, sizeof(struct field));
+    for (guint start = 0; start < counts->bytes->len; start += offset_counts_run(counts, start))
+        g_array_append_vals(fields,
+                            &(struct field){ NULL, start, offset_counts_run(counts, start) }, 1);
+    return fields;
+}
+
+bool offsets_show(struct report *report, const struct heap_usage *usage, const bool *stacks,
+                  uint32_t node, GError **error)
+{
+    const char *type = report->request->options[OPTION_TYPE];
+    struct type_layout layout = { 0 };
+    if (type && !type_layout_find(report->profile, type, node, &layout, error))
+        return false;
+    struct offset_counts counts =
+        offset_counts_sum(&report->selection, usage, stacks, layout.size_bytes);
+    g_autoptr(GArray) fields = type ? layout.fields : runs_as_fields(&counts);
+    guint n_shown = type ? fields->len : report_limit(report, fields->len, DEFAULT_RUNS);
+    if (!report->json) {
+        fputc('\n', report->out);
+        if (type)
+            text_line(report->out, "As %s, of %s bytes:", type, text_count(layout.size_bytes).text);
+        else
+            text_line(report->out, "Accesses of each byte, over all these blocks:");
+    }
+    show_fields(report, &counts, fields, n_shown, type != NULL);
+    if (!report->json)
+        report_omitted(report, fields->len, n_shown, "run");
+    if (counts.n_unmapped_bytes)
+        report_note(report,
+                    "%s B of accesses were beyond the first %s bytes of a block, and are not shown "
+                    "by offset. "
+                    "--offsets=SIZE records more; for an array, --element-size=FUNCTION:SIZE and "
+                    "type= cover any length.",
+                    text_count(counts.n_unmapped_bytes).text,
+                    text_count(report->profile->head_bytes).text);
+    g_array_unref(counts.bytes);
+    return true;
+}

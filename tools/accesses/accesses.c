@@ -1,0 +1,193 @@
+#include "tools/accesses/accesses.h"
+
+#include "core/base/array.h"
+#include "core/base/quantity.h"
+#include "core/code/function_name.h"
+#include "core/run/scheduler.h"
+#include "core/valgrind/system.h"
+#include "tools/accesses/access_ir.h"
+#include "tools/accesses/counters.h"
+#include "tools/heap/block_index.h"
+#include "tools/heap/custody.h"
+#include "tools/heap/heap.h"
+
+enum {
+    MAX_MAP_BYTES = 64 << 20
+};
+
+struct element_rule {
+    /* NULL for every site. */
+    const char *glob;
+    UWord size_bytes;
+};
+
+static struct {
+    bool is_on;
+    bool was_ever_on;
+    struct element_rule *rules;
+    size_t n_rules;
+    size_t rules_capacity;
+} accesses;
+
+static bool is_called_from(const struct cell *cell, const char *glob)
+{
+    for (uint32_t node = cell->node; node != ROOT_NODE; node = contexts_parent_of(node))
+        if (function_name_matches(code_map_function_by_id(contexts_function_of(node)), glob))
+            return true;
+    return false;
+}
+
+static UWord element_size_of(const struct heap_site *site)
+{
+    for (size_t i = accesses.n_rules; i-- > 0;)
+        if (!accesses.rules[i].glob || is_called_from(site->cell, accesses.rules[i].glob))
+            return accesses.rules[i].size_bytes;
+    return site->element_bytes <= counters_head_bytes ? site->element_bytes : 0;
+}
+
+/* String functions read past a block's end, and only its own bytes count. */
+static inline void count(struct live_block *block, enum access_kind kind, UWord start,
+                         UWord size_bytes)
+{
+    UWord end = size_bytes < block->size_bytes - start ? start + size_bytes : block->size_bytes;
+    uint32_t *reach = kind == ACCESS_READ ? &block->read_reach : &block->write_reach;
+    if (end > *reach)
+        *reach = end < UINT32_MAX ? (uint32_t)end : UINT32_MAX;
+    counters_add(block->counters, kind, start, end);
+}
+
+static __attribute__((noinline)) void count_slowly(Addr address, UWord size_bytes,
+                                                   enum access_kind kind)
+{
+    struct live_block *block = &live_blocks[block_index_find(address)];
+    /* A block that was translated before `disable` may still be running. */
+    if (address - block->address >= block->size_bytes || !accesses.is_on ||
+        heap_is_inside_allocator())
+        return;
+    if (!block->counters || block->counters->lane != running.lane)
+        block->counters = counters_find(block->site, running.lane, element_size_of);
+    count(block, kind, address - block->address, size_bytes);
+}
+
+static inline void on_access(Addr address, UWord size_bytes, enum access_kind kind)
+{
+    uint32_t number = block_index_guess(address);
+    if (number == NO_BLOCK)
+        return;
+    struct live_block *block = &live_blocks[number];
+    UWord start = address - block->address;
+    if (LIKELY_TRUE(start < block->size_bytes && block->counters &&
+                    block->counters->lane == running.lane && !heap_may_be_inside_allocator()))
+        count(block, kind, start, size_bytes);
+    else
+        count_slowly(address, size_bytes, kind);
+}
+
+void accesses_read(Addr address, UWord size_bytes)
+{
+    on_access(address, size_bytes, ACCESS_READ);
+}
+
+void accesses_write(Addr address, UWord size_bytes)
+{
+    on_access(address, size_bytes, ACCESS_WRITE);
+}
+
+static void count_for_kernel(CorePart part, ThreadId tid, Addr address, SizeT size_bytes,
+                             enum access_kind kind)
+{
+    if (!accesses.is_on || part != Vg_CoreSysCall || !size_bytes)
+        return;
+    scheduler_select(tid);
+    count_slowly(address, size_bytes, kind);
+}
+
+static void kernel_reads(CorePart part, ThreadId tid, const HChar *what, Addr address,
+                         SizeT size_bytes)
+{
+    (void)what;
+    count_for_kernel(part, tid, address, size_bytes, ACCESS_READ);
+}
+
+static void kernel_reads_string(CorePart part, ThreadId tid, const HChar *what, Addr address)
+{
+    static char text[MAX_PATH_BYTES];
+    if (accesses.is_on && client_read_string(address, text, sizeof text))
+        kernel_reads(part, tid, what, address, VG_(strlen)(text) + 1);
+}
+
+static void kernel_wrote(CorePart part, ThreadId tid, Addr address, SizeT size_bytes)
+{
+    count_for_kernel(part, tid, address, size_bytes, ACCESS_WRITE);
+}
+
+static void set_enabled(bool is_on)
+{
+    accesses.is_on = is_on;
+    accesses.was_ever_on = true;
+    custody_set_observed(is_on);
+    if (is_on)
+        block_index_hold();
+    else
+        block_index_release();
+}
+
+static void save(struct segment *out)
+{
+    if (!accesses.was_ever_on)
+        return;
+    encode_number(segment_begin_record(out, RECORD_ACCESS_LIMIT), counters_head_bytes);
+    segment_end_record(out);
+    counters_save(out);
+}
+
+static const char *set_offsets(const char *value)
+{
+    uint64_t size_bytes = 0;
+    if (!quantity_parse(value, QUANTITY_BYTES, &size_bytes) || size_bytes > MAX_MAP_BYTES)
+        return "a size of at most 64M";
+    counters_head_bytes = (UWord)size_bytes;
+    return NULL;
+}
+
+static const char *set_element_size(const char *value)
+{
+    char *glob = VG_(strdup)("accesses.glob", value);
+    char *colon = VG_(strrchr)(glob, ':');
+    uint64_t size_bytes = 0;
+    if (!quantity_parse(colon ? colon + 1 : glob, QUANTITY_BYTES, &size_bytes) || !size_bytes ||
+        size_bytes > MAX_MAP_BYTES)
+        return "SIZE or FUNCTION:SIZE, from 1 to 64M";
+    if (colon)
+        *colon = '\0';
+    accesses.rules = array_reserve("accesses.rules", accesses.rules, sizeof *accesses.rules,
+                                   &accesses.rules_capacity, accesses.n_rules + 1);
+    accesses.rules[accesses.n_rules++] =
+        (struct element_rule){ colon ? glob : NULL, (UWord)size_bytes };
+    return NULL;
+}
+
+static void start(unsigned slot)
+{
+    (void)slot;
+    counters_init();
+    VG_(track_pre_mem_read)(kernel_reads);
+    VG_(track_pre_mem_read_asciiz)(kernel_reads_string);
+    VG_(track_post_mem_write)(kernel_wrote);
+}
+
+const struct analysis accesses_analysis = {
+    .name = "accesses",
+    .options =
+        (const struct tool_option[]){
+            { "offsets", "SIZE", "count accesses by offset in this much of each block [4096]",
+              set_offsets },
+            { "element-size", "[FUNCTION:]SIZE", "fold later offsets of its blocks by this size",
+              set_element_size },
+            { 0 },
+        },
+    .start = start,
+    .set_enabled = set_enabled,
+    .instrument = access_ir_instrument,
+    .save = save,
+};

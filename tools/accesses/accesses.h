@@ -1,0 +1,10 @@
+/* Counts the program's reads and writes of heap blocks, by allocation site and by offset. */
+#pragma once
+
+#include "core/analysis.h"
+
+extern const struct analysis accesses_analysis;
+
+/* For generated code. */
+void accesses_read(Addr address, UWord size_bytes);
+void accesses_write(Addr address, UWord size_bytes);

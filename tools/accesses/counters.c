@@ -1,0 +1,113 @@
+#include "tools/accesses/counters.h"
+
+UWord counters_head_bytes = 4096;
+
+static struct pool all = { "accesses.counters", sizeof(struct access_counters) };
+static struct table by_key;
+
+static size_t counters_hash(const void *item)
+{
+    const struct access_counters *counters = item;
+    return hash_pair((uintptr_t)counters->site, counters->lane->id);
+}
+
+void counters_init(void)
+{
+    table_init(&by_key, counters_hash);
+}
+
+struct access_counters *counters_find(const struct heap_site *site, const struct lane *lane,
+                                      UWord (*element_size_of)(const struct heap_site *site))
+{
+    TABLE_FOR_MATCHES (struct access_counters, counters, &by_key,
+                       hash_pair((uintptr_t)site, lane->id))
+        if (counters->site == site && counters->lane == lane)
+            return counters;
+    struct access_counters *counters = pool_add(&all);
+    *counters = (struct access_counters){ .lane = lane,
+                                          .site = site,
+                                          .element_bytes = element_size_of(site) };
+    table_add(&by_key, counters);
+    return counters;
+}
+
+static void add_run(struct offset_map *map, UWord limit, enum access_kind kind, UWord start,
+                    UWord end, uint64_t times)
+{
+    if (end >= map->n_steps) {
+        size_t n_steps = (2 * end < limit ? 2 * end : limit) + 1;
+        map->steps = platform_resize("accesses.map", map->steps, n_steps * sizeof *map->steps);
+        VG_(memset)(map->steps + map->n_steps, 0, (n_steps - map->n_steps) * sizeof *map->steps);
+        map->n_steps = n_steps;
+    }
+    map->steps[start][kind] += times;
+    map->steps[end][kind] -= times;
+}
+
+void counters_map_slowly(struct access_counters *counters, enum access_kind kind, UWord start,
+                         UWord end)
+{
+    UWord head = counters_head_bytes;
+    UWord element = counters->element_bytes;
+    if (start < head)
+        add_run(&counters->head, head, kind, start, end < head ? end : head, 1);
+    if (end <= head || !element)
+        return;
+    start = start > head ? start : head;
+    UWord first = start % element;
+    UWord last = first + (end - start);
+    add_run(&counters->folded, element, kind, first, last < element ? last : element, 1);
+    if (last > element) {
+        add_run(&counters->folded, element, kind, 0, element, last / element - 1);
+        add_run(&counters->folded, element, kind, 0, last % element, 1);
+    }
+}
+
+/* As runs of bytes with equal counts. */
+static void encode_map(struct encoder *out, struct offset_map *map, bool is_sealing)
+{
+    struct encoder runs = { 0 };
+    uint64_t counts[N_ACCESS_KINDS] = { 0 };
+    for (size_t at = 0, run_start = 0; at < map->n_steps; at++) {
+        if (!(map->steps[at][ACCESS_READ] | map->steps[at][ACCESS_WRITE]))
+            continue;
+        if (at)
+            encode_number(&runs, at - run_start);
+        for (enum access_kind kind = 0; kind < N_ACCESS_KINDS; kind++) {
+            if (at)
+                encode_number(&runs, counts[kind]);
+            counts[kind] += map->steps[at][kind];
+        }
+        run_start = at;
+    }
+    encode_bytes(out, runs.bytes, runs.size_bytes);
+    encoder_clear(&runs);
+    if (is_sealing) {
+        platform_free(map->steps);
+        *map = (struct offset_map){ 0 };
+    }
+}
+
+void counters_save(struct segment *out)
+{
+    struct encoder *record = segment_begin_record(out, RECORD_ACCESSES);
+    for (uint32_t i = 0; i < all.n_items; i++) {
+        struct access_counters *counters = pool_at(&all, i);
+        if (!counters->lane->key.is_collecting || !(counters->by_kind[ACCESS_READ].n_accesses |
+                                                    counters->by_kind[ACCESS_WRITE].n_accesses))
+            continue;
+        encode_number(record, counters->site->cell->node);
+        encode_number(record, counters->site->cell->lane);
+        encode_number(record, counters->lane->id);
+        for (enum access_kind kind = 0; kind < N_ACCESS_KINDS; kind++) {
+            encode_number(record, counters->by_kind[kind].n_accesses);
+            encode_number(record, counters->by_kind[kind].n_bytes);
+        }
+        encode_number(record, counters->element_bytes);
+        encode_map(record, &counters->head, out->is_sealing);
+        encode_map(record, &counters->folded, out->is_sealing);
+        if (out->is_sealing)
+            VG_(memset)(counters->by_kind, 0, sizeof counters->by_kind);
+    }
+    segment_end_record(out);
+}

@@ -1,0 +1,60 @@
+/* The accesses to one site's blocks from one lane, since the last seal. */
+#pragma once
+
+#include "core/run/lanes.h"
+#include "core/valgrind/api.h"
+#include "tools/heap/ledger.h"
+
+enum access_kind {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    N_ACCESS_KINDS
+};
+
+/* How often each byte was touched, kept as the difference from the byte before: an access of any
+ * size then changes two numbers. It grows to the furthest offset in use. */
+struct offset_map {
+    uint64_t (*steps)[N_ACCESS_KINDS];
+    size_t n_steps;
+};
+
+struct access_counters {
+    struct table_link link;
+    const struct lane *lane;
+    struct {
+        uint64_t n_accesses;
+        uint64_t n_bytes;
+    } by_kind[N_ACCESS_KINDS];
+    /* The first bytes of each block. */
+    struct offset_map head;
+    /* All later ones, modulo `element_bytes`; unless that is 0. */
+    struct offset_map folded;
+    UWord element_bytes;
+    const struct heap_site *site;
+};
+
+extern UWord counters_head_bytes;
+
+void counters_init(void);
+/* `element_size_of` is asked only for new counters. */
+struct access_counters *counters_find(const struct heap_site *site, const struct lane *lane,
+                                      UWord (*element_size_of)(const struct heap_site *site));
+
+void counters_map_slowly(struct access_counters *counters, enum access_kind kind, UWord start,
+                         UWord end);
+
+/* An access of the bytes [start, end) of a block. */
+static inline void counters_add(struct access_counters *counters, enum access_kind kind,
+                                UWord start, UWord end)
+{
+    counters->by_kind[kind].n_accesses++;
+    counters->by_kind[kind].n_bytes += end - start;
+    if (end < counters->head.n_steps) {
+        counters->head.steps[start][kind]++;
+        counters->head.steps[end][kind]--;
+    } else if (start < counters_head_bytes || counters->element_bytes) {
+        counters_map_slowly(counters, kind, start, end);
+    }
+}
+
+void counters_save(struct segment *out);

@@ -1,0 +1,256 @@
+#include "tools/heap/block_index.h"
+
+#include "core/base/array.h"
+#include "core/base/pool.h"
+#include "core/record/tally.h"
+
+enum {
+    GRANULE_BYTES = 1 << INDEX_GRANULE_LOG2,
+    PAGE_BYTES = 1 << INDEX_PAGE_LOG2,
+    N_PAGES = 1 << INDEX_PAGES_LOG2,
+    /* The inside of a larger block is entered page by page, as it is used. */
+    MAX_EAGER_PAGES = 4096,
+};
+
+struct huge_block {
+    uintptr_t first_page;
+    uintptr_t end_page;
+    struct index_page *inside;
+};
+
+struct index_page **block_index_pages;
+
+static struct {
+    unsigned n_holders;
+    struct pool storage;
+    /* Linked through their first bytes. */
+    struct index_page *spare;
+    struct index_page nothing;
+    struct huge_block *huge;
+    size_t n_huge;
+    size_t huge_capacity;
+    bool has_unaligned;
+} shadow = { .storage = { "heap.index", sizeof(struct index_page) }, .nothing.is_shared = true };
+
+static struct index_page *new_page(uint32_t number, bool is_shared)
+{
+    struct index_page *page = shadow.spare ? shadow.spare : pool_add(&shadow.storage);
+    if (shadow.spare)
+        __builtin_memcpy(&shadow.spare, page->slots, sizeof shadow.spare);
+    for (size_t i = 0; i < INDEX_SLOTS; i++)
+        page->slots[i] = number;
+    page->is_shared = is_shared;
+    return page;
+}
+
+static void free_page(struct index_page *page)
+{
+    __builtin_memcpy(page->slots, &shadow.spare, sizeof shadow.spare);
+    shadow.spare = page;
+}
+
+static struct index_page *page_at(uintptr_t page)
+{
+    struct index_page **entry = &block_index_pages[page];
+    for (size_t i = shadow.n_huge; !*entry && i-- > 0;)
+        if (page >= shadow.huge[i].first_page && page < shadow.huge[i].end_page)
+            *entry = shadow.huge[i].inside;
+    return *entry ? *entry : (*entry = &shadow.nothing);
+}
+
+static struct index_page *own_page(uintptr_t page)
+{
+    if (page_at(page)->is_shared)
+        block_index_pages[page] = new_page(block_index_pages[page]->slots[0], false);
+    return block_index_pages[page];
+}
+
+/* Sets the slots of the granules that begin in [start, end). */
+static void fill(uintptr_t start, uintptr_t end, uint32_t number)
+{
+    uintptr_t end_granule = (end + GRANULE_BYTES - 1) / GRANULE_BYTES;
+    for (uintptr_t granule = (start + GRANULE_BYTES - 1) / GRANULE_BYTES; granule < end_granule;) {
+        uint32_t *slots = own_page(granule / INDEX_SLOTS)->slots;
+        do
+            slots[granule++ % INDEX_SLOTS] = number;
+        while (granule < end_granule && granule % INDEX_SLOTS);
+    }
+}
+
+/* A block's whole pages are [first, end); equal if it has none. */
+struct extent {
+    uintptr_t start;
+    uintptr_t stop;
+    uintptr_t first;
+    uintptr_t end;
+};
+
+static bool measure(const struct live_block *block, struct extent *extent)
+{
+    uintptr_t stop = block->address + (block->size_bytes ? block->size_bytes : 1);
+    *extent = (struct extent){ block->address, stop, (block->address + PAGE_BYTES - 1) / PAGE_BYTES,
+                               stop / PAGE_BYTES };
+    /* A piece writes its own slots, so that its parent's pages stay as they are. */
+    if (extent->first >= extent->end || block->parent)
+        extent->first = extent->end = 0;
+    return stop > block->address && stop / PAGE_BYTES < N_PAGES;
+}
+
+static void fill_edges(const struct extent *extent, uint32_t number)
+{
+    fill(extent->start, extent->end ? extent->first * PAGE_BYTES : extent->stop, number);
+    if (extent->end)
+        fill(extent->end * PAGE_BYTES, extent->stop, number);
+}
+
+/* Returns a shared page that it has replaced, if there was one with a block. */
+static struct index_page *set_inside(const struct extent *extent, struct index_page *inside)
+{
+    struct index_page *replaced = NULL;
+    for (uintptr_t page = extent->first; page < extent->end; page++) {
+        struct index_page *old = block_index_pages[page];
+        if (old && !old->is_shared)
+            free_page(old);
+        else if (old && old != &shadow.nothing)
+            replaced = old;
+        block_index_pages[page] = inside;
+    }
+    return replaced;
+}
+
+static bool is_huge(const struct extent *extent)
+{
+    return extent->end - extent->first > MAX_EAGER_PAGES;
+}
+
+static void forget_pages(uintptr_t first, uintptr_t end)
+{
+    platform_zero_pages(&block_index_pages[first], (end - first) * sizeof(void *));
+}
+
+void block_index_add(uint32_t number)
+{
+    struct extent extent;
+    if (!measure(&live_blocks[number], &extent)) {
+        tally_add(TALLY_UNINDEXED_BLOCKS);
+        return;
+    }
+    fill_edges(&extent, number);
+    if (extent.start % GRANULE_BYTES) {
+        shadow.has_unaligned = true;
+        uint32_t *slot =
+            &own_page(extent.start / PAGE_BYTES)->slots[extent.start / GRANULE_BYTES % INDEX_SLOTS];
+        /* Its parent would pass for the answer. */
+        if (*slot == NO_BLOCK || *slot == live_blocks[number].parent)
+            *slot = UNALIGNED_BLOCK;
+    }
+    if (is_huge(&extent)) {
+        shadow.huge = array_reserve("heap.huge", shadow.huge, sizeof *shadow.huge,
+                                    &shadow.huge_capacity, shadow.n_huge + 1);
+        shadow.huge[shadow.n_huge++] =
+            (struct huge_block){ extent.first, extent.end, new_page(number, true) };
+        forget_pages(extent.first, extent.end);
+    } else if (extent.end) {
+        set_inside(&extent, new_page(number, true));
+    }
+}
+
+void block_index_remove(uint32_t number)
+{
+    struct extent extent;
+    if (!measure(&live_blocks[number], &extent))
+        return;
+    fill_edges(&extent, live_blocks[number].parent);
+    if (shadow.has_unaligned && extent.stop % GRANULE_BYTES &&
+        extent.stop / GRANULE_BYTES * GRANULE_BYTES >= extent.start)
+        fill(extent.stop / GRANULE_BYTES * GRANULE_BYTES, extent.stop, UNALIGNED_BLOCK);
+    if (!is_huge(&extent)) {
+        struct index_page *inside = set_inside(&extent, &shadow.nothing);
+        if (inside && inside->slots[0] == number)
+            free_page(inside);
+        return;
+    }
+    for (size_t i = 0; i < shadow.n_huge; i++) {
+        if (shadow.huge[i].inside->slots[0] == number) {
+            free_page(shadow.huge[i].inside);
+            shadow.huge[i] = shadow.huge[--shadow.n_huge];
+        }
+    }
+    forget_pages(extent.first, extent.end);
+}
+
+static bool holds(uint32_t number, uintptr_t address)
+{
+    const struct live_block *block = &live_blocks[number];
+    return block->site &&
+           (address == block->address || address - block->address < block->size_bytes);
+}
+
+struct search {
+    uintptr_t address;
+    uint32_t found;
+};
+
+static void consider(uint32_t number, void *context)
+{
+    struct search *search = context;
+    while (number && !holds(number, search->address))
+        number = live_blocks[number].parent;
+    if (number && (!search->found || live_blocks[number].parent == search->found))
+        search->found = number;
+}
+
+uint32_t block_index_find(uintptr_t address)
+{
+    if (!shadow.n_holders || address / PAGE_BYTES >= N_PAGES)
+        return NO_BLOCK;
+    uintptr_t granule_start = address / GRANULE_BYTES * GRANULE_BYTES;
+    uint32_t number = page_at(address / PAGE_BYTES)->slots[address / GRANULE_BYTES % INDEX_SLOTS];
+    if (number == NO_BLOCK || holds(number, address))
+        return number;
+    struct search search = { address, NO_BLOCK };
+    consider(number, &search);
+    if (shadow.has_unaligned)
+        live_blocks_visit(granule_start, granule_start + GRANULE_BYTES, consider, &search);
+    return search.found;
+}
+
+static unsigned depth_of(uint32_t number)
+{
+    unsigned depth = 0;
+    while ((number = live_blocks[number].parent))
+        depth++;
+    return depth;
+}
+
+void block_index_hold(void)
+{
+    if (shadow.n_holders++)
+        return;
+    if (!block_index_pages)
+        block_index_pages = platform_map_pages(N_PAGES * sizeof(void *));
+    bool has_deeper = true;
+    for (unsigned depth = 0; has_deeper; depth++) {
+        has_deeper = false;
+        for (uint32_t number = FIRST_BLOCK; number < live_blocks_end(); number++) {
+            if (live_blocks[number].site && depth_of(number) == depth)
+                block_index_add(number);
+            has_deeper |= live_blocks[number].site && depth_of(number) > depth;
+        }
+    }
+}
+
+void block_index_release(void)
+{
+    if (--shadow.n_holders)
+        return;
+    forget_pages(0, N_PAGES);
+    pool_clear(&shadow.storage);
+    shadow.spare = NULL;
+    shadow.n_huge = 0;
+}
+
+bool block_index_is_held(void)
+{
+    return shadow.n_holders != 0;
+}

@@ -1,0 +1,186 @@
+#include "tools/heap/custody.h"
+
+#include "core/run/running.h"
+#include "tools/heap/block_index.h"
+#include "tools/heap/territory.h"
+
+enum {
+    /* Smaller blocks are not worth calling mostly unused. */
+    MIN_WASTEFUL_BYTES = 64,
+    USED_PART = 4,
+    /* A resize that adds less than this part of the old size is a small step. */
+    SMALL_STEP_PART = 8,
+};
+
+static struct {
+    bool is_observed;
+    bool holds_index;
+    Addr newest_address;
+} custody;
+
+static uint32_t find_parent(const struct live_block *piece)
+{
+    if (!custody.holds_index)
+        block_index_hold();
+    custody.holds_index = true;
+    uint32_t number = block_index_find(piece->address);
+    /* The allocator has reused memory without telling, as an arena that is reset does. */
+    if (number && live_blocks[number].owner == piece->owner && piece->owner != OWNER_ANNOUNCED) {
+        uint32_t stale = number;
+        number = live_blocks[stale].parent;
+        custody_free(stale, NULL);
+    }
+    while (number && piece->address + piece->size_bytes >
+                         live_blocks[number].address + live_blocks[number].size_bytes)
+        number = live_blocks[number].parent;
+    return number;
+}
+
+static void free_sibling(uint32_t number, void *piece)
+{
+    if (live_blocks[number].parent == ((const struct live_block *)piece)->parent)
+        custody_free(number, NULL);
+}
+
+/* As glibc would have it: a word before each block, rounded up to two, and four at least. */
+static int64_t overhead_of(const struct live_block *block)
+{
+    const UWord word = sizeof(UWord);
+    UWord chunk_bytes = VG_ROUNDUP(block->size_bytes + word, 2 * word);
+    return block->owner == OWNER_MALLOC
+               ? (int64_t)((chunk_bytes > 4 * word ? chunk_bytes : 4 * word) - block->size_bytes)
+               : 0;
+}
+
+static uint32_t enter(struct live_block *block)
+{
+    /* The block that was there was freed where we could not see. */
+    uint32_t stale = live_blocks_find(block->address, block->owner);
+    if (RARELY_TRUE(stale))
+        custody_free(stale, NULL);
+    block->parent = block->owner == OWNER_MALLOC ? NO_BLOCK : find_parent(block);
+    if (block->parent) {
+        live_blocks_visit(block->address, block->address + block->size_bytes, free_sibling, block);
+        live_blocks[block->parent].has_pieces = true;
+        ledger_change(live_blocks[block->parent].site, -(int64_t)block->size_bytes, 0,
+                      running.clock);
+    }
+    ledger_change_overhead(overhead_of(block));
+    territory_add_block(block->address, block->size_bytes);
+    uint32_t number = live_blocks_add(block);
+    if (block_index_is_held())
+        block_index_add(number);
+    return number;
+}
+
+uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap_site *site)
+{
+    uint32_t number = enter(&(struct live_block){ .address = address,
+                                                  .size_bytes = size_bytes,
+                                                  .site = site,
+                                                  .born_clock = running.clock,
+                                                  .born_segment = ledger_segment(),
+                                                  .owner = owner % OWNER_LIMIT,
+                                                  .is_observed = custody.is_observed });
+    ledger_allocate(site, size_bytes, running.clock);
+    custody.newest_address = address;
+    return number;
+}
+
+void custody_restore(const struct live_block *block)
+{
+    struct live_block copy = *block;
+    enter(&copy);
+    ledger_change(block->site, (int64_t)block->size_bytes, 1, running.clock);
+}
+
+static void free_piece(uint32_t number, void *parent)
+{
+    if (live_blocks[number].parent == *(const uint32_t *)parent)
+        custody_free(number, NULL);
+}
+
+struct live_block custody_take(uint32_t number)
+{
+    struct live_block block = live_blocks[number];
+    if (RARELY_TRUE(block.has_pieces))
+        live_blocks_visit(block.address, block.address + block.size_bytes + 1, free_piece, &number);
+    if (block_index_is_held())
+        block_index_remove(number);
+    live_blocks_remove(number);
+    ledger_change_overhead(-overhead_of(&block));
+    ledger_change(block.site, -(int64_t)block.size_bytes, -1, running.clock);
+    if (block.parent)
+        ledger_change(live_blocks[block.parent].site, (int64_t)block.size_bytes, 0, running.clock);
+    return block;
+}
+
+/* `shift` picks the figures for dead blocks or for live ones. */
+static void judge(const struct live_block *block, unsigned shift)
+{
+    if (!block->is_observed || block->has_pieces || !block->size_bytes)
+        return;
+    uint64_t reach =
+        block->read_reach > block->write_reach ? block->read_reach : block->write_reach;
+    enum site_figure figure = FIGURE_UNUSED_BLOCKS;
+    uint64_t wasted_bytes = block->size_bytes;
+    if (!block->read_reach)
+        figure = reach ? FIGURE_UNREAD_BLOCKS : FIGURE_UNTOUCHED_BLOCKS;
+    else if (block->size_bytes >= MIN_WASTEFUL_BYTES && reach < block->size_bytes / USED_PART &&
+             reach < UINT32_MAX)
+        wasted_bytes -= reach;
+    else
+        return;
+    block->site->figures[figure + shift]++;
+    block->site->figures[figure + shift + 1] += wasted_bytes;
+}
+
+static void count_end(const struct live_block *block)
+{
+    block->site->figures[FIGURE_DEATHS]++;
+    /* In a forked child the clock has started again. */
+    block->site->figures[FIGURE_SUM_OF_AGES] +=
+        running.clock - (ledger_is_inherited(block->born_segment) ? 0 : block->born_clock);
+}
+
+void custody_count_death(const struct live_block *block)
+{
+    count_end(block);
+    block->site->figures[FIGURE_TEMPORARY] += block->address == custody.newest_address;
+    judge(block, 0);
+}
+
+void custody_count_resize(const struct live_block *old, uint32_t successor)
+{
+    struct live_block *block = &live_blocks[successor];
+    count_end(old);
+    block->is_observed &= old->is_observed;
+    block->read_reach = old->read_reach;
+    block->write_reach = old->write_reach;
+    if (block->size_bytes > old->size_bytes &&
+        block->size_bytes - old->size_bytes <= old->size_bytes / SMALL_STEP_PART) {
+        block->site->figures[FIGURE_SMALL_STEPS]++;
+        block->site->figures[FIGURE_CARRIED_BYTES] += old->size_bytes;
+    }
+}
+
+void custody_free(uint32_t number, void *unused)
+{
+    (void)unused;
+    struct live_block block = custody_take(number);
+    custody_count_death(&block);
+}
+
+void custody_set_observed(bool is_observed)
+{
+    custody.is_observed = is_observed;
+    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && !is_observed; number++)
+        live_blocks[number].is_observed = false;
+}
+
+void custody_judge_live_blocks(void)
+{
+    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && custody.is_observed; number++)
+        if (live_blocks[number].site)
+            judge(&live_blocks[number], FIGURE_FIRST_OF_LIVE - FIGURE_UNTOUCHED_BLOCKS);
+}

@@ -1,0 +1,26 @@
+/* The births and deaths of blocks, from whatever allocator: keeps the live blocks, their index and
+ * the ledger in step. A piece that is carved from a live block takes its bytes from that one, so
+ * that nothing is counted twice. */
+#pragma once
+
+#include "core/valgrind/api.h"
+#include "tools/heap/ledger.h"
+#include "tools/heap/live_blocks.h"
+
+/* Returns its number. */
+uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap_site *site);
+/* Ends a block and its pieces, and returns it as it was. Its life is not judged yet. */
+struct live_block custody_take(uint32_t number);
+/* Undoes a take, but for the pieces. */
+void custody_restore(const struct live_block *block);
+
+/* A block that was taken is gone for good; or goes on as the block `successor`. */
+void custody_count_death(const struct live_block *block);
+void custody_count_resize(const struct live_block *old, uint32_t successor);
+/* Takes it and counts its death. For live_blocks_visit too. */
+void custody_free(uint32_t number, void *unused);
+
+/* Whether new blocks will have all their accesses seen. Turning it off disqualifies the old too. */
+void custody_set_observed(bool is_observed);
+/* Adds what is known of the live blocks' use to their sites, for one save. */
+void custody_judge_live_blocks(void);

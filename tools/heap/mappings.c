@@ -1,0 +1,107 @@
+#include "tools/heap/mappings.h"
+
+#include "core/code/code_map.h"
+#include "core/run/options.h"
+#include "core/run/running.h"
+#include "tools/heap/heap.h"
+#include "tools/heap/ledger.h"
+#include "tools/heap/territory.h"
+
+enum {
+    /* From the system call up to an allocator library's own code. */
+    WRAPPER_FRAMES = 3
+};
+
+static struct {
+    bool replace_heap;
+    /* The values are heap sites. */
+    struct range_set pages;
+    Addr program_break;
+} mappings;
+
+bool mappings_replace_heap(void)
+{
+    return mappings.replace_heap;
+}
+
+bool mappings_is_allocator_library(const char *path)
+{
+    return VG_(strstr)(path, "/libjemalloc") || VG_(strstr)(path, "/libtcmalloc") ||
+           VG_(strstr)(path, "/libmimalloc");
+}
+
+/* Such a library also maps memory in its constructor and in threads of its own. */
+static bool is_for_allocator(void)
+{
+    const struct frame *frame = running.stack->top;
+    for (int i = 0; i < WRAPPER_FRAMES && frame > running.stack->frames; i++, frame--)
+        if (mappings_is_allocator_library(
+                code_map_function_by_id(cell_function(frame->cell))->object->path))
+            return true;
+    return heap_is_inside_allocator();
+}
+
+static void release_pages(struct range part, int n_gone)
+{
+    ledger_change(part.value, -(int64_t)(part.end - part.start), -n_gone, running.clock);
+}
+
+static void unmapped(Addr start, Addr end)
+{
+    territory_remove(start, end);
+    range_set_remove(&mappings.pages, start, end, release_pages);
+}
+
+static void mapped(Addr start, Addr end)
+{
+    unmapped(start, end);
+    if (is_for_allocator())
+        territory_add(start, end);
+    if (!mappings.replace_heap)
+        return;
+    struct heap_site *site = ledger_site(running_cell());
+    size_t n_before = mappings.pages.n_items;
+    range_set_add(&mappings.pages, (struct range){ start, end, site }, 0);
+    ledger_allocate(site, end - start, running.clock);
+    /* Neighbours from one site have become one block. */
+    ledger_change(site, 0, (int)(mappings.pages.n_items - n_before) - 1, running.clock);
+}
+
+static void after_syscall(UInt number, const UWord *arguments, UWord result)
+{
+    if (number == __NR_munmap || number == __NR_mremap)
+        unmapped(arguments[0], arguments[0] + VG_PGROUNDUP(arguments[1]));
+    if (number == __NR_mmap || number == __NR_mremap)
+        mapped(result, result + VG_PGROUNDUP(arguments[number == __NR_mmap ? 1 : 2]));
+    if (number != __NR_brk)
+        return;
+    if (mappings.program_break && result > mappings.program_break)
+        mapped(mappings.program_break, result);
+    else
+        unmapped(result, mappings.program_break);
+    mappings.program_break = result;
+}
+
+/* The C library keeps the stack for another thread, with its dead frames in it. */
+static void thread_ended(struct thread *thread)
+{
+    territory_add(VG_(thread_get_stack_max)(thread->tid) + 1 -
+                      VG_(thread_get_stack_size)(thread->tid),
+                  VG_(get_SP)(thread->tid));
+}
+
+static const char *set_pages_as_heap(const char *value)
+{
+    return options_parse_switch(value, &mappings.replace_heap);
+}
+
+const struct analysis mappings_analysis = {
+    .options =
+        (const struct tool_option[]){
+            { "pages-as-heap", "yes|no", "count mapped pages instead of heap blocks [no]",
+              set_pages_as_heap },
+            { 0 },
+        },
+    .thread_ended = thread_ended,
+    .after_syscall = after_syscall,
+};

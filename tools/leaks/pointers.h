@@ -1,0 +1,25 @@
+/* Finds the words that point into heap blocks. The block index must be held. */
+#pragma once
+
+#include "core/format.h"
+#include "core/valgrind/api.h"
+
+struct pointer {
+    Addr value;
+    /* The block that it points into. */
+    uint32_t target;
+    enum holder_kind holder;
+    /* Where it is; 0 in a register. */
+    Addr address;
+    /* For a register or a stack. */
+    ThreadId tid;
+    const char *register_name;
+};
+
+typedef void (*pointer_visitor)(const struct pointer *pointer);
+
+/* Registers, the live parts of stacks, globals, thread-local storage and the program's own
+ * mappings; not blocks, freed memory or an allocator's state. A program that is not in a system
+ * call may keep data just below its stack pointer, so that is read if `with_red_zone`. */
+void pointers_from_roots(pointer_visitor visit, bool with_red_zone);
+void pointers_from_block(uint32_t number, pointer_visitor visit);
