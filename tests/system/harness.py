@@ -68,6 +68,16 @@ def assert_one_line_error(result, status, *words):
         assert word in result.stderr
 
 
+def peak_kib(*arguments):
+    """Of `livegrind run`. A child of ours would start with our own peak, so GNU time is between."""
+    need("/usr/bin/time")
+    result = call(
+        "/usr/bin/time", "-f%M", LIVEGRIND, "run", "--summary=off", "-o", "profile", *arguments
+    )
+    assert result.returncode == 0, result.stderr
+    return int(result.stderr.split()[-1])
+
+
 class Profile:
     def __init__(self, path):
         self.path = Path(path).absolute()

@@ -1,11 +1,8 @@
 """Events from functions and macros, --only, and programs that were written for Callgrind."""
 
-import os
-import subprocess
-
 import pytest
 
-from harness import LIVEGRIND, ROOT, Profile, build, profile, succeed
+from harness import ROOT, Profile, build, peak_kib, profile, succeed
 from live import Phases
 
 
@@ -47,20 +44,11 @@ def test_macros_nest_overlap_recur_and_keep_to_their_thread(compiler):
     assert timeline[-2:] == [("mark", "a_.b"), ("mark", "now")]
 
 
-def peak_kib_with_events(program, count):
-    child = subprocess.Popen(
-        [LIVEGRIND, "run", "--summary=off", "-o", "profile", program, str(count)]
-    )
-    _, child.returncode, usage = os.wait4(child.pid, 0)
-    assert child.returncode == 0
-    return usage.ru_maxrss
-
-
 def test_a_million_events_take_bounded_space_and_keep_exact_totals():
     program = build("macros.c", "gcc", "-O1", "-g", "-pthread")
-    few_kib = peak_kib_with_events(program, 10)
+    few_kib = peak_kib(program, 10)
     each = events_of(Profile("profile"))["tiny"]["mean"]
-    assert peak_kib_with_events(program, 1_000_000) < few_kib + 4096
+    assert peak_kib(program, 1_000_000) < few_kib + 4096
 
     made = Profile("profile").check_laws_in_every_range()
     tiny = events_of(made)["tiny"]
