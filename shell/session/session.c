@@ -147,10 +147,17 @@ bool session_attach(struct session *session, const char *address, GError **error
     return is_attached;
 }
 
+/* If the program has ended, the next wait or command takes notice. */
+static bool ask(struct session *session, const char *line, GString *output, GError **error)
+{
+    return session_require_program(session, error) &&
+           explain(session, link_command(&session->link, line, output, error), error);
+}
+
 static struct profile *fetch_profile(struct session *session, GError **error)
 {
     g_autoptr(GString) digits = g_string_new("");
-    if (!session_command(session, "_fetch", digits, error))
+    if (!ask(session, "_fetch", digits, error))
         return NULL;
     GString *bytes = g_string_sized_new(digits->len / 2);
     packet_append_unhexed(bytes, g_strchomp(digits->str));
@@ -164,8 +171,8 @@ static struct profile *read_profile(struct session *session, GError **error)
         return fetch_profile(session, error);
     g_autoptr(GError) cause = NULL;
     /* If it has just ended, its file is complete. */
-    if (session->is_connected && !session_command(session, "_save", NULL, &cause) &&
-        session->is_connected) {
+    if (session->is_connected && !ask(session, "_save", NULL, &cause) &&
+        session->link.state != LINK_ENDED) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
     }
@@ -262,9 +269,7 @@ static void notice_end(struct session *session)
 
 bool session_command(struct session *session, const char *line, GString *output, GError **error)
 {
-    if (!session_require_program(session, error))
-        return false;
-    bool succeeded = explain(session, link_command(&session->link, line, output, error), error);
+    bool succeeded = ask(session, line, output, error);
     notice_end(session);
     return succeeded;
 }

@@ -45,13 +45,11 @@ static UWord element_size_of(const struct heap_site *site)
     return site->element_bytes <= counters_head_bytes ? site->element_bytes : 0;
 }
 
-/* String functions read past a block's end, and only its own bytes count. */
-static inline void count(struct live_block *block, enum access_kind kind, UWord start,
-                         UWord size_bytes)
+static inline __attribute__((always_inline)) void
+count(struct live_block *block, enum access_kind kind, UWord start, UWord end)
 {
-    UWord end = size_bytes < block->size_bytes - start ? start + size_bytes : block->size_bytes;
     uint32_t *reach = kind == ACCESS_READ ? &block->read_reach : &block->write_reach;
-    if (end > *reach)
+    if (RARELY_TRUE(end > *reach))
         *reach = end < UINT32_MAX ? (uint32_t)end : UINT32_MAX;
     counters_add(block->counters, kind, start, end);
 }
@@ -60,25 +58,29 @@ static __attribute__((noinline)) void count_slowly(Addr address, UWord size_byte
                                                    enum access_kind kind)
 {
     struct live_block *block = &live_blocks[block_index_find(address)];
+    UWord start = address - block->address;
     /* A block that was translated before `disable` may still be running. */
-    if (address - block->address >= block->size_bytes || !accesses.is_on ||
-        heap_is_inside_allocator())
+    if (start >= block->size_bytes || !accesses.is_on || heap_is_inside_allocator())
         return;
+    heap_lane_outside_allocator = running.lane;
     if (!block->counters || block->counters->lane != running.lane)
         block->counters = counters_find(block->site, running.lane, element_size_of);
-    count(block, kind, address - block->address, size_bytes);
+    /* String functions read past a block's end, and only its own bytes count. */
+    count(block, kind, start,
+          size_bytes < block->size_bytes - start ? start + size_bytes : block->size_bytes);
 }
 
-static inline void on_access(Addr address, UWord size_bytes, enum access_kind kind)
+static inline __attribute__((always_inline)) void on_access(Addr address, UWord size_bytes,
+                                                            enum access_kind kind)
 {
     uint32_t number = block_index_guess(address);
     if (number == NO_BLOCK)
         return;
     struct live_block *block = &live_blocks[number];
     UWord start = address - block->address;
-    if (LIKELY_TRUE(start < block->size_bytes && block->counters &&
-                    block->counters->lane == running.lane && !heap_may_be_inside_allocator()))
-        count(block, kind, start, size_bytes);
+    if (LIKELY_TRUE(start + size_bytes <= block->size_bytes && block->counters &&
+                    block->counters->lane == heap_lane_outside_allocator))
+        count(block, kind, start, start + size_bytes);
     else
         count_slowly(address, size_bytes, kind);
 }
@@ -125,6 +127,7 @@ static void set_enabled(bool is_on)
 {
     accesses.is_on = is_on;
     accesses.was_ever_on = true;
+    heap_lane_outside_allocator = NULL;
     custody_set_observed(is_on);
     if (is_on)
         block_index_hold();

@@ -51,9 +51,12 @@ void counters_map_slowly(struct access_counters *counters, enum access_kind kind
     UWord element = counters->element_bytes;
     if (start < head)
         add_run(&counters->head, head, kind, start, end < head ? end : head, 1);
-    if (end <= head || !element)
+    if (end <= head)
         return;
     start = start > head ? start : head;
+    counters->by_kind[kind].n_later_bytes += end - start;
+    if (!element)
+        return;
     UWord first = start % element;
     UWord last = first + (end - start);
     add_run(&counters->folded, element, kind, first, last < element ? last : element, 1);
@@ -61,6 +64,14 @@ void counters_map_slowly(struct access_counters *counters, enum access_kind kind
         add_run(&counters->folded, element, kind, 0, element, last / element - 1);
         add_run(&counters->folded, element, kind, 0, last % element, 1);
     }
+}
+
+static uint64_t bytes_in(const struct offset_map *map, enum access_kind kind)
+{
+    uint64_t total = 0;
+    for (uint64_t at = 0, count = 0; at < map->n_steps; at++)
+        total += count += map->steps[at][kind];
+    return total;
 }
 
 /* As runs of bytes with equal counts. */
@@ -101,7 +112,8 @@ void counters_save(struct segment *out)
         encode_number(record, counters->lane->id);
         for (enum access_kind kind = 0; kind < N_ACCESS_KINDS; kind++) {
             encode_number(record, counters->by_kind[kind].n_accesses);
-            encode_number(record, counters->by_kind[kind].n_bytes);
+            encode_number(record,
+                          bytes_in(&counters->head, kind) + counters->by_kind[kind].n_later_bytes);
         }
         encode_number(record, counters->element_bytes);
         encode_map(record, &counters->head, out->is_sealing);

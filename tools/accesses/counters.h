@@ -23,7 +23,8 @@ struct access_counters {
     const struct lane *lane;
     struct {
         uint64_t n_accesses;
-        uint64_t n_bytes;
+        /* Only those beyond the head, whose map gives the rest. */
+        uint64_t n_later_bytes;
     } by_kind[N_ACCESS_KINDS];
     /* The first bytes of each block. */
     struct offset_map head;
@@ -44,15 +45,17 @@ void counters_map_slowly(struct access_counters *counters, enum access_kind kind
                          UWord end);
 
 /* An access of the bytes [start, end) of a block. */
-static inline void counters_add(struct access_counters *counters, enum access_kind kind,
-                                UWord start, UWord end)
+static inline __attribute__((always_inline)) void
+counters_add(struct access_counters *counters, enum access_kind kind, UWord start, UWord end)
 {
     counters->by_kind[kind].n_accesses++;
-    counters->by_kind[kind].n_bytes += end - start;
     if (end < counters->head.n_steps) {
-        counters->head.steps[start][kind]++;
-        counters->head.steps[end][kind]--;
-    } else if (start < counters_head_bytes || counters->element_bytes) {
+        uint64_t(*steps)[N_ACCESS_KINDS] = counters->head.steps;
+        steps[start][kind]++;
+        steps[end][kind]--;
+    } else if (start >= counters_head_bytes && !counters->element_bytes) {
+        counters->by_kind[kind].n_later_bytes += end - start;
+    } else {
         counters_map_slowly(counters, kind, start, end);
     }
 }

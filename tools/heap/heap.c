@@ -20,7 +20,9 @@ struct request {
 };
 _Static_assert(sizeof(struct request) <= WATCH_NOTE_BYTES, "a request must fit in a watch");
 
-unsigned heap_slot;
+const struct lane *heap_lane_outside_allocator;
+
+static unsigned heap_slot;
 
 /* The values of --alloc-fn, encoded. Reports do the folding, because they know inlined frames. */
 static struct encoder wrappers;
@@ -63,6 +65,7 @@ static Addr new_block_of(const struct request *request, const VexGuestArchState 
 static void returned(const struct watch *watch, const VexGuestArchState *guest)
 {
     const struct request *request = (const void *)watch->note;
+    heap_lane_outside_allocator = NULL;
     Addr address = guest ? new_block_of(request, guest) : 0;
     uint32_t number = address ? custody_add(address, request->size_bytes,
                                             owner_of(request->allocator), request->site)
@@ -134,6 +137,7 @@ static void entered(const struct function *function, uint8_t role, const VexGues
         return;
     }
     struct request *request = (void *)stack_watch(running.stack, heap_slot, returned)->note;
+    heap_lane_outside_allocator = NULL;
     request->allocator = allocator;
     request->old.address = 0;
     read_arguments(request, guest);
@@ -143,6 +147,13 @@ static void entered(const struct function *function, uint8_t role, const VexGues
         request->old = custody_take(old);
     else if (old_address && !is_housekeeping(function))
         heap_count_bad_free(running.stack->top->cell);
+}
+
+/* Also called at each change of stack. */
+static void choose_lane(const struct thread *thread, struct lane_key *key)
+{
+    (void)thread, (void)key;
+    heap_lane_outside_allocator = NULL;
 }
 
 static void save(struct segment *out)
@@ -173,6 +184,7 @@ const struct analysis heap_analysis = {
     .start = start,
     .role_of = role_of,
     .entered = entered,
+    .choose_lane = choose_lane,
     .save = save,
     .forked = ledger_inherit,
 };
