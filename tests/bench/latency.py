@@ -37,18 +37,16 @@ def time_commands(
     time_ms(f"stop-when instructions > {warm_up}\ncontinue\nwait\ncontinue")
     for line in lines:
         samples = [time_ms(line) for _ in range(N_SAMPLES)]
-        print(
-            f"| {line.split()[0]:<8} | {program[0]:<8} | {median(samples):9.1f} | {max(samples):8.1f} |"
-        )
+        command = line.split()[0]
+        print(f"| {command:<8} | {program[0]:<8} | {median(samples):9.1f} | {max(samples):8.1f} |")
     # This fails if the program has ended, and so was not busy throughout.
     time_ms("pause")
     shell.communicate("quit\n")
 
 
 def report(livegrind: str) -> None:
-    print(
-        "\n| Command  | Program  | median ms | worst ms |\n|----------|----------|----------:|---------:|"
-    )
+    print("\n| Command  | Program  | median ms | worst ms |")
+    print("|----------|----------|----------:|---------:|")
     with tempfile.TemporaryDirectory() as directory:
         time_commands(livegrind, SPINNER, directory, "10M", ["status", "mark m"])
         sqlite = workloads.prepare("sqlite", Path(directory))

@@ -127,7 +127,8 @@ def test_pieces_are_not_counted_twice_and_wrappers_fold():
 
 def test_a_double_free_is_counted_and_the_profile_is_sane():
     Path("twice.c").write_text(
-        "void *malloc(unsigned long); void free(void *); int main() { void *p = malloc(9); free(p); free(p); }"
+        "void *malloc(unsigned long); void free(void *);"
+        "int main() { void *p = malloc(9); free(p); free(p); }"
     )
     made = profile(build(Path("twice.c").absolute(), "gcc", "-g"), status=134)
     assert made.json("findings")["findings"][0]["kind"] == "bad_free"
@@ -240,7 +241,11 @@ def test_dhat_export_opens_in_its_viewer():
         gInput.dispatchEvent(new Event("change"));
         </script>"""
     )
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync user-data-dir=browser virtual-time-budget=5000 dump-dom".split()
+    flags = (
+        "headless disable-gpu disable-quic no-first-run disable-background-networking "
+        "disable-component-update disable-sync user-data-dir=browser "
+        "virtual-time-budget=5000 dump-dom"
+    ).split()
     flags += ["no-sandbox"] * (os.geteuid() == 0)
     page = succeed(
         "chromium", *(f"--{flag}" for flag in flags), Path("page.html").absolute().as_uri()

@@ -119,7 +119,8 @@ def test_a_crash_is_named():
 def test_traced_children_do_not_wait_and_an_exec_is_followed():
     Path("input").write_text("as")
     command = f"/bin/true; exec {build('phases.c')}"
-    script = "continue\n!until grep -q spin profile.1; do sleep 0.05; done 2>/dev/null\ncalls alpha format=json\n"
+    wait = "!until grep -q spin profile.1; do sleep 0.05; done 2>/dev/null"
+    script = f"continue\n{wait}\ncalls alpha format=json\n"
     options = ["--trace-children=yes", "--stdin=input", "--checkpoint=0.1s"]
     (report,) = shell(script, "sh", "-c", command, options=options).reports
     assert [row["count"] for row in report["calls"] if row["callee"] == "work"] == [10]

@@ -1,4 +1,5 @@
-import json, re
+import json
+import re
 
 rows = [
     {"id": i, "name": f"item{i * 7919 % 10007}", "tags": [str(i % 7), str(i % 11)]}
