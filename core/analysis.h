@@ -10,6 +10,7 @@ enum {
 
 struct function;
 struct lane_key;
+struct memory_use;
 struct segment;
 struct thread;
 
@@ -33,6 +34,8 @@ struct analysis {
     void (*set_enabled)(bool is_on);
     /* While it is on: before each of the program's statements is copied to `out`. */
     void (*instrument)(IRSB *out, const IRStmt *statement);
+    /* The same, for the statements that touch memory. */
+    void (*instrument_access)(IRSB *out, const struct memory_use *use);
     /* Non-zero to be told of the function's calls. */
     uint8_t (*role_of)(const struct function *function);
     /* The function is on top of the stack, and has not run yet. The arguments of a compiler's
@@ -57,6 +60,11 @@ struct analysis {
     /* In a new child, whose file is empty, after a seal that was thrown away. */
     void (*forked)(void);
 };
+
+static inline bool analysis_changes_code(const struct analysis *analysis)
+{
+    return analysis->instrument || analysis->instrument_access;
+}
 
 /* Ends with NULL. */
 extern const struct analysis *const analyses[];

@@ -51,6 +51,19 @@ static inline IRExpr *emit_add_64(IRSB *out, IRExpr *value, uint64_t amount)
                       IRExpr_Binop(Iop_Add64, value, IRExpr_Const(IRConst_U64(amount))));
 }
 
+#define HELPER(function) #function, (void *)(function)
+
+/* Adds a call, which may be changed until the next statement is added. `guard` may be NULL. */
+static inline IRDirty *emit_call(IRSB *out, IRExpr *guard, const char *name, void *helper,
+                                 IRExpr **arguments)
+{
+    IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(helper), arguments);
+    if (guard)
+        call->guard = guard;
+    addStmtToIRSB(out, IRStmt_Dirty(call));
+    return call;
+}
+
 /* Adds `amount` to the 64-bit counter at `base` + `offset`. */
 static inline void emit_count(IRSB *out, IRExpr *base, IRExpr *offset, uint64_t amount)
 {

@@ -4,8 +4,6 @@
 #include "core/calls/flow.h"
 #include "core/ir/emit.h"
 
-#define HELPER(function) #function, (void *)(function)
-
 void exits_report_progress(struct translation *translation)
 {
     if (!translation->n_unreported)
@@ -28,15 +26,12 @@ static void call_helper(struct translation *translation, IRExpr *guard, const ch
     translation->n_unreported = 0;
     IRExpr **arguments = second ? mkIRExprVec_4(IRExpr_GSPTR(), n_instructions, first, second)
                                 : mkIRExprVec_3(IRExpr_GSPTR(), n_instructions, first);
-    IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(helper), arguments);
-    if (guard)
-        call->guard = guard;
+    IRDirty *call = emit_call(translation->out, guard, name, helper, arguments);
     /* It reads guest registers too, but every one of them is up to date at an exit. */
     call->nFxState = 1;
     call->fxState[0] = (__typeof__(call->fxState[0])){ .fx = Ifx_Modify,
                                                        .offset = REGISTER_OFFSET(progress),
                                                        .size = sizeof(struct registers) };
-    addStmtToIRSB(translation->out, IRStmt_Dirty(call));
 }
 
 static struct site *site_here(const struct translation *translation, enum site_kind kind)

@@ -5,6 +5,7 @@
 #include "core/code/blocks.h"
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
+#include "core/ir/memory_use.h"
 #include "core/ir/origins.h"
 #include "core/ir/stepping.h"
 #include "core/run/running.h"
@@ -119,15 +120,21 @@ static unsigned find_instrumenters(void)
 {
     unsigned slots = 0;
     for (unsigned slot = 0; analyses[slot]; slot++)
-        slots |= (unsigned)(switched_on[slot] && analyses[slot]->instrument) << slot;
+        slots |= (unsigned)(switched_on[slot] && analysis_changes_code(analyses[slot])) << slot;
     return slots;
 }
 
 static void let_analyses_see(IRSB *out, const IRStmt *statement, unsigned slots)
 {
     origins_follow(statement);
-    for (; slots; slots &= slots - 1)
-        analyses[__builtin_ctz(slots)]->instrument(out, statement);
+    struct memory_use use = memory_use_follow(out, statement);
+    for (; slots; slots &= slots - 1) {
+        const struct analysis *analysis = analyses[__builtin_ctz(slots)];
+        if (analysis->instrument)
+            analysis->instrument(out, statement);
+        if (analysis->instrument_access && use.address)
+            analysis->instrument_access(out, &use);
+    }
 }
 
 IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,

@@ -53,7 +53,7 @@ void switches_set(int slot, bool is_on)
     count_time();
     switched_on[slot] = is_on;
     analyses[slot]->set_enabled(is_on);
-    if (analyses[slot]->instrument)
+    if (analysis_changes_code(analyses[slot]))
         VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 - VKI_PAGE_SIZE, "livegrind");
 }
 

@@ -3,9 +3,11 @@
 #include "core/base/array.h"
 #include "core/base/quantity.h"
 #include "core/code/function_name.h"
+#include "core/ir/emit.h"
+#include "core/ir/memory_use.h"
+#include "core/ir/origins.h"
 #include "core/run/scheduler.h"
 #include "core/valgrind/system.h"
-#include "tools/accesses/access_ir.h"
 #include "tools/accesses/counters.h"
 #include "tools/heap/block_index.h"
 #include "tools/heap/custody.h"
@@ -85,14 +87,25 @@ static inline __attribute__((always_inline)) void on_access(Addr address, UWord 
         count_slowly(address, size_bytes, kind);
 }
 
-void accesses_read(Addr address, UWord size_bytes)
+static void on_read(Addr address, UWord size_bytes)
 {
     on_access(address, size_bytes, ACCESS_READ);
 }
 
-void accesses_write(Addr address, UWord size_bytes)
+static void on_write(Addr address, UWord size_bytes)
 {
     on_access(address, size_bytes, ACCESS_WRITE);
+}
+
+static void instrument_access(IRSB *out, const struct memory_use *use)
+{
+    if (origins_of(use->address) != ORIGIN_ANYWHERE)
+        return;
+    IRExpr *size_bytes = emit_word((UWord)use->size_bytes);
+    if (use->is_read)
+        emit_call(out, use->guard, HELPER(on_read), mkIRExprVec_2(use->address, size_bytes));
+    if (use->is_written)
+        emit_call(out, use->guard, HELPER(on_write), mkIRExprVec_2(use->address, size_bytes));
 }
 
 static void count_for_kernel(CorePart part, ThreadId tid, Addr address, SizeT size_bytes,
@@ -191,6 +204,6 @@ const struct analysis accesses_analysis = {
         },
     .start = start,
     .set_enabled = set_enabled,
-    .instrument = access_ir_instrument,
+    .instrument_access = instrument_access,
     .save = save,
 };

@@ -4,7 +4,3 @@
 #include "core/analysis.h"
 
 extern const struct analysis accesses_analysis;
-
-/* For generated code. */
-void accesses_read(Addr address, UWord size_bytes);
-void accesses_write(Addr address, UWord size_bytes);

@@ -32,10 +32,8 @@ static void instrument(IRSB *out, const IRStmt *statement)
     IRExpr *sp = statement->Ist.Put.data;
     IRExpr *lowest = emit_value(out, WORD_TYPE,
                                 IRExpr_Load(HOST_ORDER, WORD_TYPE, emit_pointer(&depth.lowest_sp)));
-    IRDirty *call =
-        unsafeIRDirty_0_N(0, "on_new_low", VG_(fnptr_to_fnentry)(on_new_low), mkIRExprVec_1(sp));
-    call->guard = emit_value(out, Ity_I1, IRExpr_Binop(WORD_OP(CmpLT, U), sp, lowest));
-    addStmtToIRSB(out, IRStmt_Dirty(call));
+    IRExpr *is_lower = emit_value(out, Ity_I1, IRExpr_Binop(WORD_OP(CmpLT, U), sp, lowest));
+    emit_call(out, is_lower, HELPER(on_new_low), mkIRExprVec_1(sp));
 }
 
 static void resuming(struct thread *thread)

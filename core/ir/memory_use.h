@@ -1,0 +1,17 @@
+/* What a statement of VEX's reads or writes in memory. */
+#pragma once
+
+#include "core/valgrind/api.h"
+
+struct memory_use {
+    /* NULL if the statement touches no memory. */
+    IRExpr *address;
+    Int size_bytes;
+    bool is_read;
+    bool is_written;
+    /* NULL if it always happens. */
+    IRExpr *guard;
+};
+
+/* For each statement of the block, in order. */
+struct memory_use memory_use_follow(const IRSB *block, const IRStmt *statement);
