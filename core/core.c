@@ -8,6 +8,7 @@
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
 #include "core/run/switches.h"
+#include "core/valgrind/preload.h"
 
 enum {
     /* Valgrind sizes its translation table by this. */
@@ -19,6 +20,7 @@ static const struct core_doors *doors;
 static void start(void)
 {
     options_finish();
+    preload_drop_if_unloadable();
     instrument_init();
     for (unsigned slot = 0; analyses[slot]; slot++) {
         INVARIANT(slot < MAX_ANALYSES);
