@@ -28,6 +28,9 @@ LG_LIBRARY([libdw >= 0.176], [libdw-dev], [HOST])
 LG_LIBRARY([jansson >= 2.13], [libjansson-dev], [HOST])
 LG_LIBRARY([readline >= 7], [libreadline-dev], [HOST])
 LG_LIBRARY([zlib], [zlib1g-dev], [HOST])
+LG_LIBRARY([libprotobuf-c], [libprotobuf-c-dev], [HOST])
+AC_PATH_PROG([PROTOC_C], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [LG_MISSING([protoc-c], [protobuf-c-compiler])])
 LG_LIBRARY([cmocka], [libcmocka-dev], [TEST])
 AC_CHECK_HEADER([libiberty/demangle.h], [HOST_LIBS="$HOST_LIBS -liberty"],
   [LG_MISSING([libiberty], [libiberty-dev])])
@@ -115,6 +118,13 @@ CFLAGS=$saved_CFLAGS
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
 
+dnl Make cannot name files in a path with spaces or quotes, so it goes through a link.
+SOURCE_DIRECTORY=$srcdir
+AS_CASE([$srcdir], [*[[!-+./_a-zA-Z0-9]]*],
+  [SOURCE_DIRECTORY=.source
+   ln -sfn "$srcdir" .source || AC_MSG_ERROR([cannot make a link to $srcdir])])
+
+AC_SUBST([SOURCE_DIRECTORY])
 AC_SUBST([TOOL_LDFLAGS])
 AC_SUBST([TOOL_LTO])
 AC_SUBST([VALGRIND_ARCH])

@@ -51,6 +51,9 @@ enum record_kind {
     RECORD_LEAKS = 26,
     RECORD_WHO = 27,
     RECORD_STACK_DEPTHS = 28,
+    RECORD_PROCESSES = 29,
+    RECORD_SPREADS = 30,
+    RECORD_REMARKS = 31,
     N_RECORD_KINDS
 };
 

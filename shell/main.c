@@ -30,6 +30,8 @@ static const struct door {
     { "ctl", "PID|HOST:PORT COMMAND...", "one command on a running program", 2, ANY, door_ctl },
     { "list", "", "the programs that can be attached", 0, ANY, door_list },
     { "report", "FILE [COMMAND...]", "one command on a saved profile", 1, ANY, door_report },
+    { "diff", "OLD NEW [--fail-above=LIMIT...]", "compare two saved profiles", 2, ANY, door_diff },
+    { "merge", "-o FILE FILE...", "add up processes, ranks or runs", 2, ANY, door_merge },
     { "libdir", "", "VALGRIND_LIB for valgrind --tool=livegrind", 0, 0, door_libdir },
     { "help", "[COMMAND]", "this, or the options and examples of a command", 0, 1, door_help },
     { "--help", "", NULL, 0, ANY, door_help },
@@ -56,7 +58,14 @@ static const char options_help[] =
     "  --summary=on|off                print a summary on stderr at the end [on]\n"
     "  --max-contexts=N                calling contexts to tell apart [8M]\n"
     "  --stdin=FILE, --tty=TERMINAL    for shell and gdb: the program's input, or all its streams\n"
-    "  -ex COMMAND, -x FILE, -batch    for gdb: passed on to it\n";
+    "  -ex COMMAND, -x FILE, -batch    for gdb: passed on to it\n"
+    "Options of diff (those of the command diff work too):\n"
+    "  --fail-above=METRIC=GROWTH      exit with 3 if it grew by more: instructions=5%, "
+    "peak-heap=10M\n"
+    "  --fail-above=function:NAME:...  the same for a function's inclusive cost; or "
+    "event:NAME:...\n"
+    "  --format=text|json|markdown     for people, for scripts, or for a pull request\n"
+    "  --html=FILE                     also write a page with a differential flame graph\n";
 
 static const struct door *find_door(const char *name)
 {

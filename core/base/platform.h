@@ -1,5 +1,5 @@
 /* All that the containers and the store need from their surroundings.
- * The tool takes it from Valgrind and the unit tests from libc, so both run the same code. */
+ * The tool takes it from Valgrind and the host from libc, so both run the same code. */
 #pragma once
 
 #include <stdbool.h>

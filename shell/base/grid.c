@@ -31,6 +31,12 @@ struct grid *grid_new(const char *headings)
     return grid;
 }
 
+static void grid_free(struct grid *grid)
+{
+    g_ptr_array_unref(grid->cells);
+    g_free(grid);
+}
+
 void grid_add(struct grid *grid, ...)
 {
     va_list texts;
@@ -71,6 +77,20 @@ void grid_finish(struct grid *grid, FILE *out, bool use_colour)
         print_row(grid, cells + first, out);
         fputs(is_styled ? "\033[0m\n" : "\n", out);
     }
-    g_ptr_array_unref(grid->cells);
-    g_free(grid);
+    grid_free(grid);
+}
+
+void grid_finish_markdown(struct grid *grid, FILE *out)
+{
+    for (guint first = 0; grid->cells->len > grid->n_columns && first < grid->cells->len;
+         first += grid->n_columns) {
+        for (guint column = 0; column < grid->n_columns; column++) {
+            g_autofree char *cell = text_markdown(grid->cells->pdata[first + column]);
+            fprintf(out, "| %s ", cell);
+        }
+        for (guint column = 0; !first && column < grid->n_columns; column++)
+            fprintf(out, "%s|%s", column ? "" : "|\n", grid->is_left[column] ? "---" : "--:");
+        fputs(first + grid->n_columns < grid->cells->len ? "|\n" : "|\n\n", out);
+    }
+    grid_free(grid);
 }

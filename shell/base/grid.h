@@ -15,3 +15,5 @@ void grid_add(struct grid *grid, ...) G_GNUC_NULL_TERMINATED;
 
 /* Prints the table and frees it. A column with nothing in it is left out. */
 void grid_finish(struct grid *grid, FILE *out, bool use_colour);
+/* The same as a Markdown table, with a blank line after it. */
+void grid_finish_markdown(struct grid *grid, FILE *out);

@@ -68,6 +68,29 @@ char *text_printable(const char *text)
     return g_string_free(printable, FALSE);
 }
 
+char *text_shortened(const char *text, long max_characters)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if (g_utf8_strlen(valid, -1) <= max_characters)
+        return g_steal_pointer(&valid);
+    *g_utf8_offset_to_pointer(valid, max_characters) = '\0';
+    return g_strconcat(valid, "...", NULL);
+}
+
+char *text_markdown(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    GString *escaped = g_string_new("");
+    for (const char *next = printable; *next; next++) {
+        bool is_inside_word = *next == '_' && next != printable && g_ascii_isalnum(next[-1]) &&
+                              g_ascii_isalnum(next[1]);
+        if (strchr("\\`*_[]<>|&~$", *next) && !is_inside_word)
+            g_string_append_c(escaped, '\\');
+        g_string_append_c(escaped, *next);
+    }
+    return g_string_free(escaped, FALSE);
+}
+
 void text_line(FILE *out, const char *format, ...)
 {
     va_list arguments;

@@ -12,6 +12,7 @@ enum {
     TABLE = FILTERS | OPTION_BIT(OPTION_SORT) | LIMIT,
     HEAP = TABLE | OPTION_BIT(OPTION_AT) | OPTION_BIT(OPTION_DEPTH),
     PATHS = OPTION_BIT(OPTION_DIRECTORY),
+    METRIC = OPTION_BIT(OPTION_METRIC),
     ANY_NUMBER = 64,
 };
 
@@ -31,12 +32,6 @@ static bool dump_heap(struct report *report, GError **error)
     const char *at = report->request->options[OPTION_AT];
     return (!at || strcmp(at, "peak") == 0 || selection_end_at(&report->selection, at, error)) &&
            export_to_file(report, "massif", path, error);
-}
-
-static bool export(struct report *report, GError **error)
-{
-    return export_to_file(report, report->request->arguments[0], report->request->arguments[1],
-                          error);
 }
 
 const struct command commands[] = {
@@ -109,6 +104,10 @@ const struct command commands[] = {
       "threads\ntop thread=2",
       { TABLE, 0, 0, 1, thread_columns },
       report_threads },
+    { "processes", COMMAND_REPORT, "", "the processes of a merged profile, and their imbalance",
+      .syntax = { OPTION_BIT(OPTION_FORMAT) | OPTION_BIT(OPTION_SORT) | LIMIT, 0, 0, 0,
+                  process_columns },
+      .report = report_processes },
     { "heap",
       COMMAND_REPORT,
       "[RANGE]",
@@ -170,7 +169,7 @@ const struct command commands[] = {
       "what changed between two ranges",
       NULL,
       "diff a..b b..now sort=inclusive",
-      { TABLE, 0, 0, 2, diff_columns },
+      { TABLE | METRIC, 0, 0, 2, diff_columns },
       report_diff },
     { "dump-callgraph",
       COMMAND_REPORT,
@@ -194,10 +193,11 @@ const struct command commands[] = {
       COMMAND_REPORT,
       "FORMAT FILE [RANGE]",
       "write a file for another viewer",
-      "The formats are callgrind, massif and dhat.",
-      "export callgrind callgrind.out",
-      { FILTERS | PATHS, 2, 2, 1 },
-      export,
+      "The formats are html, callgrind, massif, dhat, pprof, folded, trace and dot.",
+      "export html profile.html\nexport folded heap.txt metric=peak-heap\nexport dot calls.dot "
+      "limit=20",
+      { FILTERS | PATHS | METRIC | LIMIT, 2, 2, 1 },
+      report_export,
       { "FORMAT", "FILE" } },
 
     { "continue", COMMAND_PROMPT, "", "let the program run while you type",

@@ -93,6 +93,8 @@ static void offer_choices(struct completer *completer, const char *choices,
             offer(completer, "", commands[i].name, "");
         for (size_t i = 0; g_str_equal(choice, "FORMAT") && exporters[i].format; i++)
             offer(completer, "", exporters[i].format, "");
+        for (size_t i = 0; g_str_equal(choice, "METRIC") && metrics[i].name; i++)
+            offer(completer, "", metrics[i].name, "");
         for (size_t i = 0; g_str_equal(choice, "COLUMN") && command->syntax.columns[i]; i++)
             offer(completer, "", command->syntax.columns[i], "");
     }

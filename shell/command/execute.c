@@ -14,26 +14,6 @@ static GPtrArray *find_warnings(const struct profile *profile)
     return warnings;
 }
 
-static void add_json_texts(struct report *report, const char *key, const GPtrArray *texts)
-{
-    json_t *list = report_json_list(report, key);
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(list, json_text(texts->pdata[i]));
-}
-
-static void finish(struct report *report, const GPtrArray *warnings)
-{
-    if (report->json) {
-        add_json_texts(report, "notes", report->notes);
-        add_json_texts(report, "warnings", warnings);
-        json_dumpf(report->json, report->out, JSON_COMPACT);
-        fputc('\n', report->out);
-        return;
-    }
-    for (guint i = 0; i < report->notes->len; i++)
-        text_line(report->out, "Note: %s", (const char *)report->notes->pdata[i]);
-}
-
 static bool run_report(const struct command *command, struct report *report,
                        const struct destination *destination, GError **error)
 {
@@ -46,9 +26,10 @@ static bool run_report(const struct command *command, struct report *report,
     struct filter filter = request_filter(report->request, 0);
     if (!selection_init(&report->selection, report->profile, &filter, error))
         return false;
+    report_note_remarks(report);
     bool succeeded = command->report(report, error);
     if (succeeded)
-        finish(report, warnings);
+        report_finish(report, warnings);
     selection_clear(&report->selection);
     return succeeded;
 }

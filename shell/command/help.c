@@ -39,6 +39,11 @@ static void print_command(const struct command *command, FILE *out)
         g_autofree char *columns = g_strjoinv(", ", (char **)command->syntax.columns);
         fprintf(out, "The columns are %s.\n", columns);
     }
+    if (command->syntax.options & OPTION_BIT(OPTION_METRIC)) {
+        fputs("The metrics are:\n", out);
+        for (const struct metric *metric = metrics; metric->name; metric++)
+            fprintf(out, "  %-20s%s\n", metric->name, metric->title);
+    }
     if (command->examples) {
         g_auto(GStrv) examples = g_strsplit(command->examples, "\n", -1);
         fputs("For example:\n", out);

@@ -9,11 +9,14 @@ enum exit_status {
     STATUS_OK = 0,
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
+    STATUS_EXCEEDED = 3,
 };
 
 int door_run(char **arguments, GError **error);
 int door_libdir(char **arguments, GError **error);
 int door_report(char **arguments, GError **error);
+int door_diff(char **arguments, GError **error);
+int door_merge(char **arguments, GError **error);
 int door_shell(char **arguments, GError **error);
 int door_gdb(char **arguments, GError **error);
 int door_attach(char **arguments, GError **error);
@@ -30,3 +33,7 @@ int door_relay(char **arguments, GError **error);
 /* A command from the program's arguments; `summary` if there is none. One argument is a whole
  * line, as it is for vgdb, and is split into `storage`. NULL if it is malformed. */
 char **doors_command_words(char **arguments, struct words *storage, GError **error);
+
+/* If the next word is `name=VALUE`, or `name` before a VALUE, moves `words` to the last word of
+ * that. A missing VALUE is empty. */
+bool doors_take_value(char ***words, const char *name, char **value);

@@ -2,7 +2,6 @@
 #include "shell/command/execute.h"
 #include "shell/doors/doors.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,6 +19,15 @@ char **doors_command_words(char **arguments, struct words *storage, GError **err
     return arguments[0] ? arguments : summary;
 }
 
+bool doors_take_value(char ***words, const char *name, char **value)
+{
+    char *rest = g_str_has_prefix(**words, name) ? **words + strlen(name) : NULL;
+    if (!rest || (*rest && *rest != '='))
+        return false;
+    *value = *rest ? rest + 1 : (*words)[1] ? *++*words : rest;
+    return true;
+}
+
 static int report_on(int fd, const char *path, char **command,
                      const struct destination *destination, GError **error)
 {
@@ -27,8 +35,6 @@ static int report_on(int fd, const char *path, char **command,
     command = doors_command_words(command, &words, error);
     if (!command)
         return STATUS_FAILED;
-    /* Past `ulimit -f`, an export should fail with a message. */
-    signal(SIGXFSZ, SIG_IGN);
 
     struct binaries *binaries = binaries_new();
     struct profile *profile = NULL;

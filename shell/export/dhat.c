@@ -70,7 +70,7 @@ static json_t *point_of(const struct heap_figures *figures)
 void export_dhat(struct report *report, FILE *out)
 {
     const struct profile *profile = report->profile;
-    bool has_accesses = heap_parts_has_accesses(profile);
+    bool has_accesses = profile_has_accesses(profile);
     struct heap_usage usage;
     heap_parts_usage(report, &usage);
     g_autoptr(GArray) stacks = heap_usage_stacks(&usage, profile);

@@ -1,15 +1,19 @@
 #include "shell/export/export.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "shell/base/output.h"
+#include "shell/query/metrics.h"
+
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 const struct exporter exporters[] = {
+    { "html", export_html, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) },
     { "callgrind", export_callgrind },
-    { "massif", export_massif },
+    { "massif", export_massif, .needs_time = true },
     { "dhat", export_dhat },
+    { "pprof", export_pprof, OPTION_BIT(OPTION_METRIC) },
+    { "folded", export_folded, OPTION_BIT(OPTION_METRIC) },
+    { "trace", export_trace, .needs_time = true },
+    { "dot", export_dot, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) },
     { 0 },
 };
 
@@ -25,64 +29,47 @@ static const struct exporter *find_exporter(const char *format, GError **error)
     return NULL;
 }
 
-/* Returns 0 or an errno, and closes `fd`. */
-static int write_to(int fd, const struct exporter *exporter, struct report *report)
-{
-    FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!out)
-        return errno;
-    exporter->write(report, out);
-    int error = fflush(out) != 0 ? errno : ferror(out) ? EIO : 0;
-    return fclose(out) != 0 && !error ? errno : error;
-}
+struct job {
+    const struct exporter *exporter;
+    struct report *report;
+};
 
-static int replace_file(const char *path, const struct exporter *exporter, struct report *report)
+static int write_export(FILE *out, void *context)
 {
-    if (access(path, W_OK) != 0 && errno != ENOENT)
-        return errno;
-    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    int error = write_to(fd, exporter, report);
-    if (!error && rename(temporary, path) != 0)
-        error = errno;
-    if (error && fd >= 0)
-        unlink(temporary);
-    return error;
-}
-
-static bool is_the_profile(const struct stat *target, const struct profile *profile)
-{
-    struct stat own;
-    return stat(profile->path, &own) == 0 && own.st_dev == target->st_dev &&
-           own.st_ino == target->st_ino;
+    const struct job *job = context;
+    job->exporter->write(job->report, out);
+    return 0;
 }
 
 bool export_to_file(struct report *report, const char *format, const char *name, GError **error)
 {
     const struct exporter *exporter = find_exporter(format, error);
-    if (!exporter)
+    if (!exporter || (exporter->needs_time && !report_require_time(report, error)))
         return false;
     g_autofree char *path = request_path(report->request, name);
-    struct stat target;
-    bool exists = stat(path, &target) == 0;
-    if (exists && is_the_profile(&target, report->profile))
-        return fail(error, "cannot write %s: that is the profile itself", path);
-
-    int cause = 0;
-    /* A FIFO with no reader must not hang a program that waits for this report. */
-    if (exists && (!S_ISREG(target.st_mode) || g_str_has_prefix(path, "/dev/std"))) {
-        int fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
-        if (fd >= 0)
-            fcntl(fd, F_SETFL, O_APPEND);
-        cause = write_to(fd, exporter, report);
-    } else {
-        cause = replace_file(path, exporter, report);
-    }
-    if (cause)
-        return fail(error, "cannot write %s: %s", path, g_strerror(cause));
+    for (const struct report *each = report; each; each = each->base)
+        if (output_is_same_file(path, each->profile->path))
+            return fail(error, "cannot write %s: that is the profile itself", path);
+    if (!output_write(path, write_export, &(struct job){ exporter, report }, error))
+        return false;
     if (report->json)
         json_object_set_new(report->json, "file", json_text(path));
     else
         text_line(report->out, "wrote %s (%s format)", path, format);
     return true;
+}
+
+bool report_export(struct report *report, GError **error)
+{
+    const struct request *request = report->request;
+    const struct exporter *exporter = find_exporter(request->arguments[0], error);
+    const enum option of_some_formats[] = { OPTION_METRIC, OPTION_LIMIT };
+    for (size_t i = 0; exporter && i < G_N_ELEMENTS(of_some_formats); i++) {
+        enum option option = of_some_formats[i];
+        if (request->options[option] && !(exporter->options & OPTION_BIT(option)))
+            return fail(error, "the %s format takes no %s=", exporter->format,
+                        request_options[option].name);
+    }
+    return exporter && metric_require(request->metric, report->profile, error) &&
+           export_to_file(report, exporter->format, request->arguments[1], error);
 }

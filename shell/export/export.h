@@ -7,6 +7,9 @@ struct exporter {
     const char *format;
     /* Writes to `out`. It is called only once that is open, and cannot fail otherwise. */
     void (*write)(struct report *report, FILE *out);
+    /* Which of metric= and limit= it takes. */
+    unsigned options;
+    bool needs_time;
 };
 
 /* Ends with a zeroed row. */
@@ -15,6 +18,13 @@ extern const struct exporter exporters[];
 void export_callgrind(struct report *report, FILE *out);
 void export_massif(struct report *report, FILE *out);
 void export_dhat(struct report *report, FILE *out);
+void export_pprof(struct report *report, FILE *out);
+void export_folded(struct report *report, FILE *out);
+void export_trace(struct report *report, FILE *out);
+void export_dot(struct report *report, FILE *out);
+void export_html(struct report *report, FILE *out);
 
 /* Writes the file whole or not at all, and says where it went. */
 bool export_to_file(struct report *report, const char *format, const char *name, GError **error);
+/* The command. */
+bool report_export(struct report *report, GError **error);

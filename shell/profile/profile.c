@@ -50,6 +50,9 @@ struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *bi
         .rows[ROWS_ACCESSES] = table_of(sizeof(struct access_row), NULL),
         .rows[ROWS_STACK_DEPTHS] = table_of(sizeof(struct stack_depth_row), NULL),
         .wrappers = g_ptr_array_new_with_free_func(g_free),
+        .processes = table_of(sizeof(struct process_row), NULL),
+        .spreads = table_of(sizeof(struct spread_row), NULL),
+        .remarks = g_ptr_array_new_with_free_func(g_free),
         .site_frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .moments = g_array_set_size(table_of(sizeof(struct moment), clear_moment), 1),
         .thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -71,6 +74,9 @@ void profile_free(struct profile *profile)
         g_array_unref(profile->rows[i]);
     g_ptr_array_unref(profile->event_names);
     g_ptr_array_unref(profile->wrappers);
+    g_array_unref(profile->processes);
+    g_array_unref(profile->spreads);
+    g_ptr_array_unref(profile->remarks);
     g_hash_table_unref(profile->site_frames);
     g_clear_pointer(&profile->answers.leaks, g_array_unref);
     g_clear_pointer(&profile->answers.referrers, g_array_unref);

@@ -5,6 +5,7 @@
 #include "core/format.h"
 #include "shell/base/error.h"
 #include "shell/profile/memory_records.h"
+#include "shell/profile/merged_records.h"
 
 #include <stdint.h>
 
@@ -45,6 +46,10 @@ struct block {
     struct code start;
     const uint8_t *lengths;
     size_t n_instructions;
+};
+
+enum {
+    MAX_BANK_NUMBER = 1 << 10
 };
 
 struct lane {
@@ -159,6 +164,8 @@ struct profile {
     char *exec_path;
     /* Why the rest of the file could not be read, or NULL. */
     char *damage;
+    /* A profile_kind_bit for each kind of record that had any content. */
+    uint64_t record_kinds;
 
     GArray *objects;
     GArray *functions;
@@ -177,6 +184,10 @@ struct profile {
     /* How much of each block has counts by offset. */
     uint64_t head_bytes;
     struct memory_answers answers;
+    /* Empty unless it is merged. Every report passes the remarks on. */
+    GArray *processes;
+    GArray *spreads;
+    GPtrArray *remarks;
     /* Each site's frames; filled in on demand by source.h. */
     GHashTable *site_frames;
     /* Thread number to name. */
@@ -194,6 +205,9 @@ struct profile *profile_parse(GBytes *bytes, const char *path, struct binaries *
 struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *binaries);
 void profile_free(struct profile *profile);
 
+typedef struct profile owned_profile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(owned_profile, profile_free)
+
 #define PROFILE_GETTER(name, type, table)                                           \
     static inline type *profile_##name(const struct profile *profile, size_t index) \
     {                                                                               \
@@ -207,6 +221,8 @@ PROFILE_GETTER(node, const struct node, nodes)
 PROFILE_GETTER(block, const struct block, blocks)
 PROFILE_GETTER(lane, const struct lane, lanes)
 PROFILE_GETTER(heap_site, const struct heap_site, heap_sites)
+PROFILE_GETTER(process, const struct process_row, processes)
+PROFILE_GETTER(spread, const struct spread_row, spreads)
 PROFILE_GETTER(moment, const struct moment, moments)
 PROFILE_GETTER(cost_row, const struct cost_row, rows[ROWS_COSTS])
 PROFILE_GETTER(block_row, const struct block_row, rows[ROWS_BLOCKS])
@@ -222,6 +238,21 @@ PROFILE_GETTER(stack_depth_row, const struct stack_depth_row, rows[ROWS_STACK_DE
 static inline guint profile_now(const struct profile *profile)
 {
     return profile->moments->len - 1;
+}
+
+static inline uint64_t profile_kind_bit(uint64_t kind)
+{
+    return UINT64_C(1) << MIN(kind, 63);
+}
+
+static inline bool profile_is_merged(const struct profile *profile)
+{
+    return profile->processes->len != 0;
+}
+
+static inline bool profile_has_accesses(const struct profile *profile)
+{
+    return profile_moment(profile, profile_now(profile))->n_with_accesses != 0;
 }
 
 static inline uint32_t profile_label(const struct profile *profile, const struct lane *lane,

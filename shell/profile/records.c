@@ -4,7 +4,6 @@
 
 enum {
     MAX_THREAD_NUMBER = 1 << 20,
-    MAX_BANK_NUMBER = 1 << 10,
 };
 
 static void read_process(struct record_reader *reader, struct cursor *in)
@@ -274,6 +273,9 @@ static const struct {
     [RECORD_LEAKS] = { read_leaks, false },
     [RECORD_WHO] = { read_who, false },
     [RECORD_STACK_DEPTHS] = { read_stack_depth, true },
+    [RECORD_PROCESSES] = { read_process_row, true },
+    [RECORD_SPREADS] = { read_spread, true },
+    [RECORD_REMARKS] = { read_remark, true },
 };
 
 void record_reader_init(struct record_reader *reader, struct profile *profile)
@@ -290,6 +292,8 @@ static bool read_record(struct record_reader *reader, struct cursor *segment)
 {
     uint64_t kind = cursor_number(segment);
     struct cursor record = cursor_split(segment, cursor_fixed(segment, sizeof(uint32_t)));
+    if (cursor_has_more(&record))
+        reader->profile->record_kinds |= profile_kind_bit(kind);
     if (kind >= N_RECORD_KINDS || !readers[kind].read)
         return !record.is_bad;
     if (!readers[kind].is_list)

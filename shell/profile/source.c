@@ -59,13 +59,30 @@ static void add_site_frames(const struct profile *profile, uint32_t site, GArray
     g_array_append_vals(frames, known->data, known->len);
 }
 
-static bool is_wrapper(const struct profile *profile, const GArray *frames, guint index)
+static bool names_wrapper(const struct profile *profile, const char *name)
 {
     for (guint i = 0; i < profile->wrappers->len; i++)
-        if (names_fits_any_way(g_array_index(frames, struct source_frame, index).function,
-                               profile->wrappers->pdata[i]))
+        if (names_fits_any_way(name, profile->wrappers->pdata[i]))
             return true;
     return false;
+}
+
+static bool is_wrapper(const struct profile *profile, const GArray *frames, guint index)
+{
+    return names_wrapper(profile, g_array_index(frames, struct source_frame, index).function);
+}
+
+uint32_t source_allocating_call(const struct profile *profile, uint32_t allocator)
+{
+    uint32_t call = allocator;
+    for (uint32_t id = profile_node(profile, allocator)->parent;
+         profile->wrappers->len && id != ROOT_NODE; id = profile_node(profile, id)->parent) {
+        if (names_wrapper(profile, names_function(profile, profile_node(profile, id)->function)))
+            call = id;
+        else if (call != allocator)
+            break;
+    }
+    return call;
 }
 
 /* Up to the innermost wrapper, with any that call it in turn. */

@@ -20,5 +20,8 @@ void source_stack(const struct profile *profile, uint32_t node, GArray *frames);
 /* Its first frames, without debug information: no lines, and no inlined functions. */
 void source_callers(const struct profile *profile, uint32_t node, guint max_frames, GArray *frames);
 
+/* The outermost node that --alloc-fn folds out of that stack; else the allocator's own. */
+uint32_t source_allocating_call(const struct profile *profile, uint32_t allocator);
+
 /* Whether `path`, which may be NULL, ends in the whole components of `tail`. */
 bool source_path_matches(const char *path, const char *tail);

@@ -30,19 +30,14 @@ static void add_figures(struct heap_figures *sum, const struct heap_figures *mor
         sum->more[i] += more->more[i];
 }
 
-static void find_peak(struct heap_usage *usage, const struct selection *selection)
+guint heap_usage_peak_moment(const struct selection *selection)
 {
-    usage->peak_moment = selection->from;
-    usage->peak_clock = profile_moment(selection->profile, selection->from)->clock;
-    int64_t highest = -1;
-    for (guint i = selection->from + 1; i <= selection->to; i++) {
-        const struct moment *moment = profile_moment(selection->profile, i);
-        if (moment->peak.bytes > highest) {
-            highest = moment->peak.bytes;
-            usage->peak_moment = i;
-            usage->peak_clock = moment->peak_clock;
-        }
-    }
+    guint highest = selection->to;
+    for (guint i = selection->to; i > selection->from; i--)
+        if (profile_moment(selection->profile, i)->peak.bytes >=
+            profile_moment(selection->profile, highest)->peak.bytes)
+            highest = i;
+    return highest;
 }
 
 static void add_figure_rows(struct heap_usage *usage, const struct selection *selection)
@@ -89,9 +84,11 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
     *usage =
         (struct heap_usage){ .by_site = g_new0(struct heap_figures, profile->heap_sites->len + 1) };
     usage->stack_of_site = g_new(uint32_t, profile->heap_sites->len + 1);
-    find_peak(usage, selection);
+    usage->peak_moment = heap_usage_peak_moment(selection);
+    const struct moment *peak = profile_moment(profile, usage->peak_moment);
+    usage->peak_clock = usage->peak_moment == selection->from ? peak->clock : peak->peak_clock;
     guint first = selection_first_row(selection, ROWS_HEAP);
-    guint peak_end = profile_moment(profile, usage->peak_moment)->n_rows[ROWS_HEAP];
+    guint peak_end = peak->n_rows[ROWS_HEAP];
     guint peak_first = usage->peak_moment == selection->from
                            ? peak_end
                            : profile_moment(profile, usage->peak_moment - 1)->n_rows[ROWS_HEAP];
@@ -194,6 +191,8 @@ GArray *heap_usage_curve(const struct selection *selection)
     const struct profile *profile = selection->profile;
     guint first = selection_first_row(selection, ROWS_CURVE);
     GArray *curve = g_array_new(FALSE, FALSE, sizeof(struct curve_point));
+    if (profile_is_merged(profile))
+        return curve;
     struct curve_point point = { profile_moment(profile, selection->from)->clock,
                                  first ? profile_curve_point(profile, first - 1)->live_bytes : 0 };
     g_array_append_val(curve, point);

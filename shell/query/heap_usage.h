@@ -31,6 +31,8 @@ struct heap_usage {
 
 void heap_usage_init(struct heap_usage *usage, const struct selection *selection);
 void heap_usage_clear(struct heap_usage *usage);
+/* Its `peak_moment` alone. */
+guint heap_usage_peak_moment(const struct selection *selection);
 
 /* Sites whose stacks read the same. */
 struct heap_stack {
@@ -51,5 +53,6 @@ GArray *heap_usage_owners(const struct heap_usage *usage, const struct profile *
 /* Equal for nodes whose stacks read the same. `paths` is a pair map that only this fills. */
 uint32_t heap_usage_number_stack(GHashTable *paths, const struct profile *profile, uint32_t node);
 
-/* The whole process's live bytes over the range: its ends, and true points between them. */
+/* The whole process's live bytes over the range: its ends, and true points between them.
+ * A merged profile has none. */
 GArray *heap_usage_curve(const struct selection *selection);

@@ -42,6 +42,11 @@ static inline bool selection_has(const struct selection *selection, uint32_t nod
     return selection->has_node[node] && selection->has_lane[lane];
 }
 
+static inline bool selection_has_segment(const struct selection *selection, uint32_t index)
+{
+    return index >= selection->from && index < selection->to;
+}
+
 static inline guint selection_first_row(const struct selection *selection, enum row_table table)
 {
     return profile_moment(selection->profile, selection->from)->n_rows[table];

@@ -161,7 +161,7 @@ static bool show_sites(struct report *report, const struct heap_usage *usage, co
 
 bool report_accesses(struct report *report, GError **error)
 {
-    if (!heap_parts_has_accesses(report->profile))
+    if (!profile_has_accesses(report->profile))
         return fail(
             error,
             "no accesses were recorded; use --with=accesses, or 'enable accesses' while it runs");

@@ -1,156 +1,215 @@
-/* `diff`: what changed between two ranges, largest change first. */
+#include "shell/report/diff.h"
+
 #include "shell/report/function_table.h"
-#include "shell/report/heap_parts.h"
+#include "shell/report/metric_parts.h"
 
 enum {
-    DEFAULT_ROWS = 25
+    DEFAULT_ROWS = 25,
+    N_DIFF_COLUMNS = COLUMN_CALLS + 1,
 };
 
 /* In the order of `enum function_column`. */
 const char *const diff_columns[] = { "self", "inclusive", "calls", NULL };
 
-struct side {
-    struct costs costs;
-    uint64_t allocated_bytes;
-};
-
-static void measure(struct side *side, struct report *report)
+json_t *diff_json(struct change change)
 {
-    report_costs(report, &side->costs);
-    struct heap_usage usage;
-    heap_usage_init(&usage, &report->selection);
-    side->allocated_bytes = (uint64_t)usage.total.allocated.bytes;
-    heap_usage_clear(&usage);
+    return json_pack("{so so so}", "old", json_count(change.of[OLD]), "new",
+                     json_count(change.of[NEW]), "change", json_integer(change_growth(change)));
 }
 
-static uint64_t figure_of(const struct side *side, uint32_t function, unsigned column)
+void diff_add_cells(struct grid *grid, struct change change)
 {
-    const struct cost *cost = &side->costs.by_function[function];
-    return column == COLUMN_SELF        ? cost->self
-           : column == COLUMN_INCLUSIVE ? cost->inclusive
-                                        : cost->n_calls;
+    uint64_t before = change.of[OLD];
+    uint64_t after = change.of[NEW];
+    struct figure relative = { "" };
+    if (before && after && before != after)
+        g_snprintf(relative.text, sizeof relative.text, "%+.1f%%",
+                   100 * ((double)after / (double)before - 1));
+    else if (before != after)
+        g_strlcpy(relative.text, before ? "gone" : "new", sizeof relative.text);
+    grid_add(grid, text_count(before).text, text_count(after).text,
+             text_change(change_growth(change)).text, relative.text, NULL);
 }
 
-static int64_t change_of(const struct side sides[2], uint32_t function, unsigned column)
+void diff_finish_grid(const struct report *report, struct grid *grid)
 {
-    return (int64_t)(figure_of(&sides[1], function, column) -
-                     figure_of(&sides[0], function, column));
+    if (report->use_markdown) {
+        grid_finish_markdown(grid, report->out);
+        return;
+    }
+    fputc('\n', report->out);
+    grid_finish(grid, report->out, report->use_colour);
 }
 
-static int64_t size_of(int64_t change)
+static int64_t size_of(struct change change)
 {
-    return change < 0 ? (int64_t)(-(uint64_t)change) : change;
+    return (int64_t)(MAX(change.of[OLD], change.of[NEW]) - MIN(change.of[OLD], change.of[NEW]));
 }
 
-static GArray *rank_changes(const struct report *report, const struct side sides[2])
+static void show_totals(struct report *report)
+{
+    struct report *sides[] = { report->base, report };
+    struct grid *grid = report->json ? NULL : grid_new("<|old|new|change|");
+    for (const struct metric *metric = metrics; metric->name; metric++) {
+        bool is_in_old = metric_is_recorded(metric, sides[OLD]->profile);
+        bool is_in_new = metric_is_recorded(metric, sides[NEW]->profile);
+        if (is_in_old != is_in_new)
+            report_note(report, "Only %s has %s, so they are left out.",
+                        sides[is_in_new]->profile->path, metric_analysis(metric));
+        if (!is_in_old || !is_in_new)
+            continue;
+        struct change total;
+        for (enum side side = OLD; side < N_SIDES; side++) {
+            struct amounts amounts;
+            amounts_init(&amounts, metric, &sides[side]->selection);
+            metric_parts_note(sides[side], metric);
+            total.of[side] = amounts.total;
+            amounts_clear(&amounts);
+        }
+        if (grid) {
+            grid_add(grid, metric->title, NULL);
+            diff_add_cells(grid, total);
+        } else {
+            json_object_set_new(report->json, metric->key, diff_json(total));
+        }
+    }
+    if (grid)
+        diff_finish_grid(report, grid);
+}
+
+static void show_events(struct report *report, const struct comparison *comparison,
+                        const struct change *by_event)
+{
+    g_autoptr(GArray) ranking = ranking_new();
+    for (uint32_t event = 0; event < comparison->event_names->len; event++)
+        if (size_of(by_event[event]))
+            ranking_add(ranking, (struct rank){ .key = size_of(by_event[event]), .index = event });
+    ranking_sort(ranking);
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
+    json_t *list = report->json ? report_json_list(report, "events") : NULL;
+    struct grid *grid = list || !n_shown ? NULL : grid_new("old|new|change||<event");
+    for (guint place = 0; place < n_shown; place++) {
+        uint32_t event = ranking_index(ranking, place);
+        const char *name = comparison->event_names->pdata[event];
+        if (grid) {
+            diff_add_cells(grid, by_event[event]);
+            grid_add(grid, name, NULL);
+        } else {
+            json_array_append_new(list, json_pack("{so so}", "name", json_text(name),
+                                                  report->request->metric->key,
+                                                  diff_json(by_event[event])));
+        }
+    }
+    if (grid) {
+        diff_finish_grid(report, grid);
+        report_omitted(report, ranking->len, n_shown, "event");
+    }
+}
+
+static GArray *rank_functions(const struct report *report, const struct pairing *pairing,
+                              struct change *const columns[N_DIFF_COLUMNS])
 {
     GArray *ranking = ranking_new();
-    for (uint32_t function = N_PSEUDO_FUNCTIONS; function < report->profile->functions->len;
-         function++)
-        if (change_of(sides, function, COLUMN_SELF) | change_of(sides, function, COLUMN_INCLUSIVE) |
-            change_of(sides, function, COLUMN_CALLS))
+    for (uint32_t group = N_PSEUDO_FUNCTIONS; group < pairing->groups->len; group++)
+        if (size_of(columns[COLUMN_SELF][group]) | size_of(columns[COLUMN_INCLUSIVE][group]) |
+            size_of(columns[COLUMN_CALLS][group]))
             ranking_add(ranking,
-                        (struct rank){ size_of(change_of(sides, function, report->request->column)),
-                                       size_of(change_of(sides, function, COLUMN_INCLUSIVE)), NULL,
-                                       function });
+                        (struct rank){ size_of(columns[report->request->column][group]),
+                                       size_of(columns[COLUMN_INCLUSIVE][group]), NULL, group });
     ranking_sort(ranking);
     return ranking;
 }
 
-static json_t *change_json(uint64_t old, uint64_t new)
+static void note_group(struct report *report, const struct pairing *pairing, uint32_t number)
 {
-    return json_pack("{so so so}", "old", json_count(old), "new", json_count(new), "change",
-                     json_count(new - old));
+    const struct group *group = pairing_group(pairing, number);
+    if (group->is_nameless)
+        report_note(report, "Functions with no symbol cannot be matched between builds, so each "
+                            "object's are added up.");
+    else if (group->n_members[OLD] > 1 || group->n_members[NEW] > 1)
+        report_note(report,
+                    "Several functions called %s cannot be matched one by one, and are added up.",
+                    pairing_name(pairing, number));
 }
 
-static void add_json(struct report *report, const struct side sides[2], const GArray *ranking,
-                     guint n_shown)
+static json_t *function_json(const struct report *report, const struct pairing *pairing,
+                             uint32_t group, struct change *const columns[N_DIFF_COLUMNS])
 {
-    json_object_set_new(report->json, "instructions",
-                        change_json(sides[0].costs.total, sides[1].costs.total));
-    json_object_set_new(report->json, "allocated_bytes",
-                        change_json(sides[0].allocated_bytes, sides[1].allocated_bytes));
-    json_t *list = report_json_list(report, "functions");
-    for (guint place = 0; place < n_shown; place++) {
-        uint32_t function = ranking_index(ranking, place);
-        json_t *row = report_json_function(report, function);
-        for (unsigned column = 0; diff_columns[column]; column++)
-            json_object_set_new(row, diff_columns[column],
-                                change_json(figure_of(&sides[0], function, column),
-                                            figure_of(&sides[1], function, column)));
-        json_array_append_new(list, row);
-    }
+    enum side side = pairing_side(pairing, group);
+    json_t *row = report_json_function(side == NEW ? report : report->base,
+                                       pairing_group(pairing, group)->functions[side]);
+    json_object_set_new(row, "name", json_text(pairing_name(pairing, group)));
+    for (unsigned column = 0; column < N_DIFF_COLUMNS; column++)
+        json_object_set_new(row, diff_columns[column], diff_json(columns[column][group]));
+    return row;
 }
 
-static struct figure relative_change(uint64_t old, uint64_t new)
+static void show_functions(struct report *report, const struct pairing *pairing,
+                           struct change *const columns[N_DIFF_COLUMNS])
 {
-    struct figure figure = { "" };
-    if (old && new &&old != new)
-        g_snprintf(figure.text, sizeof figure.text, "%+.1f%%",
-                   100 * ((double)new / (double)old - 1));
-    else if (old != new)
-        g_strlcpy(figure.text, old ? "gone" : "new", sizeof figure.text);
-    return figure;
-}
-
-static void add_change(struct grid *grid, uint64_t old, uint64_t new)
-{
-    grid_add(grid, text_count(old).text, text_count(new).text,
-             text_change((int64_t)(new - old)).text, relative_change(old, new).text, NULL);
-}
-
-static void print_changes(const struct report *report, const struct side sides[2],
-                          const GArray *ranking, guint n_shown)
-{
-    const struct request *request = report->request;
-    report_heading(report, "From %s (old) to %s (new)", request->ranges[0], request->ranges[1]);
-    struct grid *totals = grid_new("<|old|new|change|");
-    grid_add(totals, "instructions", NULL);
-    add_change(totals, sides[0].costs.total, sides[1].costs.total);
-    grid_add(totals, "bytes allocated", NULL);
-    add_change(totals, sides[0].allocated_bytes, sides[1].allocated_bytes);
-    grid_finish(totals, report->out, report->use_colour);
-    fputc('\n', report->out);
-
-    unsigned column = request->column;
+    unsigned column = report->request->column;
     unsigned other = column == COLUMN_INCLUSIVE ? COLUMN_SELF : COLUMN_INCLUSIVE;
     unsigned third = column == COLUMN_CALLS ? COLUMN_SELF : COLUMN_CALLS;
     g_autofree char *headings =
         g_strdup_printf("old %s|new %s|change||%s|%s|<function", diff_columns[column],
                         diff_columns[column], diff_columns[other], diff_columns[third]);
-    struct grid *grid = grid_new(headings);
+    g_autoptr(GArray) ranking = rank_functions(report, pairing, columns);
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
+    json_t *list = report->json ? report_json_list(report, "functions") : NULL;
+    struct grid *grid = list || !n_shown ? NULL : grid_new(headings);
     for (guint place = 0; place < n_shown; place++) {
-        uint32_t function = ranking_index(ranking, place);
-        add_change(grid, figure_of(&sides[0], function, column),
-                   figure_of(&sides[1], function, column));
-        grid_add(grid, text_change(change_of(sides, function, other)).text,
-                 text_change(change_of(sides, function, third)).text,
-                 names_function(report->profile, function), NULL);
+        uint32_t group = ranking_index(ranking, place);
+        note_group(report, pairing, group);
+        if (list) {
+            json_array_append_new(list, function_json(report, pairing, group, columns));
+            continue;
+        }
+        diff_add_cells(grid, columns[column][group]);
+        grid_add(grid, text_change(change_growth(columns[other][group])).text,
+                 text_change(change_growth(columns[third][group])).text,
+                 pairing_name(pairing, group), NULL);
     }
-    grid_finish(grid, report->out, report->use_colour);
+    if (grid)
+        diff_finish_grid(report, grid);
+    report_omitted(report, ranking->len, n_shown, "function");
+}
+
+void diff_show(struct report *report, const struct comparison *comparison)
+{
+    const struct metric *metric = report->request->metric;
+    struct changes changes;
+    struct changes calls;
+    changes_init(&changes, comparison, metric);
+    changes_init(&calls, comparison, &metrics[METRIC_CALLS]);
+    show_totals(report);
+    show_events(report, comparison, changes.by_event);
+    show_functions(report, &comparison->pairing,
+                   (struct change *[]){ changes.self, changes.inclusive, calls.self });
+    if (report->json)
+        json_object_set_new(report->json, "metric", json_string(metric->name));
+    else if (metric != &metrics[METRIC_INSTRUCTIONS])
+        report_note(report, "The rows of events and functions are in %s.", metric->title);
+    changes_clear(&changes);
+    changes_clear(&calls);
 }
 
 bool report_diff(struct report *report, GError **error)
 {
-    if (report->request->n_ranges != 2)
+    const struct request *request = report->request;
+    if (request->n_ranges != 2)
         return fail(error, "diff takes two ranges, as in: diff a..b b..now");
     struct report second = *report;
-    struct filter filter = request_filter(report->request, 1);
-    if (!selection_init(&second.selection, report->profile, &filter, error))
+    second.base = report;
+    struct filter filter = request_filter(request, 1);
+    if (!metric_require(request->metric, report->profile, error) ||
+        !selection_init(&second.selection, report->profile, &filter, error))
         return false;
-    struct side sides[2];
-    measure(&sides[0], report);
-    measure(&sides[1], &second);
+    if (!report->json)
+        report_heading(report, "From %s (old) to %s (new)", request->ranges[0], request->ranges[1]);
+    struct comparison comparison;
+    comparison_init(&comparison, &report->selection, &second.selection);
+    diff_show(&second, &comparison);
+    comparison_clear(&comparison);
     selection_clear(&second.selection);
-
-    g_autoptr(GArray) ranking = rank_changes(report, sides);
-    guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
-    if (report->json)
-        add_json(report, sides, ranking, n_shown);
-    else
-        print_changes(report, sides, ranking, n_shown);
-    report_omitted(report, ranking->len, n_shown, "function");
-    costs_clear(&sides[0].costs);
-    costs_clear(&sides[1].costs);
     return true;
 }

@@ -169,7 +169,7 @@ bool report_findings(struct report *report, GError **error)
     }
     report_omitted(report, findings->len, n_shown, "finding");
     show_sizes(report, &usage);
-    if (heap_parts_has_accesses(report->profile))
+    if (profile_has_accesses(report->profile))
         heap_parts_note_coverage(report);
     else
         report_note(

@@ -8,8 +8,14 @@ enum {
 
 void heap_parts_usage(struct report *report, struct heap_usage *usage)
 {
+    heap_usage_init(usage, &report->selection);
+    heap_parts_note(report);
+}
+
+void heap_parts_note(struct report *report)
+{
     const struct selection *selection = &report->selection;
-    heap_usage_init(usage, selection);
+    report_note_peaks(report);
     if (selection->limits_lanes || selection->limits_nodes)
         report_note(report, "The heap's peak is what the selected allocations held at the peak of "
                             "the whole process.");
@@ -54,7 +60,8 @@ void heap_parts_print_totals(const struct report *report, const struct heap_usag
     const struct selection *selection = &report->selection;
     bool is_at_exit = selection->to == profile_now(report->profile) && report->profile->end;
     struct grid *grid = grid_new("<||<||<");
-    add_total(grid, "Heap peak", usage->total.at_peak, "block");
+    add_total(grid, profile_is_merged(report->profile) ? "Highest peak" : "Heap peak",
+              usage->total.at_peak, "block");
     add_total(grid, "Allocated", usage->total.allocated, "allocation");
     if (selection->from)
         add_total(grid, "Live before", usage->total.at_start, "block");
@@ -83,11 +90,24 @@ json_t *heap_parts_json_stack(const struct profile *profile, uint32_t node)
     return stack;
 }
 
+/* The innermost frame whose source is on this machine and no part of the system. */
+static guint first_frame_of_user(const GArray *frames)
+{
+    for (guint i = 0; i < frames->len; i++) {
+        const char *file = g_array_index(frames, struct source_frame, i).file;
+        if (file && !g_str_has_prefix(file, "/usr/") && g_file_test(file, G_FILE_TEST_EXISTS))
+            return i;
+    }
+    return 0;
+}
+
 void heap_parts_print_stack(const struct report *report, uint32_t node)
 {
     g_autoptr(GArray) frames = source_frames_new();
     source_stack(report->profile, node, frames);
-    guint depth = request_count(report->request, OPTION_DEPTH, DEFAULT_DEPTH);
+    /* A library's frames must not crowd out the line that the user can change. */
+    guint depth = request_count(report->request, OPTION_DEPTH,
+                                MAX(DEFAULT_DEPTH, first_frame_of_user(frames) + 2));
     for (guint i = 0; i < frames->len; i++) {
         if (i == depth) {
             fprintf(report->out, "    (%u more; depth=all shows them)\n", frames->len - i);
@@ -136,11 +156,6 @@ void heap_parts_add_json_traffic(json_t *row, const struct traffic *traffic)
                                           json_count(traffic->written_bytes)));
 }
 
-bool heap_parts_has_accesses(const struct profile *profile)
-{
-    return profile_moment(profile, profile_now(profile))->n_with_accesses != 0;
-}
-
 void heap_parts_note_unindexed(struct report *report)
 {
     if (profile_moment(report->profile, report->selection.to)->tallies[TALLY_UNINDEXED_BLOCKS])
@@ -156,5 +171,17 @@ void heap_parts_note_coverage(struct report *report)
     if (n_covered != to->clock - from->clock)
         report_note(report, "Accesses were recorded during %s of these %s instructions.",
                     text_count(n_covered).text, text_count(to->clock - from->clock).text);
+    heap_parts_note_unindexed(report);
+}
+
+void heap_parts_note_scan(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (profile->end &&
+        profile->answers.scan_clock != profile_moment(profile, profile_now(profile))->clock)
+        report_note(report,
+                    "The leaks are from a scan after %s instructions, not from the end; "
+                    "--with=leaks scans there.",
+                    text_count(profile->answers.scan_clock).text);
     heap_parts_note_unindexed(report);
 }

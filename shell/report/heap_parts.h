@@ -10,6 +10,7 @@ enum {
 
 /* heap_usage_init for the report's selection, with a note on whatever is not exact. */
 void heap_parts_usage(struct report *report, struct heap_usage *usage);
+void heap_parts_note(struct report *report);
 
 /* {peak_bytes, live_bytes, allocated_bytes, allocations, ...} */
 json_t *heap_parts_json_totals(const struct heap_usage *usage);
@@ -25,7 +26,8 @@ char *heap_parts_callers(const struct profile *profile, uint32_t node);
 const char *heap_parts_frame_label(const struct source_frame *frame);
 
 void heap_parts_add_json_traffic(json_t *row, const struct traffic *traffic);
-bool heap_parts_has_accesses(const struct profile *profile);
 /* These add a note if some accesses, or some blocks, could not be seen. */
 void heap_parts_note_coverage(struct report *report);
 void heap_parts_note_unindexed(struct report *report);
+/* The same for the scan for leaks, and if that was not at the end. */
+void heap_parts_note_scan(struct report *report);

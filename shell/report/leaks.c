@@ -25,7 +25,7 @@ static GArray *merge_leaks(const struct selection *selection, struct leak_row to
         const struct leak_row *row = &g_array_index(profile->answers.leaks, struct leak_row, i);
         const struct heap_site *site = profile_heap_site(profile, row->site);
         if (!selection_has(selection, site->node, site->lane) ||
-            row->born_segment < selection->from || row->born_segment >= selection->to)
+            !selection_has_segment(selection, row->born_segment))
             continue;
         uint32_t number = pair_map_number(
             numbers, heap_usage_number_stack(paths, profile, site->node), row->kind);
@@ -59,14 +59,7 @@ void report_leak_totals(struct report *report)
         grid_finish(grid, report->out, report->use_colour);
     else
         json_object_set_new(report->json, "leak_totals", by_kind);
-    const struct profile *profile = report->profile;
-    if (profile->end &&
-        profile->answers.scan_clock != profile_moment(profile, profile_now(profile))->clock)
-        report_note(report,
-                    "The leaks are from a scan after %s instructions, not from the end; "
-                    "--with=leaks scans there.",
-                    text_count(profile->answers.scan_clock).text);
-    heap_parts_note_unindexed(report);
+    heap_parts_note_scan(report);
 }
 
 bool report_leaks(struct report *report, GError **error)

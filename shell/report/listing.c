@@ -72,8 +72,7 @@ static void merge_lines(GArray *listing)
     g_array_set_size(listing, n_kept);
 }
 
-/* The file's lines; none, with a note, if it cannot be read. */
-static char **read_source(struct report *report, const char *path)
+char **listing_read_source(struct report *report, const char *path)
 {
     struct stat status;
     g_autofree char *text = NULL;
@@ -206,7 +205,7 @@ void listing_show(struct report *report, GArray *listing, uint64_t total, bool w
         const char *file = line_at(listing, first)->file;
         while (end < listing->len && line_at(listing, end)->file == file)
             end++;
-        g_auto(GStrv) source = read_source(report, file);
+        g_auto(GStrv) source = listing_read_source(report, file);
         struct page page = { report, NULL, source, (int)g_strv_length(source), total, with_self };
         for (guint i = first; list && i < end; i++)
             json_array_append_new(list, line_json(&page, line_at(listing, i)));

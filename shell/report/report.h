@@ -17,9 +17,12 @@ struct report {
     struct selection selection;
     FILE *out;
     bool use_colour;
+    bool use_markdown;
     json_t *json;
     /* What the reader must know about the numbers. */
     GPtrArray *notes;
+    /* The older one, if two profiles or ranges are compared. */
+    struct report *base;
 };
 
 /* What each can be sorted by; they end with NULL. */
@@ -30,6 +33,9 @@ extern const char *const heap_columns[];
 extern const char *const event_columns[];
 extern const char *const diff_columns[];
 extern const char *const access_columns[];
+extern const char *const process_columns[];
+/* By `enum process_end`. */
+extern const char *const report_state_names[];
 
 bool report_summary(struct report *report, GError **error);
 bool report_status(struct report *report, GError **error);
@@ -48,6 +54,7 @@ bool report_accesses(struct report *report, GError **error);
 bool report_findings(struct report *report, GError **error);
 bool report_leaks(struct report *report, GError **error);
 bool report_who(struct report *report, GError **error);
+bool report_processes(struct report *report, GError **error);
 /* The part of `leaks` that `summary` shows too. The profile must have a scan. */
 void report_leak_totals(struct report *report);
 
@@ -55,16 +62,30 @@ void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2
 /* These add a note if the run had more contexts, or more events, than it could keep. */
 void report_note_overflow(struct report *report);
 void report_note_dropped_events(struct report *report);
+void report_note_dropped_points(struct report *report);
+/* This one passes on what a merge left out. */
+void report_note_remarks(struct report *report);
+/* This one, if the profile is merged, says what its peak means. */
+void report_note_peaks(struct report *report);
+/* False for a merged profile. */
+bool report_require_time(const struct report *report, GError **error);
 /* costs_init for the report's selection, with a note on whatever is not exact. */
 void report_costs(struct report *report, struct costs *costs);
 
-/* A line with the text, followed by the range and filters in force. */
+/* A line of text, or a paragraph of Markdown. */
+void report_paragraph(const struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The range and filters in force, each after a comma; for the caller to free. */
+char *report_filters(const struct report *report);
+/* A line with the text, followed by those. */
 void report_heading(const struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* How many rows to show. A script gets all of them unless it sets a limit. */
 guint report_limit(const struct report *report, guint n_rows, guint text_default);
 /* Says how many rows the limit hid, if any. */
 void report_omitted(struct report *report, guint n_rows, guint n_shown, const char *noun);
+
+/* Adds the notes, and in JSON the warnings, and ends the output. */
+void report_finish(struct report *report, const GPtrArray *warnings);
 
 /* A row in a ranking: by descending keys, then by ascending name if set, then by index. */
 struct rank {

@@ -15,6 +15,7 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_DEPTH] = { "depth", "N|all", "how many frames" },
     [OPTION_DIRECTORY] = { "directory", "FILE", "where a relative file name starts" },
     [OPTION_TYPE] = { "type", "TYPE", "lay the counts over the fields of this type" },
+    [OPTION_METRIC] = { "metric", "METRIC", "the kind of cost; instructions by default" },
 };
 
 static bool parse_count(const char *text, guint *count)
@@ -102,7 +103,8 @@ bool request_parse(struct request *request, char *const *words, const struct syn
     if (request->n_arguments < syntax->min_arguments)
         return fail(error, "usage: %s %s", words[0], usage);
     request->wants_json = g_strcmp0(request->options[OPTION_FORMAT], "json") == 0;
-    return find_column(request, syntax->columns, error);
+    request->metric = metric_find(request->options[OPTION_METRIC], error);
+    return request->metric && find_column(request, syntax->columns, error);
 }
 
 struct filter request_filter(const struct request *request, size_t range)

@@ -1,7 +1,7 @@
 /* The words of a report command, sorted into range, options and arguments. */
 #pragma once
 
-#include "shell/query/selection.h"
+#include "shell/query/metrics.h"
 
 enum option {
     OPTION_UNDER,
@@ -14,6 +14,7 @@ enum option {
     OPTION_DEPTH,
     OPTION_DIRECTORY,
     OPTION_TYPE,
+    OPTION_METRIC,
     N_OPTIONS
 };
 
@@ -32,6 +33,8 @@ struct request {
     size_t n_arguments;
     /* Which of the command's columns to sort by; the first by default. */
     unsigned column;
+    /* Instructions by default. */
+    const struct metric *metric;
     bool wants_json;
 };
 

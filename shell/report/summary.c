@@ -9,11 +9,6 @@ enum {
     MAX_COMMAND_CHARACTERS = 200,
 };
 
-static const char *const state_names[] = {
-    [END_NONE] = "running", [END_EXIT] = "exited",        [END_SIGNAL] = "killed",
-    [END_EXEC] = "exec",    [END_UNTRACED_EXEC] = "exec",
-};
-
 static char *describe_end(const struct profile *profile)
 {
     switch (profile->end) {
@@ -36,13 +31,13 @@ static void show_process(struct report *report)
     const struct profile *profile = report->profile;
     if (!report->json) {
         g_autofree char *command = text_join_quoted(profile->command);
-        g_autofree char *valid = g_utf8_make_valid(command, -1);
-        bool is_long = g_utf8_strlen(valid, -1) > MAX_COMMAND_CHARACTERS;
-        g_autofree char *shown =
-            is_long ? g_utf8_substring(valid, 0, MAX_COMMAND_CHARACTERS) : NULL;
+        g_autofree char *shown = text_shortened(command, MAX_COMMAND_CHARACTERS);
         g_autofree char *end = describe_end(profile);
-        text_line(report->out, "%s%s (pid %u) %s", is_long ? shown : valid, is_long ? "..." : "",
-                  profile->pid, end);
+        if (profile_is_merged(profile))
+            text_line(report->out, "%s processes, merged; the first ran %s",
+                      text_count(profile->processes->len).text, shown);
+        else
+            text_line(report->out, "%s (pid %u) %s", shown, profile->pid, end);
         return;
     }
     json_t *command = report_json_list(report, "command");
@@ -51,8 +46,12 @@ static void show_process(struct report *report)
     json_object_set_new(report->json, "pid", json_count(profile->pid));
     json_object_set_new(report->json, "parent_pid", json_count(profile->parent_pid));
     json_object_set_new(report->json, "cpu", json_text(profile->cpu));
-    json_object_set_new(report->json, "state", json_string(state_names[profile->end]));
-    if (profile->end == END_EXIT)
+    json_object_set_new(
+        report->json, "state",
+        json_string(profile_is_merged(profile) ? "merged" : report_state_names[profile->end]));
+    if (profile_is_merged(profile))
+        json_object_set_new(report->json, "processes", json_count(profile->processes->len));
+    else if (profile->end == END_EXIT)
         json_object_set_new(report->json, "exit_status", json_integer(profile->exit_status));
 }
 
@@ -68,7 +67,7 @@ static void note_process(struct report *report)
         report_note(report, "%s was not profiled; --trace-children=yes follows an exec.",
                     profile->exec_path);
     uint64_t n_forks = selection_tally(&report->selection, TALLY_FORKS);
-    if (n_forks)
+    if (n_forks && !profile_is_merged(profile))
         report_note(report,
                     "It forked %s time%s. A child that did more than exec has its own profile.",
                     text_count(n_forks).text, text_plural(n_forks));

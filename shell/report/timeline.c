@@ -1,4 +1,5 @@
 /* `timeline`: marks, events and the heap's peak, in order. */
+#include "shell/query/occurrences.h"
 #include "shell/report/heap_chart.h"
 #include "shell/report/heap_parts.h"
 
@@ -14,13 +15,6 @@ struct entry {
     const struct event_point *point;
     uint64_t live_bytes;
 };
-
-static bool is_selected(const struct selection *selection, const struct event_point *point)
-{
-    return (!selection->has_event || selection->has_event[point->event]) &&
-           (selection->thread == ALL_THREADS || point->thread == ALL_THREADS ||
-            point->thread == selection->thread);
-}
 
 static void add_mark(GArray *entries, const struct profile *profile, guint index)
 {
@@ -54,7 +48,7 @@ static GArray *list_entries(const struct selection *selection, guint limit, guin
             const struct event_point *point = profile_event_point(profile, next);
             struct entry entry = { point->clock, point->is_end ? "end" : "begin",
                                    profile->event_names->pdata[point->event], point };
-            if (is_selected(selection, point) && (*n_points)++ < limit)
+            if (occurrences_selects(selection, point) && (*n_points)++ < limit)
                 g_array_append_val(entries, entry);
         }
         struct entry peak = { moment->peak_clock, "peak", "heap", NULL,
@@ -113,7 +107,8 @@ static void print_entries(const struct report *report, const GArray *entries)
 
 bool report_timeline(struct report *report, GError **error)
 {
-    (void)error;
+    if (!report_require_time(report, error))
+        return false;
     guint limit = report_limit(report, G_MAXUINT, DEFAULT_POINTS);
     guint n_points = 0;
     g_autoptr(GArray) entries = list_entries(&report->selection, limit, &n_points);
@@ -128,10 +123,6 @@ bool report_timeline(struct report *report, GError **error)
         print_entries(report, entries);
     }
     report_omitted(report, n_points, MIN(limit, n_points), "event point");
-    uint64_t n_dropped = selection_tally(&report->selection, TALLY_DROPPED_POINTS);
-    if (n_dropped)
-        report_note(report,
-                    "Another %s begins and ends were not kept in order; 'events' counts them all.",
-                    text_count(n_dropped).text);
+    report_note_dropped_points(report);
     return true;
 }

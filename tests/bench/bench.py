@@ -2,16 +2,16 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable
 
 import latency
+import scale
 import workloads
+from usage import Usage, measure
 
 LIVEGRIND = os.environ["LIVEGRIND"]
 VALGRIND = os.environ["VALGRIND"]
@@ -26,25 +26,7 @@ TOOLS = {
 }
 
 
-@dataclass
-class Usage:
-    cpu_s: float
-    peak_kib: float
-
-
 Results = dict[str, dict[str, Usage]]
-
-
-def measure(command: list[str], directory: Path) -> Usage:
-    """User and system time, children included, and the largest resident size among them."""
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL, stderr=log)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = status
-        if status:
-            log.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()}")
-    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 
 
 def run_workload(name: str, tools: list[str], n_runs: int) -> dict[str, Usage]:
@@ -93,6 +75,7 @@ def main() -> None:
         print_table("CPU time", results, "s", lambda usage: usage.cpu_s)
         print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024)
     latency.report(LIVEGRIND)
+    scale.report(LIVEGRIND)
 
 
 if __name__ == "__main__":

@@ -34,3 +34,12 @@ def spawn():
     for child in children:
         child.kill()
         child.wait()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from browser import Browser
+
+    started = Browser()
+    yield started
+    started.driver.quit()

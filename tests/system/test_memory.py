@@ -226,8 +226,7 @@ def test_bytes_agree_with_dhat():
         )
 
 
-def test_dhat_export_opens_in_its_viewer():
-    need("chromium")
+def test_dhat_export_opens_in_its_viewer(browser):
     made = profile(build("read_counts.c"), options=ACCESSES)
     made.text("export", "dhat", "dhat.json")
     runtime = (Path(succeed(LIVEGRIND, "libdir").strip()) / "default.supp").resolve().parent
@@ -241,15 +240,7 @@ def test_dhat_export_opens_in_its_viewer():
         gInput.dispatchEvent(new Event("change"));
         </script>"""
     )
-    flags = (
-        "headless disable-gpu disable-quic no-first-run disable-background-networking "
-        "disable-component-update disable-sync user-data-dir=browser "
-        "virtual-time-budget=5000 dump-dom"
-    ).split()
-    flags += ["no-sandbox"] * (os.geteuid() == 0)
-    page = succeed(
-        "chromium", *(f"--{flag}" for flag in flags), Path("page.html").absolute().as_uri()
-    )
-    text = re.sub(r"<script>.*?</script>|<[^>]*>", "", page, flags=re.S)
+    browser.open("page.html")
+    text = browser.text_once_it_has("Total:")
     assert re.search(r"Total: +48,000 bytes", text) and re.search(r"Reads: +66,000 bytes", text)
     assert "make_table (read_counts.c:" in text

@@ -1,4 +1,4 @@
-/* core/base/platform.h, on libc. */
+/* The rest of core/base/platform.h on libc, and a disk that can fill up. */
 #include "core/base/platform.h"
 #include "tests/unit/unit.h"
 
@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 size_t unit_disk_space_bytes = SIZE_MAX;
 
@@ -15,17 +14,6 @@ void *platform_alloc(const char *tag, size_t size_bytes)
 {
     (void)tag;
     return g_malloc0(size_bytes);
-}
-
-void *platform_resize(const char *tag, void *memory, size_t size_bytes)
-{
-    (void)tag;
-    return g_realloc(memory, size_bytes);
-}
-
-void platform_free(void *memory)
-{
-    g_free(memory);
 }
 
 void *platform_map_pages(size_t size_bytes)
@@ -39,28 +27,16 @@ void platform_zero_pages(void *start, size_t size_bytes)
     memset(start, 0, size_bytes);
 }
 
-uint32_t platform_adler32(const uint8_t *bytes, size_t size_bytes)
-{
-    return (uint32_t)adler32_z(1, bytes, size_bytes);
-}
+int write_to_small_disk(int fd, const void *bytes, size_t size_bytes,
+                        uint64_t offset) __asm__("__wrap_platform_write_at");
 
-int platform_read_at(int fd, void *bytes, size_t size_bytes, uint64_t offset)
-{
-    return pread(fd, bytes, size_bytes, (off_t)offset) == (ssize_t)size_bytes ? 0 : EIO;
-}
-
-int platform_write_at(int fd, const void *bytes, size_t size_bytes, uint64_t offset)
+int write_to_small_disk(int fd, const void *bytes, size_t size_bytes, uint64_t offset)
 {
     size_t n_allowed = MIN(size_bytes, unit_disk_space_bytes);
     unit_disk_space_bytes -= n_allowed;
     if (n_allowed == size_bytes || size_bytes > UNIT_ATOMIC_BYTES)
         assert_int_equal(pwrite(fd, bytes, n_allowed, (off_t)offset), n_allowed);
     return n_allowed == size_bytes ? 0 : ENOSPC;
-}
-
-int platform_truncate(int fd, uint64_t size_bytes)
-{
-    return ftruncate(fd, (off_t)size_bytes) == 0 ? 0 : errno;
 }
 
 void platform_broken_invariant(const char *condition, const char *file, int line)

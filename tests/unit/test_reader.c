@@ -110,6 +110,12 @@ UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
         "dump-callgraph thread=1",
         "export callgrind /dev/null",
         "export massif /dev/null",
+        "export html /dev/null",
+        "export pprof /dev/null",
+        "export folded /dev/null metric=allocated",
+        "export trace /dev/null",
+        "export dot /dev/null",
+        "processes",
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     struct binaries *binaries = binaries_new();

@@ -1,0 +1,45 @@
+/* What the tool's writer of profiles needs of core/base/platform.h, on libc. */
+#include "core/base/platform.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+void *platform_resize(const char *tag, void *memory, size_t size_bytes)
+{
+    (void)tag;
+    return g_realloc(memory, size_bytes);
+}
+
+void platform_free(void *memory)
+{
+    g_free(memory);
+}
+
+uint32_t platform_adler32(const uint8_t *bytes, size_t size_bytes)
+{
+    return (uint32_t)adler32_z(1, bytes, size_bytes);
+}
+
+int platform_read_at(int fd, void *bytes, size_t size_bytes, uint64_t offset)
+{
+    return pread(fd, bytes, size_bytes, (off_t)offset) == (ssize_t)size_bytes ? 0 : EIO;
+}
+
+int platform_write_at(int fd, const void *bytes, size_t size_bytes, uint64_t offset)
+{
+    for (size_t done = 0; done < size_bytes;) {
+        ssize_t n_written =
+            pwrite(fd, (const char *)bytes + done, size_bytes - done, (off_t)(offset + done));
+        if (n_written < 0)
+            return errno;
+        done += (size_t)n_written;
+    }
+    return 0;
+}
+
+int platform_truncate(int fd, uint64_t size_bytes)
+{
+    return ftruncate(fd, (off_t)size_bytes) == 0 ? 0 : errno;
+}

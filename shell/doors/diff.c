@@ -1,0 +1,207 @@
+/* `livegrind diff`: compares two saved profiles, and checks the limits. */
+#include "shell/command/commands.h"
+#include "shell/doors/doors.h"
+#include "shell/export/export.h"
+#include "shell/report/gates.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] = "OLD NEW [RANGE [RANGE]] [--fail-above=LIMIT...]";
+
+struct diff_arguments {
+    const char *paths[N_SIDES];
+    GArray *gates;
+    char *page;
+    bool wants_markdown;
+    /* What the command `diff` takes too. */
+    GPtrArray *words;
+    struct request request;
+};
+
+static bool add_gate(GArray *gates, const char *text, GError **error)
+{
+    g_array_set_size(gates, gates->len + 1);
+    return gate_parse(&g_array_index(gates, struct gate, gates->len - 1), text, error);
+}
+
+static bool take_format(struct diff_arguments *parsed, const char *format, GError **error)
+{
+    parsed->wants_markdown = strcmp(format, "markdown") == 0;
+    if (strcmp(format, "json") == 0)
+        g_ptr_array_add(parsed->words, "format=json");
+    else if (!parsed->wants_markdown && strcmp(format, "text") != 0)
+        return fail(error, "--format takes text, json or markdown, not '%s'", format);
+    return true;
+}
+
+static bool parse(struct diff_arguments *parsed, char **words, GError **error)
+{
+    g_ptr_array_add(parsed->words, "diff");
+    size_t n_paths = 0;
+    for (char *value = NULL; *words; words++) {
+        bool is_good = true;
+        if (**words != '-' && n_paths < N_SIDES)
+            parsed->paths[n_paths++] = *words;
+        else if (doors_take_value(&words, "--fail-above", &value))
+            is_good = add_gate(parsed->gates, value, error);
+        else if (doors_take_value(&words, "--format", &value) ||
+                 doors_take_value(&words, "format", &value))
+            is_good = take_format(parsed, value, error);
+        else if (doors_take_value(&words, "--html", &parsed->page))
+            is_good = *parsed->page || fail(error, "--html needs a file name");
+        else
+            g_ptr_array_add(parsed->words, *words);
+        if (!is_good)
+            return false;
+    }
+    g_ptr_array_add(parsed->words, NULL);
+    return request_parse(&parsed->request, (char **)parsed->words->pdata,
+                         &commands_find("diff", NULL)->syntax, usage, error) &&
+           (n_paths == N_SIDES || fail(error, "usage: livegrind diff %s", usage));
+}
+
+static void note_differences(struct report *report)
+{
+    const struct profile *old = report->base->profile;
+    const struct profile *new = report->profile;
+    g_autofree char *old_command = text_join_quoted(old->command);
+    g_autofree char *new_command = text_join_quoted(new->command);
+    if (strcmp(old_command, new_command) != 0)
+        report_note(report, "The commands differ, so functions are matched by name: %s, then %s.",
+                    old_command, new_command);
+    if (strcmp(old->cpu, new->cpu) != 0)
+        report_note(report, "The CPUs differ: %s, then %s.", old->cpu, new->cpu);
+    if (old->has_pages_as_heap != new->has_pages_as_heap)
+        report_note(report, "Only one run had --pages-as-heap, so the heaps are not comparable.");
+    if (old->end != new->end || old->exit_status != new->exit_status)
+        report_note(report, "The runs ended differently: %s (status %d), then %s (status %d).",
+                    report_state_names[old->end], old->exit_status, report_state_names[new->end],
+                    new->exit_status);
+    if (old->processes->len != new->processes->len)
+        report_note(report, "The numbers of processes differ: %u, then %u.",
+                    MAX(old->processes->len, 1), MAX(new->processes->len, 1));
+    report_note_remarks(report->base);
+    report_note_remarks(report);
+}
+
+/* One range is for both sides. */
+static struct filter filter_of(const struct request *request, enum side side)
+{
+    return request_filter(request, request->n_ranges == N_SIDES ? side : 0);
+}
+
+/* A run that was cut short costs less, and would pass any limit. */
+static bool check_complete(const struct report *report, enum side side, GError **error)
+{
+    const struct profile *profile = report->profile;
+    const char *range = filter_of(report->request, side).range;
+    bool ends_at_mark =
+        range && !g_str_has_suffix(range, "..") && !g_str_has_suffix(range, "..now");
+    bool has_ended = profile->end != END_NONE;
+    for (guint i = 0; i < profile->processes->len; i++)
+        has_ended &= profile_process(profile, i)->end != END_NONE;
+    return has_ended || ends_at_mark ||
+           fail(error, "cannot check the limits: %s %s; a range that ends at a mark can be checked",
+                profile->path, profile->damage ? "is damaged" : "is of a run that had not ended");
+}
+
+static int judge(const GArray *gates, struct report *report, const struct comparison *comparison,
+                 GArray *verdicts, GError **error)
+{
+    if (gates->len &&
+        !(check_complete(report->base, OLD, error) && check_complete(report, NEW, error)))
+        return STATUS_FAILED;
+    for (guint i = 0; i < gates->len; i++) {
+        const struct gate *gate = &g_array_index(gates, struct gate, i);
+        if (!gate_judge(gate, report, comparison, verdicts, error)) {
+            g_prefix_error(error, "--fail-above=%s: ", gate->text);
+            return STATUS_USAGE;
+        }
+    }
+    return STATUS_OK;
+}
+
+/* The line that says where it went is no part of the report. */
+static bool write_page(struct report report, const char *path, GError **error)
+{
+    struct request request = *report.request;
+    request.options[OPTION_LIMIT] = NULL;
+    report.request = &request;
+    report.out = stderr;
+    return export_to_file(&report, "html", path, error);
+}
+
+static int compare(const struct diff_arguments *parsed, struct report *report, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+    const struct profile *profiles[] = { report->base->profile, report->profile };
+    for (enum side side = OLD; side < N_SIDES; side++) {
+        if (!metric_require(report->request->metric, profiles[side], error))
+            return STATUS_FAILED;
+        if (profiles[side]->damage) {
+            complain("warning: %s", profiles[side]->damage);
+            g_ptr_array_add(warnings, profiles[side]->damage);
+        }
+    }
+    note_differences(report);
+    struct comparison comparison;
+    comparison_init(&comparison, &report->base->selection, &report->selection);
+    g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(struct verdict));
+    int status = judge(parsed->gates, report, &comparison, verdicts, error);
+    if (!status && parsed->page && !write_page(*report, parsed->page, error))
+        status = STATUS_FAILED;
+    if (!status) {
+        if (!report->json)
+            report_heading(report, "From %s to %s", parsed->paths[OLD], parsed->paths[NEW]);
+        status = gates_show(report, &comparison, verdicts) ? STATUS_EXCEEDED : STATUS_OK;
+        diff_show(report, &comparison);
+        report_finish(report, warnings);
+    }
+    comparison_clear(&comparison);
+    return status;
+}
+
+static bool open_side(struct report *report, const struct diff_arguments *parsed, enum side side,
+                      struct binaries *binaries, GError **error)
+{
+    report->profile = profile_open(parsed->paths[side], binaries, error);
+    if (!report->profile)
+        return false;
+    struct filter filter = filter_of(report->request, side);
+    if (selection_init(&report->selection, report->profile, &filter, error))
+        return true;
+    g_prefix_error(error, "%s: ", parsed->paths[side]);
+    return false;
+}
+
+int door_diff(char **arguments, GError **error)
+{
+    g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    struct diff_arguments parsed = { .gates = gates, .words = words };
+    if (!parse(&parsed, arguments, error))
+        return STATUS_USAGE;
+
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    struct report sides[N_SIDES] = { { .request = &parsed.request,
+                                       .out = stdout,
+                                       .use_colour = text_wants_colour(STDOUT_FILENO),
+                                       .use_markdown = parsed.wants_markdown,
+                                       .json = parsed.request.wants_json ? json_object() : NULL,
+                                       .notes = notes } };
+    sides[NEW] = sides[OLD];
+    sides[NEW].base = &sides[OLD];
+    struct binaries *binaries = binaries_new();
+    int status = open_side(&sides[OLD], &parsed, OLD, binaries, error) &&
+                         open_side(&sides[NEW], &parsed, NEW, binaries, error)
+                     ? compare(&parsed, &sides[NEW], error)
+                     : STATUS_FAILED;
+    for (enum side side = OLD; side < N_SIDES; side++) {
+        selection_clear(&sides[side].selection);
+        profile_free((struct profile *)sides[side].profile);
+    }
+    json_decref(sides[NEW].json);
+    binaries_free(binaries);
+    return status;
+}

@@ -1,0 +1,56 @@
+/* `livegrind merge`: adds profiles up, and shows the result's processes. */
+#include "shell/merge/merge.h"
+#include "shell/base/output.h"
+#include "shell/command/commands.h"
+#include "shell/doors/doors.h"
+
+#include <string.h>
+
+struct merge_arguments {
+    char *output;
+    /* These end with NULL. The second is for `livegrind report`. */
+    GPtrArray *inputs;
+    GPtrArray *report;
+};
+
+static bool parse(struct merge_arguments *parsed, char **words, GError **error)
+{
+    for (bool has_options = true; *words; words++) {
+        if (!has_options || **words != '-')
+            g_ptr_array_add(parsed->inputs, *words);
+        else if (strcmp(*words, "--") == 0)
+            has_options = false;
+        else if (!doors_take_value(&words, "--out", &parsed->output) &&
+                 !doors_take_value(&words, "-o", &parsed->output))
+            g_ptr_array_add(parsed->report, *words);
+    }
+    if (!parsed->output || !*parsed->output || !parsed->inputs->len)
+        return fail(error, "usage: livegrind merge -o FILE FILE...");
+    for (guint i = 0; i < parsed->inputs->len; i++)
+        if (output_is_same_file(parsed->output, parsed->inputs->pdata[i]))
+            return fail(error, "%s is both the output and one of the files to merge",
+                        parsed->output);
+    g_ptr_array_add(parsed->inputs, NULL);
+    g_ptr_array_add(parsed->report, NULL);
+    parsed->report->pdata[0] = parsed->output;
+    return true;
+}
+
+int door_merge(char **arguments, GError **error)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    g_autoptr(GPtrArray) report = g_ptr_array_new();
+    g_ptr_array_add(report, NULL);
+    char command[] = "processes";
+    g_ptr_array_add(report, command);
+    struct merge_arguments parsed = { NULL, inputs, report };
+    if (!parse(&parsed, arguments, error) ||
+        !request_parse(&(struct request){ 0 }, (char **)report->pdata + 1,
+                       &commands_find(command, NULL)->syntax, "", error))
+        return STATUS_USAGE;
+    if (!merge_files((char **)inputs->pdata, parsed.output, error))
+        return STATUS_FAILED;
+    complain("wrote %s; the heap's curve and the order of events stay in the single files",
+             parsed.output);
+    return door_report((char **)report->pdata, error);
+}

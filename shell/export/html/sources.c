@@ -1,0 +1,130 @@
+/* The page's source lines, with their instructions and calls. */
+#include "shell/export/html/page.h"
+
+#include "shell/query/line_costs.h"
+#include "shell/report/function_table.h"
+#include "shell/report/listing.h"
+
+enum {
+    /* Shared out among the periods, each of which has rows of its own. */
+    MAX_FUNCTIONS = 5000,
+    CONTEXT_LINES = 4,
+    MAX_LINE_CHARACTERS = 300,
+};
+
+struct sources {
+    struct page *page;
+    /* By interned path, a file's place plus 1; and for each, its lines. */
+    GHashTable *places;
+    GPtrArray *texts;
+    json_t *files;
+};
+
+/* The costliest of those whose source can be read. */
+static bool *choose_functions(struct page *page)
+{
+    const struct profile *profile = page->report->profile;
+    struct costs costs;
+    costs_init(&costs, &page->report->selection);
+    g_autoptr(GArray) ranking = function_table_rank(profile, &costs, COLUMN_INCLUSIVE);
+    costs_clear(&costs);
+    bool *is_chosen = g_new0(bool, profile->functions->len + 1);
+    guint limit = MAX_FUNCTIONS / MIN(page->periods->len, 10);
+    guint n_with_source = 0;
+    for (guint place = 0; place < ranking->len; place++) {
+        uint32_t function = ranking_index(ranking, place);
+        const char *file =
+            source_own_line(profile, &profile_function(profile, function)->entry).file;
+        if (file && g_file_test(file, G_FILE_TEST_IS_REGULAR))
+            is_chosen[function] = n_with_source++ < limit;
+    }
+    if (n_with_source > limit)
+        report_note(page->report, "The page has the source of the %s costliest of %s functions.",
+                    text_count(limit).text, text_count(n_with_source).text);
+    return is_chosen;
+}
+
+/* Puts the text around a line on the page, and returns the file's place. */
+static guint include_line(struct sources *sources, const char *file, int line)
+{
+    guint successor = GPOINTER_TO_UINT(g_hash_table_lookup(sources->places, file));
+    if (!successor) {
+        char **lines = listing_read_source(sources->page->report, file);
+        GPtrArray *text = g_ptr_array_new_with_free_func(g_free);
+        for (char **each = lines; *each; each++)
+            g_ptr_array_add(text, *each);
+        g_free(lines);
+        g_ptr_array_add(sources->texts, text);
+        json_array_append_new(sources->files,
+                              json_pack("{so s{}}", "path", json_text(file), "lines"));
+        successor = sources->texts->len;
+        g_hash_table_insert(sources->places, (void *)file, GUINT_TO_POINTER(successor));
+    }
+    const GPtrArray *text = sources->texts->pdata[successor - 1];
+    json_t *lines = json_object_get(json_array_get(sources->files, successor - 1), "lines");
+    for (int64_t near = MAX(line - CONTEXT_LINES, 1);
+         near <= MIN((int64_t)line + CONTEXT_LINES, text->len); near++) {
+        g_autofree char *number = g_strdup_printf("%d", (int)near);
+        if (json_object_get(lines, number))
+            continue;
+        g_autofree char *shown = text_shortened(text->pdata[near - 1], MAX_LINE_CHARACTERS);
+        json_object_set_new(lines, number, json_string(shown));
+    }
+    return successor - 1;
+}
+
+static void append_place(struct sources *sources, json_t *list, uint32_t function, const char *file,
+                         int line)
+{
+    PAGE_APPEND(list, sources->page->pairing.group_of[NEW][function],
+                include_line(sources, file, MAX(line, 0)), (uint64_t)MAX(line, 0));
+}
+
+static void add_lines(struct sources *sources, const struct selection *period,
+                      const bool *functions, json_t *list)
+{
+    g_autofree uint64_t *counts = line_costs_blocks(period);
+    if (!counts) {
+        report_note(sources->page->report,
+                    "This filter gives costs only per function and call, not per line.");
+        return;
+    }
+    g_autoptr(GArray) lines =
+        line_costs_sum(period->profile, counts, functions, source_choose_own, NULL);
+    for (guint i = 0; i < lines->len; i++) {
+        const struct line_cost *cost = &g_array_index(lines, struct line_cost, i);
+        append_place(sources, list, cost->function, cost->file, cost->line);
+        PAGE_APPEND(list, cost->self);
+    }
+}
+
+static void add_calls(struct sources *sources, const struct selection *period,
+                      const bool *functions, json_t *list)
+{
+    struct costs costs;
+    costs_init(&costs, period);
+    g_autoptr(GArray) calls = costs_calls(&costs, period->profile, functions);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct call *call = &g_array_index(calls, struct call, i);
+        if (!functions[call->caller])
+            continue;
+        append_place(sources, list, call->caller, call->file, call->line);
+        PAGE_APPEND(list, sources->page->pairing.group_of[NEW][call->callee], call->count,
+                    call->inclusive);
+    }
+    costs_clear(&costs);
+}
+
+void page_add_sources(struct page *page)
+{
+    g_autofree bool *functions = choose_functions(page);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    struct sources sources = { page, places, texts, page_list(page->data, "files") };
+    json_t *lines = page_list(page->data, "lines");
+    json_t *calls = page_list(page->data, "calls");
+    for (guint i = 0; i < page->periods->len; i++) {
+        add_lines(&sources, page_period(page, i), functions, page_list(lines, NULL));
+        add_calls(&sources, page_period(page, i), functions, page_list(calls, NULL));
+    }
+}

@@ -1,0 +1,142 @@
+/* Chrome's trace format, for Perfetto and speedscope: marks, events and the heap over time.
+ * The format's microsecond is one instruction. */
+#include "shell/base/pair_map.h"
+#include "shell/export/export.h"
+#include "shell/query/heap_usage.h"
+#include "shell/query/occurrences.h"
+
+enum {
+    MARKS_TRACK = 1,
+    FIRST_EVENT_TRACK,
+};
+
+struct writer {
+    const struct profile *profile;
+    FILE *out;
+    const char *separator;
+    /* By thread and by which of its tracks. */
+    GHashTable *tracks;
+    /* For each track, the ends of the spans that are open. */
+    GPtrArray *open_ends;
+};
+
+/* Takes `name` and `more`. */
+static void write_entry(struct writer *writer, const char *phase, guint track, uint64_t clock,
+                        json_t *name, json_t *more)
+{
+    json_t *entry = json_pack(
+        "{so ss so so so}", "name", json_is_null(name) ? json_string("") : name, "ph", phase, "ts",
+        json_count(clock), "pid", json_count(writer->profile->pid), "tid", json_count(track));
+    json_object_update_new(entry, more);
+    fputs(writer->separator, writer->out);
+    json_dumpf(entry, writer->out, JSON_COMPACT);
+    json_decref(entry);
+    writer->separator = ",\n";
+}
+
+static void write_name(struct writer *writer, const char *kind, guint track, const char *name)
+{
+    write_entry(writer, "M", track, 0, json_string(kind),
+                json_pack("{s{so}}", "args", "name", json_text(name)));
+}
+
+static void write_marks(struct writer *writer, const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    write_name(writer, "thread_name", MARKS_TRACK, "marks");
+    guint from = selection->from;
+    for (guint to = from + 1; to <= selection->to; to++) {
+        const struct moment *end = profile_moment(profile, to);
+        if (!selection_moment_name(profile, to))
+            continue;
+        uint64_t start = profile_moment(profile, from)->clock;
+        g_autofree char *range = g_strconcat(selection_moment_name(profile, from), "..",
+                                             selection_moment_name(profile, to), NULL);
+        write_entry(writer, "X", MARKS_TRACK, start, json_text(range),
+                    json_pack("{ss so}", "cat", "range", "dur", json_count(end->clock - start)));
+        if (end->mark)
+            write_entry(writer, "i", MARKS_TRACK, end->clock, json_text(end->mark),
+                        json_pack("{ss ss}", "cat", "mark", "s", "p"));
+        from = to;
+    }
+}
+
+static void name_track(struct writer *writer, guint track, uint32_t thread, bool is_extra)
+{
+    const char *own = g_hash_table_lookup(writer->profile->thread_names, GUINT_TO_POINTER(thread));
+    g_autofree char *name = thread == ALL_THREADS
+                                ? g_strdup("all threads")
+                                : g_strdup_printf("thread %u %s", thread, own ? own : "");
+    g_autofree char *whole = g_strconcat(g_strchomp(name), is_extra ? ", overlapping" : "", NULL);
+    write_name(writer, "thread_name", FIRST_EVENT_TRACK + track, whole);
+}
+
+/* Spans on a track must nest, so one that overlaps another goes on a further track. */
+static guint choose_track(struct writer *writer, const struct occurrence *span)
+{
+    for (uint32_t turn = 0;; turn++) {
+        guint track = pair_map_number(writer->tracks, span->thread, turn);
+        if (track == writer->open_ends->len) {
+            g_ptr_array_add(writer->open_ends, g_array_new(FALSE, FALSE, sizeof(uint64_t)));
+            name_track(writer, track, span->thread, turn != 0);
+        }
+        GArray *ends = writer->open_ends->pdata[track];
+        while (ends->len && g_array_index(ends, uint64_t, ends->len - 1) <= span->start_clock)
+            g_array_set_size(ends, ends->len - 1);
+        if (!ends->len || span->end_clock <= g_array_index(ends, uint64_t, ends->len - 1)) {
+            g_array_append_val(ends, span->end_clock);
+            return FIRST_EVENT_TRACK + track;
+        }
+    }
+}
+
+static void write_events(struct writer *writer, const struct selection *selection)
+{
+    g_autoptr(GArray) spans = occurrences_list(selection);
+    for (guint i = 0; i < spans->len; i++) {
+        const struct occurrence *span = &g_array_index(spans, struct occurrence, i);
+        /* speedscope adds these to the name, so they are kept for the spans that need them. */
+        json_t *details = json_object();
+        if (span->is_cut)
+            json_object_set_new(details, "cut", json_true());
+        else if (span->n_instructions != span->end_clock - span->start_clock)
+            json_object_set_new(details, "instructions", json_count(span->n_instructions));
+        json_t *more = json_pack("{ss so}", "cat", "event", "dur",
+                                 json_count(span->end_clock - span->start_clock));
+        if (json_object_size(details))
+            json_object_set(more, "args", details);
+        json_decref(details);
+        write_entry(writer, "X", choose_track(writer, span), span->start_clock,
+                    json_text(selection->profile->event_names->pdata[span->event]), more);
+    }
+}
+
+static void write_heap(struct writer *writer, const struct selection *selection)
+{
+    g_autoptr(GArray) curve = heap_usage_curve(selection);
+    for (guint i = 0; i < curve->len; i++) {
+        const struct curve_point *point = &g_array_index(curve, struct curve_point, i);
+        write_entry(writer, "C", MARKS_TRACK, point->clock, json_string("heap"),
+                    json_pack("{s{so}}", "args", "bytes", json_count(point->live_bytes)));
+    }
+}
+
+void export_trace(struct report *report, FILE *out)
+{
+    g_autoptr(GHashTable) tracks = pair_map_new();
+    g_autoptr(GPtrArray) open_ends = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    struct writer writer = { report->profile, out, "", tracks, open_ends };
+    g_autofree char *command = text_join_quoted(report->profile->command);
+    g_autofree char *title = g_strconcat(command, " (1 us = 1 instruction)", NULL);
+    fputs("{\"traceEvents\":[\n", out);
+    write_name(&writer, "process_name", MARKS_TRACK, title);
+    write_marks(&writer, &report->selection);
+    write_events(&writer, &report->selection);
+    write_heap(&writer, &report->selection);
+    fputs("\n]}\n", out);
+
+    report_note(report, "Time in this file is in instructions: one microsecond stands for one.");
+    report_note_dropped_points(report);
+    if (report->selection.limits_nodes)
+        report_note(report, "A trace has no calling contexts, so under= changes nothing in it.");
+}

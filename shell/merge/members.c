@@ -1,0 +1,127 @@
+#include "shell/merge/members.h"
+
+#include "shell/base/text.h"
+#include "shell/query/costs.h"
+#include "shell/query/heap_usage.h"
+
+void members_init(struct members *members)
+{
+    members->processes = g_array_new(FALSE, FALSE, sizeof(struct process_row));
+    members->spreads = g_array_new(FALSE, TRUE, sizeof(struct spread_row));
+}
+
+void members_clear(struct members *members)
+{
+    g_array_unref(members->processes);
+    g_array_unref(members->spreads);
+}
+
+static void widen(struct extremes *sum, struct extremes more, bool is_first, guint n_earlier)
+{
+    if (is_first || more.least < sum->least)
+        sum->least = more.least;
+    if (is_first || more.most > sum->most) {
+        sum->most = more.most;
+        sum->busiest = n_earlier + more.busiest;
+    }
+}
+
+/* Before the row's processes are added. */
+static void add_spread(struct members *members, const struct spread_row *row,
+                       const struct renumbering *numbers)
+{
+    uint32_t function = numbers->functions[row->function];
+    g_array_set_size(members->spreads, MAX(members->spreads->len, function + 1));
+    struct spread_row *sum = &g_array_index(members->spreads, struct spread_row, function);
+    widen(&sum->self, row->self, !sum->n_processes, members->processes->len);
+    widen(&sum->inclusive, row->inclusive, !sum->n_processes, members->processes->len);
+    sum->n_processes += row->n_processes;
+}
+
+static void add_process(struct members *members, const struct selection *whole,
+                        const struct renumbering *numbers)
+{
+    const struct profile *profile = whole->profile;
+    struct costs costs;
+    costs_init(&costs, whole);
+    for (uint32_t function = N_PSEUDO_FUNCTIONS; function < profile->functions->len; function++) {
+        const struct cost *cost = &costs.by_function[function];
+        struct spread_row row = {
+            function, 1, { cost->self, cost->self }, { cost->inclusive, cost->inclusive }
+        };
+        if (cost->inclusive)
+            add_spread(members, &row, numbers);
+    }
+    struct heap_usage usage;
+    heap_usage_init(&usage, whole);
+    const struct heap_figures *heap = &usage.total;
+    g_autofree char *command = text_join_quoted(profile->command);
+    struct process_row row = {
+        g_intern_string(profile->path),
+        g_intern_string(profile->command[0] ? profile->command[0] : ""),
+        g_intern_string(command),
+        profile->pid,
+        profile->parent_pid,
+        profile->end,
+        profile->exit_status,
+        { costs.total, costs.n_calls, (uint64_t)heap->allocated.bytes,
+          (uint64_t)heap->allocated.blocks, (uint64_t)heap->at_peak.bytes,
+          (uint64_t)heap->at_end.bytes },
+    };
+    g_array_append_val(members->processes, row);
+    heap_usage_clear(&usage);
+    costs_clear(&costs);
+}
+
+void members_add(struct members *members, const struct selection *whole,
+                 const struct renumbering *numbers)
+{
+    const struct profile *profile = whole->profile;
+    if (!profile_is_merged(profile)) {
+        add_process(members, whole, numbers);
+        return;
+    }
+    for (guint i = 0; i < profile->spreads->len; i++)
+        add_spread(members, profile_spread(profile, i), numbers);
+    g_array_append_vals(members->processes, profile->processes->data, profile->processes->len);
+}
+
+static void encode_process(struct encoder *out, const struct process_row *row)
+{
+    encode_string(out, row->file);
+    encode_string(out, row->program);
+    encode_string(out, row->command);
+    encode_number(out, row->pid);
+    encode_number(out, row->parent_pid);
+    encode_number(out, row->end);
+    encode_number(out, (uint64_t)row->exit_status);
+    for (size_t i = 0; i < N_PROCESS_FIGURES; i++)
+        encode_number(out, row->figures[i]);
+}
+
+static void encode_extremes(struct encoder *out, const struct extremes *extremes)
+{
+    encode_number(out, extremes->least);
+    encode_number(out, extremes->most);
+    encode_number(out, extremes->busiest);
+}
+
+void members_write(const struct members *members, struct segment *out)
+{
+    struct encoder *record = segment_begin_record(out, RECORD_PROCESSES);
+    for (guint i = 0; i < members->processes->len; i++)
+        encode_process(record, &g_array_index(members->processes, struct process_row, i));
+    segment_end_record(out);
+    segment_begin_record(out, RECORD_SPREADS);
+    for (guint function = 0; function < members->spreads->len; function++) {
+        const struct spread_row *row =
+            &g_array_index(members->spreads, struct spread_row, function);
+        if (!row->n_processes)
+            continue;
+        encode_number(record, function);
+        encode_number(record, row->n_processes);
+        encode_extremes(record, &row->self);
+        encode_extremes(record, &row->inclusive);
+    }
+    segment_end_record(out);
+}

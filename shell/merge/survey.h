@@ -1,0 +1,42 @@
+/* A first look at the profiles to merge: what they share, and what the result must leave out. */
+#pragma once
+
+#include "shell/profile/profile.h"
+
+struct survey {
+    guint n_profiles;
+    /* The marks that all of them have, in order. Interned. */
+    GPtrArray *marks;
+    guint most_marks;
+    /* The first one's. */
+    char **command;
+    const char *cpu;
+    bool has_pages_as_heap;
+
+    uint64_t start_time_s;
+    uint64_t head_bytes;
+    /* Interned, as are the remarks. */
+    GPtrArray *wrappers;
+    /* What the merged profile must own up to. */
+    GPtrArray *remarks;
+
+    uint64_t record_kinds;
+    guint n_with_accesses;
+    guint n_with_scan;
+    guint n_with_other_heap;
+    guint n_unfinished;
+    guint n_repeated;
+    GHashTable *identities;
+};
+
+void survey_init(struct survey *survey);
+void survey_clear(struct survey *survey);
+
+void survey_add(struct survey *survey, const struct profile *profile);
+/* Settles the marks and the remarks. */
+void survey_finish(struct survey *survey);
+void survey_remark(struct survey *survey, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The moment of each of the shared marks in a profile, or 0 for one that it lacks or has out of
+ * order; for the caller to free. */
+guint *survey_find_marks(const struct survey *survey, const struct profile *profile);

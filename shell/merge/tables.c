@@ -1,0 +1,319 @@
+#include "shell/merge/tables.h"
+
+#include "shell/profile/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct table {
+    /* By a GString of whatever tells rows apart. */
+    GHashTable *numbers;
+    struct encoder rows;
+};
+
+struct merged_lane {
+    uint32_t thread;
+    /* In some profile it shared its line counters. */
+    bool is_shared;
+    /* Its events, as the record has them. */
+    struct encoder labels;
+};
+
+static const enum record_kind plain_kinds[] = {
+    RECORD_OBJECTS, RECORD_FUNCTIONS, RECORD_SITES, RECORD_NODES, RECORD_BLOCKS, RECORD_EVENT_NAMES
+};
+
+struct tables {
+    struct table of_kind[N_RECORD_KINDS];
+    /* The row that is being looked up. */
+    struct encoder key;
+    GArray *lanes;
+    /* Thread number to the first name that it had. */
+    GTree *thread_names;
+    GHashTable *object_names;
+    const char *rebuilt_object;
+};
+
+static void free_key(void *key)
+{
+    g_string_free(key, TRUE);
+}
+
+static void clear_lane(void *lane)
+{
+    encoder_clear(&((struct merged_lane *)lane)->labels);
+}
+
+static int compare_threads(const void *first, const void *second)
+{
+    return GPOINTER_TO_INT(first) - GPOINTER_TO_INT(second);
+}
+
+struct tables *tables_new(void)
+{
+    struct tables *tables = g_new0(struct tables, 1);
+    for (size_t kind = 0; kind < N_RECORD_KINDS; kind++)
+        tables->of_kind[kind].numbers = g_hash_table_new_full(
+            (GHashFunc)g_string_hash, (GEqualFunc)g_string_equal, free_key, NULL);
+    tables->lanes = g_array_new(FALSE, TRUE, sizeof(struct merged_lane));
+    g_array_set_clear_func(tables->lanes, clear_lane);
+    tables->thread_names = g_tree_new(compare_threads);
+    tables->object_names = g_hash_table_new(NULL, NULL);
+    return tables;
+}
+
+void tables_free(struct tables *tables)
+{
+    for (size_t kind = 0; kind < N_RECORD_KINDS; kind++) {
+        g_hash_table_unref(tables->of_kind[kind].numbers);
+        encoder_clear(&tables->of_kind[kind].rows);
+    }
+    encoder_clear(&tables->key);
+    g_array_unref(tables->lanes);
+    g_tree_unref(tables->thread_names);
+    g_hash_table_unref(tables->object_names);
+    g_free(tables);
+}
+
+static struct encoder *new_key(struct tables *tables)
+{
+    tables->key.size_bytes = 0;
+    return &tables->key;
+}
+
+/* Returns where the key's row goes if it is new, and else NULL. */
+static struct encoder *look_up(struct tables *tables, enum record_kind kind, uint32_t *number)
+{
+    struct table *table = &tables->of_kind[kind];
+    GString key = { (char *)tables->key.bytes, tables->key.size_bytes };
+    guint successor = GPOINTER_TO_UINT(g_hash_table_lookup(table->numbers, &key));
+    *number = successor ? successor - 1 : g_hash_table_size(table->numbers);
+    if (successor)
+        return NULL;
+    g_hash_table_insert(table->numbers, g_string_new_len(key.str, (gssize)key.len),
+                        GUINT_TO_POINTER(*number + 1));
+    return &table->rows;
+}
+
+/* For a row that is its own key. */
+static uint32_t number_row(struct tables *tables, enum record_kind kind)
+{
+    uint32_t number = 0;
+    struct encoder *rows = look_up(tables, kind, &number);
+    if (rows)
+        encode_raw(rows, tables->key.bytes, tables->key.size_bytes);
+    return number;
+}
+
+static void encode_object(struct encoder *out, const struct object *object)
+{
+    encode_string(out, object->path);
+    encode_bytes(out, object->build_id, object->build_id_bytes);
+    encode_number(out, object->size_bytes);
+    encode_number(out, object->modified_s);
+}
+
+/* One build is one object, wherever each host keeps it. */
+static uint32_t add_object(struct tables *tables, const struct object *object)
+{
+    if (object->build_id_bytes)
+        encode_bytes(new_key(tables), object->build_id, object->build_id_bytes);
+    else
+        encode_object(new_key(tables), object);
+    uint32_t number = 0;
+    struct encoder *rows = look_up(tables, RECORD_OBJECTS, &number);
+    if (rows) {
+        encode_object(rows, object);
+        const char *name = g_intern_string(names_file_part(object->path));
+        if (!g_hash_table_add(tables->object_names, (void *)name))
+            tables->rebuilt_object = name;
+    }
+    return number;
+}
+
+static void encode_place(struct encoder *out, const struct code *code,
+                         const struct renumbering *numbers)
+{
+    encode_number(out, numbers->objects[code->object]);
+    encode_number(out, code->offset);
+}
+
+static void encode_code(struct encoder *out, const struct code *code,
+                        const struct renumbering *numbers)
+{
+    encode_number(out, numbers->functions[code->function]);
+    encode_place(out, code, numbers);
+}
+
+static void add_code(struct tables *tables, const struct profile *profile,
+                     struct renumbering *numbers)
+{
+    for (guint i = 0; i < profile->objects->len; i++)
+        numbers->objects[i] = add_object(tables, profile_object(profile, i));
+    for (guint i = 0; i < profile->functions->len; i++) {
+        encode_place(new_key(tables), &profile_function(profile, i)->entry, numbers);
+        encode_string(&tables->key, profile_function(profile, i)->symbol);
+        numbers->functions[i] = number_row(tables, RECORD_FUNCTIONS);
+    }
+    for (guint i = 0; i < profile->sites->len; i++) {
+        encode_code(new_key(tables), profile_site(profile, i), numbers);
+        numbers->sites[i] = number_row(tables, RECORD_SITES);
+    }
+    for (guint i = 0; i < profile->blocks->len; i++) {
+        const struct block *block = profile_block(profile, i);
+        encode_code(new_key(tables), &block->start, numbers);
+        encode_bytes(&tables->key, block->lengths, block->n_instructions);
+        numbers->blocks[i] = number_row(tables, RECORD_BLOCKS);
+    }
+}
+
+static void encode_node(struct encoder *out, uint32_t parent, const struct node *node,
+                        const struct renumbering *numbers)
+{
+    encode_number(out, parent);
+    encode_number(out, numbers->sites[node->site]);
+    encode_number(out, 2 * (uint64_t)numbers->functions[node->function] + node->is_recursive);
+}
+
+static void add_nodes(struct tables *tables, const struct profile *profile,
+                      struct renumbering *numbers)
+{
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = profile_node(profile, i);
+        uint32_t parent = numbers->nodes[node->parent];
+        /* The root's key is empty, since its fields are those of its first child. */
+        struct encoder *key = new_key(tables);
+        if (i != ROOT_NODE)
+            encode_node(key, parent, node, numbers);
+        struct encoder *rows = look_up(tables, RECORD_NODES, &numbers->nodes[i]);
+        if (rows)
+            encode_node(rows, numbers->nodes[i] - parent, node, numbers);
+    }
+}
+
+static int compare_numbers(const void *first, const void *second)
+{
+    uint32_t a = *(const uint32_t *)first;
+    uint32_t b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+static struct merged_lane *lane_at(const struct tables *tables, uint32_t number)
+{
+    return &g_array_index(tables->lanes, struct merged_lane, number);
+}
+
+static uint32_t add_lane(struct tables *tables, const struct profile *profile,
+                         const struct lane *lane, const struct renumbering *numbers)
+{
+    g_autofree uint32_t *events = g_new(uint32_t, lane->n_labels + 1);
+    uint32_t n_events = 0;
+    for (uint32_t i = 0; i < lane->n_labels; i++)
+        if (profile_label(profile, lane, i) < profile->event_names->len)
+            events[n_events++] = numbers->events[profile_label(profile, lane, i)];
+    qsort(events, n_events, sizeof *events, compare_numbers);
+    struct encoder *key = new_key(tables);
+    encode_number(key, n_events);
+    for (uint32_t i = 0; i < n_events; i++)
+        encode_number(key, events[i]);
+    size_t label_bytes = key->size_bytes;
+    encode_number(key, lane->thread);
+
+    uint32_t number = 0;
+    if (look_up(tables, RECORD_LANES, &number)) {
+        g_array_append_vals(tables->lanes, &(struct merged_lane){ lane->thread }, 1);
+        encode_raw(&lane_at(tables, number)->labels, key->bytes, label_bytes);
+    }
+    return number;
+}
+
+/* Only lanes with costs count: the others are those of `collect off`. */
+static void assign_banks(struct tables *tables, const struct profile *profile,
+                         struct renumbering *numbers)
+{
+    g_autofree bool *has_costs = g_new0(bool, profile->lanes->len + 1);
+    for (guint i = 0; i < profile->rows[ROWS_COSTS]->len; i++)
+        has_costs[profile_cost_row(profile, i)->lane] = true;
+    guint n_users[MAX_BANK_NUMBER] = { 0 };
+    for (guint i = 0; i < profile->lanes->len; i++)
+        n_users[profile_lane(profile, i)->bank] += has_costs[i];
+    for (size_t bank = 0; bank < MAX_BANK_NUMBER; bank++)
+        numbers->lane_of_bank[bank] = NO_LANE;
+    for (guint i = 0; i < profile->lanes->len; i++) {
+        uint32_t bank = profile_lane(profile, i)->bank;
+        if (has_costs[i] && n_users[bank] == 1)
+            numbers->lane_of_bank[bank] = numbers->lanes[i];
+        else if (has_costs[i])
+            lane_at(tables, numbers->lanes[i])->is_shared = true;
+    }
+}
+
+void tables_add(struct tables *tables, const struct profile *profile, struct renumbering *numbers)
+{
+    *numbers = (struct renumbering){ .objects = g_new0(uint32_t, profile->objects->len),
+                                     .functions = g_new0(uint32_t, profile->functions->len),
+                                     .sites = g_new0(uint32_t, profile->sites->len),
+                                     .nodes = g_new0(uint32_t, profile->nodes->len),
+                                     .blocks = g_new0(uint32_t, profile->blocks->len),
+                                     .events = g_new0(uint32_t, profile->event_names->len),
+                                     .lanes = g_new0(uint32_t, profile->lanes->len) };
+    add_code(tables, profile, numbers);
+    add_nodes(tables, profile, numbers);
+    for (guint i = 0; i < profile->event_names->len; i++) {
+        encode_string(new_key(tables), profile->event_names->pdata[i]);
+        numbers->events[i] = number_row(tables, RECORD_EVENT_NAMES);
+    }
+    for (guint i = 0; i < profile->lanes->len; i++) {
+        const struct lane *lane = profile_lane(profile, i);
+        numbers->lanes[i] = add_lane(tables, profile, lane, numbers);
+        void *thread = GUINT_TO_POINTER(lane->thread);
+        const char *name = g_hash_table_lookup(profile->thread_names, thread);
+        if (name && !g_tree_lookup(tables->thread_names, thread))
+            g_tree_insert(tables->thread_names, thread, (void *)g_intern_string(name));
+    }
+    assign_banks(tables, profile, numbers);
+}
+
+void renumbering_clear(struct renumbering *numbers)
+{
+    uint32_t *arrays[] = { numbers->objects, numbers->functions, numbers->sites, numbers->nodes,
+                           numbers->blocks,  numbers->events,    numbers->lanes };
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+}
+
+uint32_t tables_bank(const struct tables *tables, uint32_t lane)
+{
+    return lane < MAX_BANK_NUMBER - 1 && !lane_at(tables, lane)->is_shared ? lane + 1 : SHARED_BANK;
+}
+
+static gboolean encode_thread(void *number, void *name, void *out)
+{
+    encode_number(out, GPOINTER_TO_UINT(number));
+    encode_string(out, name);
+    return FALSE;
+}
+
+void tables_write(const struct tables *tables, struct segment *out)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_kinds); i++) {
+        const struct encoder *rows = &tables->of_kind[plain_kinds[i]].rows;
+        encode_raw(segment_begin_record(out, plain_kinds[i]), rows->bytes, rows->size_bytes);
+        segment_end_record(out);
+    }
+    struct encoder *record = segment_begin_record(out, RECORD_LANES);
+    for (uint32_t number = 0; number < tables->lanes->len; number++) {
+        const struct merged_lane *lane = lane_at(tables, number);
+        encode_number(record, lane->thread);
+        encode_number(record, tables_bank(tables, number));
+        encode_raw(record, lane->labels.bytes, lane->labels.size_bytes);
+    }
+    segment_end_record(out);
+    g_tree_foreach(tables->thread_names, encode_thread, segment_begin_record(out, RECORD_THREADS));
+    segment_end_record(out);
+}
+
+const char *tables_rebuilt_object(const struct tables *tables)
+{
+    return tables->rebuilt_object;
+}

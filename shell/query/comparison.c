@@ -1,0 +1,72 @@
+#include "shell/query/comparison.h"
+
+#include "shell/base/pair_map.h"
+
+void comparison_init(struct comparison *comparison, const struct selection *old,
+                     const struct selection *new)
+{
+    *comparison = (struct comparison){ { old, new }, .event_names = g_ptr_array_new() };
+    pairing_init(&comparison->pairing, old->profile, new->profile);
+    g_autoptr(GHashTable) numbers = pair_map_new();
+    for (enum side side = OLD; side < N_SIDES; side++) {
+        const GPtrArray *names = comparison->sides[side]->profile->event_names;
+        comparison->event_of[side] = g_new(uint32_t, names->len);
+        for (guint i = 0; i < names->len; i++) {
+            uint32_t number = pair_map_number(numbers, 0, g_quark_from_string(names->pdata[i]));
+            if (number == comparison->event_names->len)
+                g_ptr_array_add(comparison->event_names, names->pdata[i]);
+            comparison->event_of[side][i] = number;
+        }
+    }
+}
+
+void comparison_clear(struct comparison *comparison)
+{
+    pairing_clear(&comparison->pairing);
+    g_ptr_array_unref(comparison->event_names);
+    g_free(comparison->event_of[OLD]);
+    g_free(comparison->event_of[NEW]);
+}
+
+static void add_side(struct changes *changes, const struct comparison *comparison, enum side side,
+                     const struct amounts *amounts)
+{
+    const struct profile *profile = comparison->sides[side]->profile;
+    const uint32_t *group_of = comparison->pairing.group_of[side];
+    changes->total.of[side] = amounts->total;
+    g_autofree uint64_t *inclusive = amounts_inclusive(amounts, group_of);
+    for (guint id = 1; id < profile->nodes->len; id++) {
+        uint32_t owner = profile_node(profile, amounts_owner(amounts, id))->function;
+        changes->self[group_of[owner]].of[side] += amounts->by_node[id];
+        changes->inclusive[group_of[profile_node(profile, id)->function]].of[side] += inclusive[id];
+    }
+    for (guint id = 0; id < profile->lanes->len; id++) {
+        const struct lane *lane = profile_lane(profile, id);
+        for (uint32_t i = 0; i < lane->n_labels; i++)
+            if (profile_label(profile, lane, i) < profile->event_names->len)
+                changes->by_event[comparison->event_of[side][profile_label(profile, lane, i)]]
+                    .of[side] += amounts->by_lane[id];
+    }
+}
+
+void changes_init(struct changes *changes, const struct comparison *comparison,
+                  const struct metric *metric)
+{
+    guint n_groups = comparison->pairing.groups->len;
+    *changes = (struct changes){ .self = g_new0(struct change, n_groups),
+                                 .inclusive = g_new0(struct change, n_groups),
+                                 .by_event = g_new0(struct change, comparison->event_names->len) };
+    for (enum side side = OLD; side < N_SIDES; side++) {
+        struct amounts amounts;
+        amounts_init(&amounts, metric, comparison->sides[side]);
+        add_side(changes, comparison, side, &amounts);
+        amounts_clear(&amounts);
+    }
+}
+
+void changes_clear(struct changes *changes)
+{
+    g_free(changes->self);
+    g_free(changes->inclusive);
+    g_free(changes->by_event);
+}

@@ -1,0 +1,226 @@
+#include "shell/report/gates.h"
+
+#include "core/base/quantity.h"
+
+#include <string.h>
+
+enum {
+    N_CULPRITS = 3,
+    MAX_PRINTED_VERDICTS = 25,
+};
+
+static const char *const scope_names[] = { "total", "function", "event" };
+
+static bool parse_growth(struct gate *gate, const char *text)
+{
+    const char *percent = strchr(text, '%');
+    if (percent) {
+        /* As millions, it keeps six decimals. */
+        g_autofree char *share = g_strdup_printf("%.*sM", (int)(percent - text), text);
+        if (!quantity_parse(share, QUANTITY_COUNT, &gate->millionths_of_percent))
+            return false;
+        if (percent[1] != '+')
+            return !percent[1];
+        text = percent + 2;
+    }
+    return quantity_parse(text, gate->metric->is_bytes ? QUANTITY_BYTES : QUANTITY_COUNT,
+                          &gate->amount);
+}
+
+/* `text` is what stands before the metric. */
+static bool parse_subject(struct gate *gate, const char *text)
+{
+    size_t scope_bytes = strcspn(text, ":");
+    for (enum gate_scope scope = GATE_FUNCTION; scope <= GATE_EVENT; scope++)
+        if (strlen(scope_names[scope]) == scope_bytes && g_str_has_prefix(text, scope_names[scope]))
+            gate->scope = scope;
+    gate->name = g_intern_string(text + scope_bytes + (text[scope_bytes] != '\0'));
+    return gate->scope != GATE_TOTAL && *gate->name;
+}
+
+bool gate_parse(struct gate *gate, const char *text, GError **error)
+{
+    *gate = (struct gate){ text };
+    const char *equals = strrchr(text, '=');
+    g_autofree char *subject = equals ? g_strndup(text, (size_t)(equals - text)) : NULL;
+    char *colon = subject ? strrchr(subject, ':') : NULL;
+    if (colon)
+        *colon = '\0';
+    if (!equals || (colon && !parse_subject(gate, subject)))
+        return fail(error,
+                    "--fail-above=%s: a limit reads instructions=5%%, peak-heap=10M, "
+                    "function:NAME:calls=0 or event:NAME:instructions=1%%+10K",
+                    text);
+    gate->metric = metric_find(colon ? colon + 1 : subject, error);
+    if (!gate->metric) {
+        g_prefix_error(error, "--fail-above=%s: ", text);
+        return false;
+    }
+    return parse_growth(gate, equals + 1) ||
+           fail(error,
+                "--fail-above=%s: the growth is a share (5%%), an amount (10M) or both (5%%+10M)",
+                text);
+}
+
+static struct verdict verdict_on(const struct gate *gate, const char *name, struct change change)
+{
+    const uint64_t whole = UINT64_C(100) * 1000 * 1000;
+    __uint128_t allowed =
+        (__uint128_t)change.of[OLD] * gate->millionths_of_percent / whole + gate->amount;
+    return (struct verdict){ gate, name, change, (uint64_t)MIN(allowed, INT64_MAX),
+                             change.of[NEW] > change.of[OLD] + allowed };
+}
+
+static void judge_functions(const struct gate *gate, const struct pairing *pairing,
+                            const struct changes *changes, GArray *all)
+{
+    g_autofree bool *is_meant = g_new0(bool, pairing->groups->len + 1);
+    for (enum side side = OLD; side < N_SIDES; side++) {
+        const struct profile *profile = pairing->profiles[side];
+        g_autofree bool *matches = names_match(profile, gate->name, NULL);
+        for (uint32_t function = 0; matches && function < profile->functions->len; function++)
+            is_meant[pairing->group_of[side][function]] |= matches[function];
+    }
+    /* Of calls, a function's own are what one means. */
+    const struct change *figures =
+        gate->metric == &metrics[METRIC_CALLS] ? changes->self : changes->inclusive;
+    for (uint32_t group = 0; group < pairing->groups->len; group++) {
+        struct verdict verdict = verdict_on(gate, NULL, figures[group]);
+        verdict.name = is_meant[group] ? pairing_name(pairing, group) : NULL;
+        if (verdict.name)
+            g_array_append_val(all, verdict);
+    }
+}
+
+static void judge_events(const struct gate *gate, const GPtrArray *names,
+                         const struct changes *changes, GArray *all)
+{
+    for (enum name_fit fit = 0; fit < N_NAME_FITS && !all->len; fit++) {
+        for (guint event = 0; event < names->len; event++) {
+            struct verdict verdict =
+                verdict_on(gate, names->pdata[event], changes->by_event[event]);
+            if (names_fits(verdict.name, gate->name, fit))
+                g_array_append_val(all, verdict);
+        }
+    }
+}
+
+static int compare_verdicts(const void *first, const void *second)
+{
+    const struct verdict *a = first;
+    const struct verdict *b = second;
+    if (a->is_exceeded != b->is_exceeded)
+        return a->is_exceeded ? -1 : 1;
+    return (change_growth(a->change) < change_growth(b->change)) -
+           (change_growth(a->change) > change_growth(b->change));
+}
+
+bool gate_judge(const struct gate *gate, struct report *report, const struct comparison *comparison,
+                GArray *verdicts, GError **error)
+{
+    if (!metric_require(gate->metric, report->base->profile, error) ||
+        !metric_require(gate->metric, report->profile, error))
+        return false;
+    struct changes changes;
+    changes_init(&changes, comparison, gate->metric);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct verdict));
+    struct verdict total = verdict_on(gate, NULL, changes.total);
+    if (gate->scope == GATE_FUNCTION)
+        judge_functions(gate, &comparison->pairing, &changes, all);
+    else if (gate->scope == GATE_EVENT)
+        judge_events(gate, comparison->event_names, &changes, all);
+    else
+        g_array_append_val(all, total);
+    changes_clear(&changes);
+    if (!all->len)
+        return fail(error, "neither profile has the %s '%s'", scope_names[gate->scope], gate->name);
+
+    g_array_sort(all, compare_verdicts);
+    const struct verdict *sorted = (void *)all->data;
+    for (guint i = 0; i < all->len && (i == 0 || sorted[i].is_exceeded); i++)
+        g_array_append_val(verdicts, sorted[i]);
+    if (sorted->name && sorted->change.of[OLD] && !sorted->change.of[NEW])
+        report_note(report, "%s has no %s in the new profile; was it renamed or inlined?",
+                    sorted->name, gate->metric->title);
+    return true;
+}
+
+/* The functions whose own amounts grew most, in the whole comparison. */
+static void show_culprits(struct report *report, const struct comparison *comparison,
+                          const struct metric *metric, json_t *entry)
+{
+    struct changes changes;
+    changes_init(&changes, comparison, metric);
+    g_autoptr(GArray) ranking = ranking_new();
+    for (uint32_t group = 0; group < comparison->pairing.groups->len; group++)
+        if (change_growth(changes.self[group]) > 0)
+            ranking_add(ranking,
+                        (struct rank){ .key = change_growth(changes.self[group]), .index = group });
+    ranking_sort(ranking);
+    json_t *list = json_array();
+    g_autoptr(GString) line = g_string_new("");
+    for (guint place = 0; place < MIN(ranking->len, N_CULPRITS); place++) {
+        struct change change = changes.self[ranking_index(ranking, place)];
+        const char *name = pairing_name(&comparison->pairing, ranking_index(ranking, place));
+        json_array_append_new(
+            list, json_pack("{so so}", "name", json_text(name), "self", diff_json(change)));
+        g_string_append_printf(line, "%s%s (%s)", place ? ", " : "", name,
+                               text_change(change_growth(change)).text);
+    }
+    json_object_set_new(entry, "grew_most", list);
+    if (!report->json)
+        report_paragraph(report, "The %s grew most in %s.", metric->title, line->str);
+    changes_clear(&changes);
+}
+
+static json_t *verdict_json(const struct verdict *verdict)
+{
+    const struct gate *gate = verdict->gate;
+    json_t *entry = json_pack("{so ss ss so so sb}", "limit", json_text(gate->text), "metric",
+                              gate->metric->name, "scope", scope_names[gate->scope], "name",
+                              json_text(verdict->name), "allowed", json_count(verdict->allowed),
+                              "exceeded", verdict->is_exceeded);
+    json_object_update_new(entry, diff_json(verdict->change));
+    return entry;
+}
+
+static void print_verdicts(struct report *report, const GArray *verdicts)
+{
+    struct grid *grid = grid_new("<|old|new|change||allowed|<limit|<of");
+    guint n_hidden = 0;
+    for (guint i = 0, n_of_gate = 0; i < verdicts->len; i++) {
+        const struct verdict *verdict = &g_array_index(verdicts, struct verdict, i);
+        n_of_gate = i && verdict[-1].gate == verdict->gate ? n_of_gate + 1 : 0;
+        if (n_of_gate >= report_limit(report, G_MAXUINT, MAX_PRINTED_VERDICTS) && n_of_gate) {
+            n_hidden++;
+            continue;
+        }
+        grid_add(grid, verdict->is_exceeded ? "EXCEEDED" : "ok", NULL);
+        diff_add_cells(grid, verdict->change);
+        grid_add(grid, text_change((int64_t)verdict->allowed).text, verdict->gate->text,
+                 verdict->name ? verdict->name : "", NULL);
+    }
+    diff_finish_grid(report, grid);
+    report_omitted(report, verdicts->len, verdicts->len - n_hidden, "row");
+}
+
+bool gates_show(struct report *report, const struct comparison *comparison, const GArray *verdicts)
+{
+    if (!report->json && verdicts->len)
+        print_verdicts(report, verdicts);
+    json_t *list = json_array();
+    bool is_any_exceeded = false;
+    for (guint i = 0; i < verdicts->len; i++) {
+        const struct verdict *verdict = &g_array_index(verdicts, struct verdict, i);
+        json_array_append_new(list, verdict_json(verdict));
+        if (verdict->is_exceeded && verdict->gate->scope == GATE_TOTAL)
+            show_culprits(report, comparison, verdict->gate->metric, json_array_get(list, i));
+        is_any_exceeded |= verdict->is_exceeded;
+    }
+    if (report->json) {
+        json_object_set(report->json, "limits", list);
+        json_object_set_new(report->json, "exceeded", json_boolean(is_any_exceeded));
+    }
+    json_decref(list);
+    return is_any_exceeded;
+}

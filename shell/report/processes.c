@@ -1,0 +1,210 @@
+/* `processes`: those of a merged profile, and the functions in which they differ most. */
+#include "shell/report/report.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_ROWS = 16,
+    DEFAULT_FUNCTIONS = 10,
+    MAX_COMMAND_CHARACTERS = 60,
+};
+
+/* In the order of `enum process_figure`, as are the next two. */
+const char *const process_columns[] = { "instructions", "calls", "allocated", "allocations",
+                                        "peak",         "live",  NULL };
+static const char *const figure_keys[] = { "instructions", "calls",      "allocated_bytes",
+                                           "allocations",  "peak_bytes", "live_bytes" };
+static const char *const figure_titles[] = { "instructions", "calls",       "allocated B",
+                                             "allocations",  "heap peak B", "live at exit B" };
+
+/* One figure over all processes. */
+struct balance {
+    struct extremes extremes;
+    uint64_t sum;
+};
+
+static uint64_t mean_of(const struct profile *profile, const struct balance *balance)
+{
+    return (balance->sum + profile->processes->len / 2) / profile->processes->len;
+}
+
+static struct balance balance_of(const struct profile *profile, enum process_figure figure)
+{
+    struct balance balance = { { .least = UINT64_MAX } };
+    for (guint i = 0; i < profile->processes->len; i++) {
+        uint64_t value = profile_process(profile, i)->figures[figure];
+        balance.sum += value;
+        balance.extremes.least = MIN(balance.extremes.least, value);
+        if (value > balance.extremes.most)
+            balance.extremes = (struct extremes){ balance.extremes.least, value, i };
+    }
+    return balance;
+}
+
+static json_t *balance_json(const struct profile *profile, const struct balance *balance)
+{
+    return json_pack("{so so so so so}", "sum", json_count(balance->sum), "min",
+                     json_count(balance->extremes.least), "mean",
+                     json_count(mean_of(profile, balance)), "max",
+                     json_count(balance->extremes.most), "max_in",
+                     json_text(profile_process(profile, balance->extremes.busiest)->file));
+}
+
+static void add_balance(struct grid *grid, const struct profile *profile,
+                        const struct balance *balance, const char *label)
+{
+    struct figure ratio = { "" };
+    if (balance->sum)
+        g_snprintf(ratio.text, sizeof ratio.text, "%.2f",
+                   (double)balance->extremes.most * profile->processes->len / (double)balance->sum);
+    grid_add(grid, text_count(balance->extremes.least).text,
+             text_count(mean_of(profile, balance)).text, text_count(balance->extremes.most).text,
+             ratio.text, profile_process(profile, balance->extremes.busiest)->file, label, NULL);
+}
+
+static json_t *process_json(const struct process_row *row)
+{
+    json_t *entry =
+        json_pack("{so so so so ss so}", "file", json_text(row->file), "command",
+                  json_text(row->command), "pid", json_count(row->pid), "parent_pid",
+                  json_count(row->parent_pid), "state", report_state_names[row->end], "exit_status",
+                  row->end == END_EXIT ? json_integer(row->exit_status) : json_null());
+    for (size_t i = 0; i < N_PROCESS_FIGURES; i++)
+        json_object_set_new(entry, figure_keys[i], json_count(row->figures[i]));
+    return entry;
+}
+
+static void add_process(struct grid *grid, const struct process_row *row, uint64_t total)
+{
+    const uint64_t *figures = row->figures;
+    g_autofree char *command = text_shortened(row->command, MAX_COMMAND_CHARACTERS);
+    g_autofree char *end = row->end != END_EXIT ? g_strdup(report_state_names[row->end])
+                           : row->exit_status   ? g_strdup_printf("status %d", row->exit_status)
+                                                : g_strdup("");
+    grid_add(grid, text_count(figures[PROCESS_INSTRUCTIONS]).text,
+             text_percent(figures[PROCESS_INSTRUCTIONS], total).text,
+             text_count(figures[PROCESS_ALLOCATED_BYTES]).text,
+             text_count(figures[PROCESS_PEAK_BYTES]).text, row->file, end, command, NULL);
+}
+
+static void show_processes(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    g_autoptr(GArray) ranking = ranking_new();
+    for (guint i = 0; i < profile->processes->len; i++)
+        ranking_add(
+            ranking,
+            (struct rank){
+                .key = (int64_t)profile_process(profile, i)->figures[report->request->column],
+                .index = i });
+    ranking_sort(ranking);
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
+    if (report->json) {
+        json_t *list = report_json_list(report, "processes");
+        for (guint place = 0; place < n_shown; place++)
+            json_array_append_new(
+                list, process_json(profile_process(profile, ranking_index(ranking, place))));
+    } else {
+        uint64_t total = balance_of(profile, PROCESS_INSTRUCTIONS).sum;
+        report_heading(report, "%s instructions in %s process%s", text_count(total).text,
+                       text_count(ranking->len).text, ranking->len == 1 ? "" : "es");
+        struct grid *grid = grid_new("instructions||allocated B|heap peak B|<file|<end|<command");
+        for (guint place = 0; place < n_shown; place++)
+            add_process(grid, profile_process(profile, ranking_index(ranking, place)), total);
+        grid_finish(grid, report->out, report->use_colour);
+    }
+    report_omitted(report, ranking->len, n_shown, "row");
+}
+
+static void show_totals(struct report *report)
+{
+    json_t *by_key = report->json ? json_object() : NULL;
+    struct grid *grid = by_key ? NULL : grid_new("min|mean|max|max/mean|<max in|<");
+    for (enum process_figure figure = 0; figure < N_PROCESS_FIGURES; figure++) {
+        struct balance balance = balance_of(report->profile, figure);
+        if (grid)
+            add_balance(grid, report->profile, &balance, figure_titles[figure]);
+        else
+            json_object_set_new(by_key, figure_keys[figure],
+                                balance_json(report->profile, &balance));
+    }
+    if (grid) {
+        fputs("\nImbalance between the processes\n", report->out);
+        grid_finish(grid, report->out, report->use_colour);
+    } else {
+        json_object_set_new(report->json, "imbalance", by_key);
+    }
+}
+
+/* A process in which the function never ran has the least. */
+static struct balance function_balance(const struct profile *profile, const struct spread_row *row,
+                                       struct extremes extremes, uint64_t sum)
+{
+    if (row->n_processes < profile->processes->len)
+        extremes.least = 0;
+    return (struct balance){ extremes, sum };
+}
+
+static void show_functions(struct report *report, const struct costs *costs)
+{
+    const struct profile *profile = report->profile;
+    g_autoptr(GArray) ranking = ranking_new();
+    for (guint i = 0; i < profile->spreads->len; i++) {
+        const struct spread_row *row = profile_spread(profile, i);
+        uint64_t excess =
+            row->self.most - costs->by_function[row->function].self / profile->processes->len;
+        if (excess || report->json)
+            ranking_add(ranking, (struct rank){ .key = (int64_t)excess, .index = i });
+    }
+    ranking_sort(ranking);
+    json_t *list = report->json ? report_json_list(report, "functions") : NULL;
+    struct grid *grid = list ? NULL : grid_new("min|mean|max|max/mean|<max in|<function");
+    for (guint place = 0; place < report_limit(report, ranking->len, DEFAULT_FUNCTIONS); place++) {
+        const struct spread_row *row = profile_spread(profile, ranking_index(ranking, place));
+        const struct cost *cost = &costs->by_function[row->function];
+        struct balance self = function_balance(profile, row, row->self, cost->self);
+        struct balance inclusive = function_balance(profile, row, row->inclusive, cost->inclusive);
+        if (grid) {
+            add_balance(grid, profile, &self, names_function(profile, row->function));
+            continue;
+        }
+        json_t *entry = report_json_function(report, row->function);
+        json_object_set_new(entry, "self", balance_json(profile, &self));
+        json_object_set_new(entry, "inclusive", balance_json(profile, &inclusive));
+        json_array_append_new(list, entry);
+    }
+    if (grid && ranking->len)
+        fputs("\nSelf instructions, by how far the most is above the mean\n", report->out);
+    if (grid)
+        grid_finish(grid, report->out, report->use_colour);
+}
+
+static bool is_one_program(const struct profile *profile)
+{
+    for (guint i = 1; i < profile->processes->len; i++)
+        if (strcmp(names_file_part(profile_process(profile, i)->program),
+                   names_file_part(profile_process(profile, 0)->program)) != 0)
+            return false;
+    return true;
+}
+
+bool report_processes(struct report *report, GError **error)
+{
+    const struct profile *profile = report->profile;
+    if (!profile_is_merged(profile))
+        return fail(error, "%s is of one process; 'livegrind merge' adds several up",
+                    profile->path);
+    show_processes(report);
+    show_totals(report);
+    report_note_peaks(report);
+    if (!is_one_program(profile)) {
+        report_note(report, "These are different programs, so the imbalance by function is left "
+                            "out; a merge of one program's files has it.");
+        return true;
+    }
+    struct costs costs;
+    report_costs(report, &costs);
+    show_functions(report, &costs);
+    costs_clear(&costs);
+    return true;
+}
