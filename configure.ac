@@ -23,6 +23,11 @@ AC_PATH_PROG([PKG_CONFIG], [pkg-config])
 AS_IF([test -z "$PKG_CONFIG"],
   [AC_MSG_ERROR([missing pkg-config. On Debian or Ubuntu: apt-get install pkg-config])])
 
+AC_ARG_ENABLE([program],
+  [AS_HELP_STRING([--disable-program], [build only the Valgrind tool; the default with --host])],
+  [], [AS_IF([test "x$host_alias" = x], [enable_program=yes], [enable_program=no])])
+AC_SUBST([enable_program])
+AS_IF([test "x$enable_program" = xyes], [
 LG_LIBRARY([glib-2.0 >= 2.64], [libglib2.0-dev], [HOST])
 LG_LIBRARY([libdw >= 0.176], [libdw-dev], [HOST])
 LG_LIBRARY([jansson >= 2.13], [libjansson-dev], [HOST])
@@ -34,6 +39,7 @@ AS_IF([test -z "$PROTOC_C"], [LG_MISSING([protoc-c], [protobuf-c-compiler])])
 LG_LIBRARY([cmocka], [libcmocka-dev], [TEST])
 AC_CHECK_HEADER([libiberty/demangle.h], [HOST_LIBS="$HOST_LIBS -liberty"],
   [LG_MISSING([libiberty], [libiberty-dev])])
+])
 AC_SUBST([HOST_CFLAGS])
 AC_SUBST([HOST_LIBS])
 AC_SUBST([TEST_CFLAGS])
@@ -71,14 +77,32 @@ AS_IF([test -n "$missing_packages"],
 AS_VERSION_COMPARE([$VALGRIND_VERSION], [3.18],
   [AC_MSG_ERROR([livegrind needs Valgrind 3.18 or later, and this is $VALGRIND_VERSION])])
 
-valgrind_variable() { $PKG_CONFIG --variable="$[]1" "$valgrind_pc"; }
-valgrind_prefix=`valgrind_variable prefix`
+dnl A package that was unpacked elsewhere still names the prefix that it was built for.
+AS_IF([test "x$with_valgrind" = xyes], [valgrind_prefix=`$PKG_CONFIG --variable=prefix valgrind`],
+  [valgrind_prefix=$with_valgrind])
+valgrind_variable() {
+  $PKG_CONFIG --define-variable=prefix="$valgrind_prefix" --variable="$[]1" "$valgrind_pc"
+}
 VALGRIND_ARCH=`valgrind_variable arch`
 VALGRIND_INCLUDE=`valgrind_variable includedir`
 VALGRIND_LIBRARIES=`valgrind_variable libdir`/valgrind
 VALGRIND_LOAD_ADDRESS=`valgrind_variable valt_load_address`
-AS_IF([test ! -f "$srcdir/core/arch/$VALGRIND_ARCH.h"],
+AS_CASE([$VALGRIND_ARCH], [amd64|x86|arm64|arm|ppc32|ppc64le], [],
   [AC_MSG_ERROR([livegrind has no port to $VALGRIND_ARCH])])
+AS_CASE([`$CC -dumpmachine`:$VALGRIND_ARCH],
+  [x86_64*:amd64|x86_64*:x86|i?86*:x86|aarch64*:arm64|arm*:arm|powerpc64le*:ppc64le|powerpc-*:ppc32], [],
+  [AC_MSG_ERROR([this Valgrind is for $VALGRIND_ARCH, and $CC is not; see --with-valgrind])])
+
+AC_ARG_VAR([X86_CC], [on amd64, the compiler of the tool for 32-bit programs])
+AS_IF([test "$VALGRIND_ARCH" = amd64 && test -f "$VALGRIND_LIBRARIES/libcoregrind-x86-linux.a"], [
+  AC_MSG_CHECKING([for a compiler of 32-bit code])
+  saved_CC=$CC
+  for CC in ${X86_CC:+"$X86_CC"} "$saved_CC -m32" i686-linux-gnu-gcc; do
+    X86_CC=
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <elf.h>])], [X86_CC=$CC; break])
+  done
+  CC=$saved_CC
+  AC_MSG_RESULT([${X86_CC:-none, so 32-bit programs cannot be profiled}])], [X86_CC=])
 
 for directory in "$VALGRIND_LIBRARIES" "$valgrind_prefix/libexec/valgrind"; do
   test -f "$directory/vgpreload_core-$VALGRIND_ARCH-linux.so" && VALGRIND_RUNTIME=$directory

@@ -57,7 +57,7 @@ _livegrind() {
     *:run | *:shell | *:gdb) _livegrind_launch ;;
     3:attach | 3:ctl) _livegrind_offer < <("$program" list | sed -n 's/^ *\([0-9]\+\) .*/\1/p') ;;
     3:help) _livegrind_command '' help "$typed" ;;
-    3:report) ;;
+    3:report | *:open) [[ $typed != -* ]] || _livegrind_offer <<<--sysroot= ;;
     *:report | *:ctl) _livegrind_command "${words[@]:2}" ;;
     *:diff) [[ $typed != -* ]] || _livegrind_options '^Options of' '^Control' ;;
     esac

@@ -2,6 +2,7 @@
 #include "shell/base/text.h"
 #include "shell/command/help.h"
 #include "shell/doors/doors.h"
+#include "shell/profile/binaries.h"
 
 #include <errno.h>
 #include <string.h>
@@ -19,18 +20,21 @@ static const struct door {
     guint min_arguments;
     guint max_arguments;
     int (*open)(char **arguments, GError **error);
+    bool takes_sysroot;
 } doors[] = {
     { "run", "[OPTIONS] [--] PROGRAM [ARG...]", "profile a program to its end", 1, ANY, door_run },
     { "shell", "[OPTIONS] [--] PROGRAM [ARG...]", "start it at the prompt, stopped", 1, ANY,
       door_shell },
     { "gdb", "[OPTIONS] [--] PROGRAM [ARG...]", "start it with gdb attached", 1, ANY, door_gdb },
-    { "attach", "[PID|HOST:PORT]", "the prompt, on a program under livegrind", 0, ANY,
-      door_attach },
-    { "open", "FILE", "the prompt, on a saved profile", 1, 1, door_open },
-    { "ctl", "PID|HOST:PORT COMMAND...", "one command on a running program", 2, ANY, door_ctl },
+    { "attach", "[PID|HOST:PORT]", "the prompt, on a program under livegrind", 0, ANY, door_attach,
+      true },
+    { "open", "FILE", "the prompt, on a saved profile", 1, 1, door_open, true },
+    { "ctl", "PID|HOST:PORT COMMAND...", "one command on a running program", 2, ANY, door_ctl,
+      true },
     { "list", "", "the programs that can be attached", 0, ANY, door_list },
-    { "report", "FILE [COMMAND...]", "one command on a saved profile", 1, ANY, door_report },
-    { "diff", "OLD NEW [--fail-above=LIMIT...]", "compare two saved profiles", 2, ANY, door_diff },
+    { "report", "FILE [COMMAND...]", "one command on a saved profile", 1, ANY, door_report, true },
+    { "diff", "OLD NEW [--fail-above=LIMIT...]", "compare two saved profiles", 2, ANY, door_diff,
+      true },
     { "merge", "-o FILE FILE...", "add up processes, ranks or runs", 2, ANY, door_merge },
     { "libdir", "", "VALGRIND_LIB for valgrind --tool=livegrind", 0, 0, door_libdir },
     { "help", "[COMMAND]", "this, or the options and examples of a command", 0, 1, door_help },
@@ -59,6 +63,8 @@ static const char options_help[] =
     "  --max-contexts=N                calling contexts to tell apart [8M]\n"
     "  --stdin=FILE, --tty=TERMINAL    for shell and gdb: the program's input, or all its streams\n"
     "  -ex COMMAND, -x FILE, -batch    for gdb: passed on to it\n"
+    "Options of report, open, diff, attach and ctl:\n"
+    "  --sysroot=DIR                   where the files of the profiled machine are\n"
     "Options of diff (those of the command diff work too):\n"
     "  --fail-above=METRIC=GROWTH      exit with 3 if it grew by more: instructions=5%, "
     "peak-heap=10M\n"
@@ -115,11 +121,25 @@ static int refuse_unknown(const char *name, GError **error)
     return STATUS_USAGE;
 }
 
+/* Removes the option from the arguments. */
+static bool take_sysroot(char **arguments, GError **error)
+{
+    char **kept = arguments;
+    char *directory = NULL;
+    for (char **word = arguments; *word; word++)
+        if (!doors_take_value(&word, "--sysroot", &directory))
+            *kept++ = *word;
+    *kept = NULL;
+    return !directory || binaries_set_sysroot(directory, error);
+}
+
 static int dispatch(char **words, GError **error)
 {
     const struct door *door = find_door(words[0]);
     if (!door)
         return refuse_unknown(words[0], error);
+    if (door->takes_sysroot && !take_sysroot(words + 1, error))
+        return STATUS_USAGE;
     guint n_arguments = g_strv_length(words + 1);
     if (n_arguments && (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0))
         return door_help((char *[]){ NULL }, error);

@@ -71,10 +71,32 @@ SLOW_PATH void jump_slowly(struct machine *machine, struct route *route, bool is
     hand_back(machine, route->target);
 }
 
-static inline void jump(struct machine *machine, struct stack *stack, struct route *route,
-                        bool is_from_stub)
+SLOW_PATH void return_slowly(struct machine *machine, Addr target)
+{
+    running_absorb(&machine->ours);
+    transfer_return(target, &machine->guest);
+    hand_back(machine, target);
+}
+
+static inline void go_back(struct machine *machine, struct stack *stack, Addr target)
 {
     struct frame *top = stack->top;
+    if (LIKELY_TRUE(top->plain_exit_sp == arch_sp(&machine->guest) &&
+                    top->return_address == target))
+        stack->top = top - 1;
+    else
+        return_slowly(machine, target);
+}
+
+static inline void jump(struct machine *machine, struct stack *stack, struct site *site,
+                        Addr target, bool is_from_stub)
+{
+    struct frame *top = stack->top;
+    if (target == top->return_address && arch_sp(&machine->guest) == top->exit_sp) {
+        go_back(machine, stack, target);
+        return;
+    }
+    struct route *route = routes_find(site, target);
     if (exit_sp_at_entry(machine) == top->exit_sp &&
         (route->last_from == top->cell || remember(route, stack))) {
         top->cell = route->last_to;
@@ -104,7 +126,7 @@ void flow_jump(struct machine *machine, UWord n_instructions, struct site *site,
 {
     struct stack *stack = running.stack;
     charge(machine, stack, n_instructions);
-    jump(machine, stack, routes_find(site, target), false);
+    jump(machine, stack, site, target, false);
 }
 
 void flow_leave_stub(struct machine *machine, UWord n_instructions, Addr target)
@@ -115,7 +137,7 @@ void flow_leave_stub(struct machine *machine, UWord n_instructions, Addr target)
     if (LIKELY_TRUE(site->kind == SITE_CALL))
         call(machine, stack, routes_find(site, target), true);
     else
-        jump(machine, stack, routes_find(site, target), true);
+        jump(machine, stack, site, target, true);
 }
 
 void flow_enter_resolver(struct machine *machine, UWord n_instructions, Addr target)
@@ -126,21 +148,9 @@ void flow_enter_resolver(struct machine *machine, UWord n_instructions, Addr tar
     hand_back(machine, target);
 }
 
-SLOW_PATH void return_slowly(struct machine *machine, Addr target)
-{
-    running_absorb(&machine->ours);
-    transfer_return(target, &machine->guest);
-    hand_back(machine, target);
-}
-
 void flow_return(struct machine *machine, UWord n_instructions, Addr target)
 {
     struct stack *stack = running.stack;
-    struct frame *top = stack->top;
     charge(machine, stack, n_instructions);
-    if (LIKELY_TRUE(top->plain_exit_sp == arch_sp(&machine->guest) &&
-                    top->return_address == target))
-        stack->top = top - 1;
-    else
-        return_slowly(machine, target);
+    go_back(machine, stack, target);
 }

@@ -67,7 +67,7 @@ static bool choose_stack(const struct landing *landing)
 {
     if (unwinds_to(running.stack, landing) || leave_handlers(landing))
         return true;
-    struct stack *parked = stack_search_parked(unwinds_to, landing);
+    struct stack *parked = stack_search_parked(landing->sp, unwinds_to, landing);
     if (parked) {
         switch_to_parked(parked);
         return true;

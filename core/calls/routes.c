@@ -112,7 +112,8 @@ static enum route_kind kind_of(const struct site *site, const struct place *targ
 {
     if (place_is_stub(target))
         return ROUTE_TO_STUB;
-    if (is_from_stub)
+    /* A retpoline also serves a switch, a longjmp or a return. */
+    if (is_from_stub && (site->kind == SITE_CALL || !target->region || place_is_entry(target)))
         return ROUTE_TO_ENTRY;
     if (site->kind == SITE_CALL)
         return calls_within(site, target) ? ROUTE_WITHIN : ROUTE_TO_ENTRY;

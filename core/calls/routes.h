@@ -68,7 +68,7 @@ static inline struct route *routes_find(struct site *site, Addr target)
     return LIKELY_TRUE(last->target == target) ? last : routes_look_up(site, target);
 }
 
-/* Decides the route's kind and callee. Whatever a stub leads to is an entry. */
+/* Decides the route's kind and callee.  */
 void routes_resolve(struct route *route, bool is_from_stub);
 /* Makes the routes into [start, end) unresolved again. */
 void routes_forget(Addr start, Addr end);

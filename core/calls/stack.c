@@ -4,7 +4,10 @@
 #include "core/calls/routes.h"
 
 enum {
-    FIRST_FRAMES = 16
+    FIRST_FRAMES = 16,
+    /* Parked stacks are filed by the zone that their top is in. */
+    ZONE_LOG2 = 13,
+    SEARCHED_ZONES = 1024,
 };
 
 static struct table parked;
@@ -75,7 +78,7 @@ struct watch *stack_watch(struct stack *stack, unsigned slot,
 
 static size_t parked_hash(const void *item)
 {
-    return hash_pair(((const struct stack *)item)->top->exit_sp, 0);
+    return hash_pair(((const struct stack *)item)->top->exit_sp >> ZONE_LOG2, 0);
 }
 
 void stack_park(struct stack *stack)
@@ -100,17 +103,19 @@ struct stack *stack_parked_at(Addr exit_sp)
 {
     if (!parked.n_items)
         return NULL;
-    TABLE_FOR_MATCHES (struct stack, stack, &parked, hash_pair(exit_sp, 0))
+    TABLE_FOR_MATCHES (struct stack, stack, &parked, hash_pair(exit_sp >> ZONE_LOG2, 0))
         if (stack->top->exit_sp == exit_sp)
             return stack;
     return NULL;
 }
 
-struct stack *stack_search_parked(bool (*fits)(const struct stack *, const void *),
+struct stack *stack_search_parked(Addr sp, bool (*fits)(const struct stack *, const void *),
                                   const void *context)
 {
-    for (size_t bucket = 0; parked.n_items && bucket <= parked.mask; bucket++)
-        TABLE_FOR_MATCHES (struct stack, stack, &parked, bucket)
+    bool are_few = parked.mask < SEARCHED_ZONES;
+    for (size_t i = 0; parked.n_items && i <= parked.mask && i < SEARCHED_ZONES; i++)
+        TABLE_FOR_MATCHES (struct stack, stack, &parked,
+                           are_few ? i : hash_pair((sp >> ZONE_LOG2) - i, 0))
             if (fits(stack, context))
                 return stack;
     return NULL;

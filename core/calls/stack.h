@@ -97,6 +97,6 @@ void stack_park(struct stack *stack);
 void stack_unpark(struct stack *stack);
 /* The parked stack whose top frame returns with this stack pointer, or NULL. */
 struct stack *stack_parked_at(Addr exit_sp);
-/* The first parked stack that `fits`, or NULL. */
-struct stack *stack_search_parked(bool (*fits)(const struct stack *, const void *),
+/* A parked stack that `fits`, or NULL. Of many, only those within 8 MiB below `sp` are tried. */
+struct stack *stack_search_parked(Addr sp, bool (*fits)(const struct stack *, const void *),
                                   const void *context);

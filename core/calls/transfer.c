@@ -134,23 +134,42 @@ static void leave_resolver(Addr target, const VexGuestArchState *guest)
     running_align_top();
     if (stack->resolver_site->kind == SITE_CALL)
         transfer_call(route, true, guest);
-    else if (follow(route, true)) {
+    else if (follow(route, true) && route->kind == ROUTE_TO_ENTRY) {
         replace_top(route->edge);
         count_call(guest);
     }
 }
 
+static bool is_resolver_on_top(void)
+{
+    return running.stack->resolver_depth &&
+           running.stack->resolver_depth == stack_depth(running.stack);
+}
+
+/* Where a call leaves the stack pointer alone, so does a longjmp back into the caller. */
+static bool jumps_into_caller(const struct route *route, Addr sp)
+{
+    const struct frame *top = running.stack->top;
+    if (route->kind != ROUTE_ELSEWHERE || sp != top->exit_sp)
+        return false;
+    struct place place = code_map_find(route->target);
+    const struct function *function = code_map_function(&place);
+    return function && function->id == cell_function(top[-1].cell);
+}
+
 void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchState *guest)
 {
     const struct stack *stack = running.stack;
-    if (stack->resolver_depth && stack->resolver_depth == stack_depth(stack)) {
+    if (is_resolver_on_top()) {
         leave_resolver(route->target, guest);
         return;
     }
     if (!follow(route, is_from_stub) || route->kind == ROUTE_WITHIN)
         return;
-    bool may_leave_frame = route->site->kind == SITE_INDIRECT_JUMP && !is_from_stub;
-    if (may_leave_frame && !is_in_top_frame(arch_sp(guest))) {
+    Addr sp = arch_sp(guest);
+    bool may_leave_frame =
+        is_from_stub ? route->kind == ROUTE_ELSEWHERE : route->site->kind == SITE_INDIRECT_JUMP;
+    if (may_leave_frame && (!is_in_top_frame(sp) || jumps_into_caller(route, sp))) {
         land(route->target, guest);
     } else if (route->kind == ROUTE_ELSEWHERE) {
         arrive(route->target, route->site, guest);
@@ -160,10 +179,29 @@ void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchSta
     }
 }
 
-void transfer_return(Addr target, const VexGuestArchState *guest)
+/* A call over some data, only to learn its address, leaves a frame that nothing returns from. */
+static void drop_idle_frames(Addr target, Addr sp)
 {
     struct stack *stack = running.stack;
+    const struct frame *frame = stack->top;
+    while (frame > stack->frames && frame->return_address != target &&
+           frame->cell == frame[-1].cell)
+        frame--;
+    if (frame == stack->top || frame->return_address != target || frame->exit_sp != sp)
+        return;
+    while (stack->top > frame)
+        stack_pop(stack, NULL);
+}
+
+void transfer_return(Addr target, const VexGuestArchState *guest)
+{
+    if (is_resolver_on_top()) {
+        leave_resolver(target, guest);
+        return;
+    }
+    struct stack *stack = running.stack;
     Addr sp = arch_sp(guest);
+    drop_idle_frames(target, sp);
     bool is_expected = target == stack->top->return_address;
     if (sp - stack->top->exit_sp <= (is_expected ? MAX_POPPED_BYTES : 0) &&
         (sp == stack->top->exit_sp || !stack_parked_at(sp))) {

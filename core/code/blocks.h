@@ -5,7 +5,7 @@
 #include "core/code/code_map.h"
 
 enum {
-    MAX_BLOCK_INSTRUCTIONS = 128,
+    MAX_BLOCK_INSTRUCTIONS = 200,
     MAX_BANKS = 64,
     /* Takes the counts that nobody wants. It is never saved. */
     SCRAP_BANK = MAX_BANKS,

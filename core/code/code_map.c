@@ -1,6 +1,8 @@
 #include "core/code/code_map.h"
 
+#include "core/arch/arch.h"
 #include "core/base/array.h"
+#include "core/code/perf_map.h"
 
 struct mapping {
     Addr start;
@@ -155,6 +157,7 @@ void code_map_init(void (*unmapped)(Addr start, Addr end))
         [PSEUDO_ANNOUNCEMENT] = { "[client request]" },
     };
     map.unmapped = unmapped;
+    perf_map_init(unmapped);
     table_init(&map.nameless, nameless_hash);
     const struct object *none = add_object("");
     for (size_t i = 0; i < N_PSEUDO_FUNCTIONS; i++)
@@ -165,12 +168,15 @@ void code_map_init(void (*unmapped)(Addr start, Addr end))
 
 struct place code_map_find(Addr address)
 {
+    address &= ~(Addr)ARCH_MODE_BITS;
     const struct mapping *mapping = mapping_at(address);
     if (!mapping)
         return (struct place){ pool_at(&map.objects, NO_OBJECT), address, NULL };
     Addr offset = address - mapping->bias;
+    bool is_generated = mapping->object->id == NO_OBJECT;
     return (struct place){ mapping->object, offset,
-                           regions_find(&mapping->object->regions, offset) };
+                           is_generated ? perf_map_find(address)
+                                        : regions_find(&mapping->object->regions, offset) };
 }
 
 bool place_is_stub(const struct place *place)
@@ -181,16 +187,31 @@ bool place_is_stub(const struct place *place)
 bool place_is_entry(const struct place *place)
 {
     const struct region *region = place->region;
-    return region && region->start == place->offset && region->kind != REGION_COLD &&
-           region->kind != REGION_STUB;
+    return region && region->kind != REGION_COLD && region->kind != REGION_STUB &&
+           (place->offset == region->start ||
+            place->offset - region->start == ARCH_LOCAL_ENTRY_BYTES);
+}
+
+static struct function *find_nameless(const struct object *object, Addr offset)
+{
+    TABLE_FOR_MATCHES (struct function, known, &map.nameless, hash_pair(offset, 0))
+        if (known->offset == offset && known->object == object)
+            return known;
+    return NULL;
 }
 
 static struct function *function_of_region(const struct place *place)
 {
     struct region *original = place->region->original;
-    if (!original->function)
-        original->function = add_function(place->object, original->start, original->names);
-    return original->function;
+    if (original->function)
+        return original->function;
+    /* Generated code may run before it is named. */
+    struct function *early = find_nameless(place->object, original->start);
+    if (!early)
+        return original->function = add_function(place->object, original->start, original->names);
+    table_remove(&map.nameless, early);
+    early->names = original->names;
+    return original->function = early;
 }
 
 struct function *code_map_function(const struct place *place)
@@ -210,13 +231,27 @@ struct function *code_map_owner(const struct place *place, struct function *runn
     return running;
 }
 
+struct function *code_map_nearest(const struct place *place)
+{
+    struct function *nearest = code_map_function(place);
+    if (nearest)
+        return nearest;
+    for (uint32_t id = N_PSEUDO_FUNCTIONS; id < map.functions.n_items; id++) {
+        struct function *known = code_map_function_by_id(id);
+        if (known->object == place->object && known->offset <= place->offset &&
+            (!nearest || known->offset > nearest->offset))
+            nearest = known;
+    }
+    return nearest ? nearest : code_map_callee(place);
+}
+
 struct function *code_map_callee(const struct place *place)
 {
     if (place->region)
         return function_of_region(place);
-    TABLE_FOR_MATCHES (struct function, known, &map.nameless, hash_pair(place->offset, 0))
-        if (known->offset == place->offset && known->object == place->object)
-            return known;
+    struct function *known = find_nameless(place->object, place->offset);
+    if (known)
+        return known;
     static const char *const no_names[] = { NULL };
     struct function *function = add_function(place->object, place->offset, no_names);
     table_add(&map.nameless, function);
@@ -251,9 +286,14 @@ static void encode_object(struct encoder *out, const void *item)
 static void encode_function(struct encoder *out, const void *item)
 {
     const struct function *function = item;
+    const char *name = function->names[0];
+    const struct region *named_late =
+        !name && function->object->id == NO_OBJECT ? perf_map_find(function->offset) : NULL;
+    if (named_late)
+        name = named_late->names[0];
     encode_number(out, function->object->id);
     encode_number(out, function->offset);
-    encode_string(out, function->names[0] ? function->names[0] : "");
+    encode_string(out, name ? name : "");
 }
 
 void code_map_save(struct segment *out)

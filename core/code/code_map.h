@@ -47,6 +47,8 @@ bool place_is_entry(const struct place *place);
 struct function *code_map_function(const struct place *place);
 /* The same for code that `running` has come to without a call, which makes unknown code its own. */
 struct function *code_map_owner(const struct place *place, struct function *running);
+/* The same where nothing tells who is running: unknown code is the last function's before it. */
+struct function *code_map_nearest(const struct place *place);
 /* The same for the target of a call, which makes unknown code a function. */
 struct function *code_map_callee(const struct place *place);
 

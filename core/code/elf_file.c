@@ -7,11 +7,11 @@
 static void *read_range(const struct elf_file *file, uint64_t offset, uint64_t size_bytes)
 {
     uint64_t file_bytes = (uint64_t)file->status.size;
-    if (offset > file_bytes || size_bytes > file_bytes - offset)
+    if (offset > file_bytes || size_bytes > file_bytes - offset || size_bytes >= SIZE_MAX / 2)
         return NULL;
-    uint8_t *bytes = platform_resize("elf.range", NULL, size_bytes + 1);
+    uint8_t *bytes = platform_resize("elf.range", NULL, (size_t)size_bytes + 1);
     bytes[size_bytes] = 0;
-    if (platform_read_at(file->fd, bytes, size_bytes, offset) == 0)
+    if (platform_read_at(file->fd, bytes, (size_t)size_bytes, offset) == 0)
         return bytes;
     platform_free(bytes);
     return NULL;
@@ -150,7 +150,7 @@ bool elf_code_address(const struct elf_file *file, uint64_t file_offset, Addr *a
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
             file_offset >= VG_PGROUNDDN(segment->p_offset) &&
             file_offset < segment->p_offset + segment->p_filesz) {
-            *address = segment->p_vaddr + file_offset - segment->p_offset;
+            *address = (Addr)(segment->p_vaddr + file_offset - segment->p_offset);
             return true;
         }
     }

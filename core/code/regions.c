@@ -1,13 +1,16 @@
 #include "core/code/regions.h"
 
+#include "core/arch/arch.h"
 #include "core/base/array.h"
 #include "core/base/table.h"
+#include "core/code/stubs.h"
 #include "core/code/unwind_table.h"
 
 /* What claims a range of code; of several at one address, the lowest wins. */
 enum evidence {
     EVIDENCE_STUB_SECTION,
     EVIDENCE_FUNCTION_SYMBOL,
+    EVIDENCE_STUB_CODE,
     EVIDENCE_LABEL,
     EVIDENCE_UNWIND_ENTRY,
 };
@@ -23,6 +26,7 @@ struct claim {
     uint8_t evidence;
     uint8_t binding;
     bool starts_mid_frame;
+    bool is_ifunc;
 };
 
 struct claims {
@@ -55,16 +59,27 @@ static void claim_unwind_table(struct claims *claims, const struct elf_file *fil
     platform_free(bytes);
 }
 
-static void claim_stubs(struct claims *claims, const struct elf_file *file)
+/* 32-bit ARM's own table has no ends, and one entry may cover many functions. */
+static void claim_unwind_index(struct claims *claims, const struct elf_file *file)
 {
-    static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-    for (size_t i = 0; i < N_ITEMS(names); i++) {
-        const ElfSection *section = elf_find_section(file, names[i]);
-        if (section && section->sh_size && (section->sh_flags & SHF_EXECINSTR))
-            add_claim(claims, (struct claim){ .start = section->sh_addr,
-                                              .size_bytes = section->sh_size,
-                                              .evidence = EVIDENCE_STUB_SECTION });
+    const ElfSection *section = elf_find_section(file, ".ARM.exidx");
+    uint32_t(*entries)[2] = elf_read_section(file, section);
+    for (size_t i = 0; entries && i < section->sh_size / sizeof *entries; i++) {
+        Addr distance = (Addr)((int32_t)(entries[i][0] << 1) >> 1);
+        Addr start = section->sh_addr + i * sizeof *entries + distance;
+        add_claim(claims, (struct claim){ .start = start & ~(Addr)ARCH_MODE_BITS,
+                                          .size_bytes = 2,
+                                          .evidence = EVIDENCE_UNWIND_ENTRY });
     }
+    platform_free(entries);
+}
+
+static void claim_stub(void *claims, const struct stub *stub)
+{
+    add_claim(claims, (struct claim){ .start = stub->start,
+                                      .size_bytes = stub->size_bytes,
+                                      .evidence = stub->is_guess ? EVIDENCE_STUB_CODE
+                                                                 : EVIDENCE_STUB_SECTION });
 }
 
 static void claim_symbol(struct claims *claims, const struct elf_file *file,
@@ -85,13 +100,14 @@ static void claim_symbol(struct claims *claims, const struct elf_file *file,
         *version = '\0';
     uint8_t binding = ELF64_ST_BIND(symbol->st_info);
     add_claim(claims,
-              (struct claim){ .start = symbol->st_value,
+              (struct claim){ .start = symbol->st_value & ~(Addr)ARCH_MODE_BITS,
                               .size_bytes = symbol->st_size,
                               .section_end = section->sh_addr + section->sh_size,
                               .name = name,
                               .unit = binding == STB_LOCAL ? unit : 0,
                               .evidence = is_function ? EVIDENCE_FUNCTION_SYMBOL : EVIDENCE_LABEL,
-                              .binding = binding });
+                              .binding = binding,
+                              .is_ifunc = type == STT_GNU_IFUNC });
 }
 
 /* False if the file has no such symbol table. */
@@ -133,12 +149,14 @@ static void claim_best_symbols(struct claims *claims, const struct elf_file *fil
         claim_symbols(claims, file, ".dynsym");
 }
 
-/* Lower for the alias that a programmer would write: `malloc`, not `__libc_malloc`. */
+/* Lower for the alias that a programmer would write: `malloc`, not `__libc_malloc`.
+ * An ifunc's symbol is at the code that chooses an implementation, which it names badly. */
 static size_t obscurity(const struct claim *claim)
 {
     size_t n_underscores = VG_(strspn)(claim->name, "_");
     size_t weakness = claim->binding == STB_LOCAL ? 2 : claim->binding == STB_WEAK;
-    return (n_underscores << 20) + (weakness << 16) + VG_(strlen)(claim->name);
+    return ((size_t)claim->is_ifunc << 30) + (n_underscores << 20) + (weakness << 16) +
+           VG_(strlen)(claim->name);
 }
 
 static Int compare_claims(const void *first, const void *second)
@@ -167,7 +185,8 @@ static const char *copy_suffix(const char *name)
 
 static enum region_kind kind_of(const struct claim *claim)
 {
-    if (claim->evidence == EVIDENCE_STUB_SECTION)
+    if (claim->evidence == EVIDENCE_STUB_SECTION || claim->evidence == EVIDENCE_STUB_CODE ||
+        (claim->name && stubs_is_name(claim->name)))
         return REGION_STUB;
     if (!claim->name)
         return claim->starts_mid_frame ? REGION_COLD : REGION_FUNCTION;
@@ -312,9 +331,10 @@ static void link_copies(const struct regions *regions, const uint32_t *units)
 struct regions regions_read(const struct elf_file *file, const char *path)
 {
     struct claims claims = { 0 };
-    claim_stubs(&claims, file);
+    stubs_walk(file, claim_stub, &claims);
     claim_best_symbols(&claims, file, path);
     claim_unwind_table(&claims, file);
+    claim_unwind_index(&claims, file);
     VG_(ssort)(claims.items, claims.n_items, sizeof *claims.items, compare_claims);
 
     uint32_t *units = platform_alloc("regions.units", (claims.n_items + 1) * sizeof *units);

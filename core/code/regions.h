@@ -1,4 +1,4 @@
-/* Divides an ELF file's code into regions, from its symbols, unwind table and PLT sections.
+/* Divides an ELF file's code into regions, from its symbols, unwind table and stubs.
  * Addresses are the linker's. Regions are sorted and never overlap; there may be gaps. */
 #pragma once
 

@@ -4,6 +4,11 @@
 #include "core/calls/flow.h"
 #include "core/ir/emit.h"
 
+bool exits_is_branch(IRJumpKind kind)
+{
+    return kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret;
+}
+
 void exits_report_progress(struct translation *translation)
 {
     if (!translation->n_unreported)
@@ -16,6 +21,24 @@ void exits_report_progress(struct translation *translation)
     translation->n_unreported = 0;
 }
 
+#ifdef ARCH_STATE_REGISTER
+static UWord read_state_register(void)
+{
+    UWord value = 0;
+    __asm__("mov %0, " ARCH_STATE_REGISTER : "=r"(value));
+    return value;
+}
+
+static IRExpr *emit_machine(IRSB *out)
+{
+    IRTemp machine = newIRTemp(out->tyenv, WORD_TYPE);
+    emit_call(out, NULL, HELPER(read_state_register), mkIRExprVec_0())->tmp = machine;
+    return IRExpr_RdTmp(machine);
+}
+#else
+#define emit_machine(out) IRExpr_GSPTR()
+#endif
+
 /* `second` may be NULL. */
 static void call_helper(struct translation *translation, IRExpr *guard, const char *name,
                         void *helper, IRExpr *first, IRExpr *second)
@@ -24,8 +47,9 @@ static void call_helper(struct translation *translation, IRExpr *guard, const ch
         exits_report_progress(translation);
     IRExpr *n_instructions = emit_word(translation->n_unreported);
     translation->n_unreported = 0;
-    IRExpr **arguments = second ? mkIRExprVec_4(IRExpr_GSPTR(), n_instructions, first, second)
-                                : mkIRExprVec_3(IRExpr_GSPTR(), n_instructions, first);
+    IRExpr *machine = emit_machine(translation->out);
+    IRExpr **arguments = second ? mkIRExprVec_4(machine, n_instructions, first, second)
+                                : mkIRExprVec_3(machine, n_instructions, first);
     IRDirty *call = emit_call(translation->out, guard, name, helper, arguments);
     /* It reads guest registers too, but every one of them is up to date at an exit. */
     call->nFxState = 1;
@@ -34,13 +58,24 @@ static void call_helper(struct translation *translation, IRExpr *guard, const ch
                                                        .size = sizeof(struct registers) };
 }
 
+static struct instruction current_instruction(const struct translation *translation)
+{
+    return (struct instruction){ translation->address, translation->mode };
+}
+
+/* As a jump to the next instruction would name it. */
+static Addr successor_of(const struct translation *translation)
+{
+    return translation->next_address + translation->mode;
+}
+
 static struct site *site_here(const struct translation *translation, enum site_kind kind)
 {
     /* A call that ends its function would return into the next one, which must not go unseen. */
     const struct place *place = &translation->place;
     Addr next_offset = place->offset + (translation->next_address - translation->address);
     bool is_last = place->region && next_offset >= place->region->end;
-    return routes_site(place, translation->function, kind, is_last ? 0 : translation->next_address);
+    return routes_site(place, translation->function, kind, is_last ? 0 : successor_of(translation));
 }
 
 static Addr constant_of(const IRExpr *target)
@@ -59,7 +94,7 @@ static void instrument_direct(struct translation *translation, enum site_kind ki
         addStmtToIRSB(translation->out, IRStmt_Put(REGISTER_OFFSET(stub_site), emit_pointer(site)));
     } else if (kind == SITE_CALL) {
         /* A call of the next instruction only fetches the program counter. */
-        if (constant_of(target) == translation->next_address && !place_is_entry(&place))
+        if (constant_of(target) == successor_of(translation) && !place_is_entry(&place))
             return;
         struct route *route = routes_find(site_here(translation, kind), constant_of(target));
         call_helper(translation, guard, HELPER(flow_call), emit_pointer(route), NULL);
@@ -76,7 +111,7 @@ static void instrument_indirect_jump(struct translation *translation, IRExpr *ta
 {
     const struct region *region = translation->place.region;
     IRExpr *leaves_region = NULL;
-    if (region) {
+    if (region && !ARCH_RETURNS_BY_JUMP) {
         Addr start = translation->address - (translation->place.offset - region->start);
         IRExpr *distance = emit_word_op(translation->out, WORD_OP(Sub, ), target, emit_word(start));
         leaves_region = emit_value(
@@ -87,16 +122,18 @@ static void instrument_indirect_jump(struct translation *translation, IRExpr *ta
                 emit_pointer(site_here(translation, SITE_INDIRECT_JUMP)), target);
 }
 
-static void instrument_stub_exit(struct translation *translation, IRExpr *target, IRExpr *guard)
+static void instrument_stub_exit(struct translation *translation, enum transfer transfer,
+                                 IRExpr *target, IRExpr *guard)
 {
     if (target->tag == Iex_Const) {
         struct place place = code_map_find(constant_of(target));
         if (place_is_stub(&place))
             return;
     }
-    if (arch_stub_enters_resolver(translation->address))
+    enum stub_exit exit = arch_stub_exit(current_instruction(translation), transfer);
+    if (exit == STUB_ENTERS_RESOLVER)
         call_helper(translation, guard, HELPER(flow_enter_resolver), target, NULL);
-    else
+    else if (exit == STUB_GOES_ON)
         call_helper(translation, guard, HELPER(flow_leave_stub), target, NULL);
 }
 
@@ -104,7 +141,7 @@ static void instrument_transfer(struct translation *translation, enum transfer t
                                 IRExpr *target, IRExpr *guard)
 {
     if (place_is_stub(&translation->place))
-        instrument_stub_exit(translation, target, guard);
+        instrument_stub_exit(translation, transfer, target, guard);
     else if (transfer == TRANSFER_RETURN)
         call_helper(translation, guard, HELPER(flow_return), target, NULL);
     else if (target->tag == Iex_Const)
@@ -117,11 +154,23 @@ static void instrument_transfer(struct translation *translation, enum transfer t
         instrument_indirect_jump(translation, target);
 }
 
+static enum transfer transfer_of(const struct translation *translation, IRJumpKind kind,
+                                 const IRExpr *target)
+{
+    /* The way past a conditional call or return can have any kind. */
+    if (kind != Ijk_Call && target->tag == Iex_Const &&
+        constant_of(target) == successor_of(translation))
+        return TRANSFER_JUMP;
+    enum transfer marked = kind == Ijk_Call  ? TRANSFER_CALL
+                           : kind == Ijk_Ret ? TRANSFER_RETURN
+                                             : TRANSFER_JUMP;
+    return arch_transfer(current_instruction(translation), marked);
+}
+
 void exits_instrument(struct translation *translation, IRJumpKind kind, IRExpr *target,
                       IRExpr *guard)
 {
-    enum transfer transfer = arch_transfer(kind);
-    if (transfer != TRANSFER_TO_CORE)
-        instrument_transfer(translation, transfer, target, guard);
+    if (exits_is_branch(kind))
+        instrument_transfer(translation, transfer_of(translation, kind, target), target, guard);
     exits_report_progress(translation);
 }

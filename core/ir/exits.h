@@ -11,6 +11,7 @@ struct translation {
     /* The current instruction. */
     Addr address;
     Addr next_address;
+    Addr mode;
     struct place place;
     struct function *function;
     /* Instructions that the registers have not been told of. */
@@ -18,6 +19,9 @@ struct translation {
 };
 
 #define REGISTER_OFFSET(field) ((Int)offsetof(struct machine, ours.field))
+
+/* False for a system call, a trap or a request to Valgrind. */
+bool exits_is_branch(IRJumpKind kind);
 
 /* Adds the unreported instructions to the registers. */
 void exits_report_progress(struct translation *translation);

@@ -15,6 +15,7 @@
 struct block_scan {
     uint8_t lengths[MAX_BLOCK_INSTRUCTIONS];
     uint32_t n_instructions;
+    uint32_t n_marks;
     bool may_fault;
 };
 
@@ -26,7 +27,7 @@ void instrument_init(void)
 
 static bool is_branch(const IRStmt *statement)
 {
-    return statement->tag == Ist_Exit && arch_transfer(statement->Ist.Exit.jk) != TRANSFER_TO_CORE;
+    return statement->tag == Ist_Exit && exits_is_branch(statement->Ist.Exit.jk);
 }
 
 static bool is_division(const IRExpr *value)
@@ -61,23 +62,28 @@ static bool is_in_same_region(const struct translation *translation, Addr addres
 }
 
 /* The block that starts with the current instruction, whose mark is statement `first`. */
-static void scan_block(const struct translation *translation, Int first, uint32_t max_instructions,
+static void scan_block(const struct translation *translation, Int first, uint32_t max_marks,
                        struct block_scan *scan)
 {
     const IRSB *in = translation->in;
     Addr expected = translation->address;
-    scan->n_instructions = 0;
+    scan->n_instructions = scan->n_marks = 0;
     scan->may_fault = false;
     for (Int i = first; i < in->stmts_used && !is_branch(in->stmts[i]); i++) {
         const IRStmt *statement = in->stmts[i];
         scan->may_fault |= may_fault(statement);
         if (statement->tag != Ist_IMark)
             continue;
-        if (scan->n_instructions == max_instructions || statement->Ist.IMark.addr != expected ||
+        if (scan->n_marks == max_marks || statement->Ist.IMark.addr != expected ||
             !is_in_same_region(translation, expected))
             break;
-        scan->lengths[scan->n_instructions++] = (uint8_t)statement->Ist.IMark.len;
-        expected += statement->Ist.IMark.len;
+        uint32_t length = statement->Ist.IMark.len;
+        uint32_t fused_bytes = ARCH_FUSED_BYTES(expected, length);
+        if (fused_bytes)
+            scan->lengths[scan->n_instructions++] = (uint8_t)fused_bytes;
+        scan->lengths[scan->n_instructions++] = (uint8_t)(length - fused_bytes);
+        scan->n_marks++;
+        expected += length;
     }
 }
 
@@ -108,11 +114,15 @@ static void count_block(struct translation *translation, const struct block_scan
 static void start_block(struct translation *translation, Addr address)
 {
     if (translation->address && !is_in_same_region(translation, address))
-        exits_instrument(translation, Ijk_Boring, emit_word(address), NULL);
+        exits_instrument(translation, Ijk_Boring, emit_word(address + translation->mode), NULL);
     exits_report_progress(translation);
     translation->address = address;
     translation->place = code_map_find(address);
-    translation->function = code_map_owner(&translation->place, translation->function);
+    /* The resolver's frames all stand for the caller, so they do not say whose code this is. */
+    if (running.stack->resolver_depth && !translation->place.region)
+        translation->function = code_map_nearest(&translation->place);
+    else
+        translation->function = code_map_owner(&translation->place, translation->function);
 }
 
 /* A bit for each slot. */
@@ -182,12 +192,13 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
             else
                 addStmtToIRSB(translation.out, statement);
             struct block_scan scan;
-            scan_block(&translation, i, is_stepwise ? 1 : MAX_BLOCK_INSTRUCTIONS, &scan);
+            scan_block(&translation, i, is_stepwise ? 1 : MAX_BLOCK_INSTRUCTIONS / 2, &scan);
             count_block(&translation, &scan);
-            n_left_in_block = scan.n_instructions;
+            n_left_in_block = scan.n_marks;
         }
         n_left_in_block--;
         translation.next_address = address + statement->Ist.IMark.len;
+        translation.mode = statement->Ist.IMark.delta;
     }
     exits_instrument(&translation, in->jumpkind, in->next, NULL);
     return translation.out;

@@ -1,6 +1,6 @@
 #include "core/record/checkpoint.h"
 
-#include "core/arch/arch.h"
+#include "core/arch/syscalls.h"
 #include "core/record/recorder.h"
 #include "core/run/running.h"
 
@@ -63,18 +63,19 @@ void checkpoint_if_due(void)
 static bool will_wait(enum syscall_wait wait, int fd)
 {
     enum {
-        READY_TO_WRITE = 4
+        READY_TO_READ = 1,
+        READY_TO_WRITE = 4,
     };
     if (wait == WAITS_MAYBE)
         return true;
-    struct vki_pollfd query = { fd, wait == WAITS_TO_READ ? VKI_POLLIN : READY_TO_WRITE, 0 };
+    struct vki_pollfd query = { fd, wait == WAITS_TO_READ ? READY_TO_READ : READY_TO_WRITE, 0 };
     SysRes n_ready = VG_(poll)(&query, 1, 0);
     return !sr_isError(n_ready) && sr_Res(n_ready) == 0;
 }
 
 void checkpoint_before_syscall(UInt number, const UWord *arguments)
 {
-    enum syscall_wait wait = arch_syscall_wait(number, arguments);
+    enum syscall_wait wait = syscall_wait(number, arguments);
     if (wait == WAITS_NEVER || !checkpoint.interval_us || running.clock == checkpoint.saved_clock)
         return;
     uint64_t now_us = system_monotonic_us();

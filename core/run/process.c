@@ -1,5 +1,6 @@
 #include "core/run/process.h"
 
+#include "core/code/perf_map.h"
 #include "core/record/checkpoint.h"
 #include "core/record/file_name.h"
 #include "core/record/marks.h"
@@ -163,6 +164,8 @@ void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_a
     FOR_EACH_ANALYSIS (each, after_syscall)
         if (!sr_isError(result))
             (*each)->after_syscall(number, arguments, sr_Res(result));
+    if (number == __NR_write || number == __NR_writev || number == __NR_pwrite64)
+        perf_map_refresh();
     char name[THREAD_NAME_BYTES];
     if (process.removed_file_for_exec) {
         process.removed_file_for_exec = false;

@@ -2,7 +2,9 @@
 
 long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4)
 {
-    SysRes result = VG_(do_syscall)(number, a1, a2, a3, a4, 0, 0, 0, 0);
+    /* On ppc64le this seventh argument chooses `sc` over the newer `scv`. Others ignore it. */
+    const UWord usual_instruction = 1;
+    SysRes result = VG_(do_syscall)(number, a1, a2, a3, a4, 0, 0, usual_instruction, 0);
     return sr_isError(result) ? -(long)sr_Err(result) : (long)sr_Res(result);
 }
 

@@ -18,7 +18,9 @@ static _Noreturn void leave(int status)
 /* A fork that sends no signal when it ends, so that the program's wait() cannot see it. */
 static long fork_unseen(void)
 {
-    return system_call(__NR_clone, 0, 0, 0, 0);
+    long pid = system_call(__NR_clone, 0, 0, 0, 0);
+    /* qemu-user knows only the usual kind. */
+    return pid == -VKI_EINVAL ? system_call(__NR_clone, VKI_SIGCHLD, 0, 0, 0) : pid;
 }
 
 static int wait_for(long pid)

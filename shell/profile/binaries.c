@@ -21,6 +21,19 @@ struct binaries {
     GHashTable *known;
 };
 
+static char *sysroot;
+/* NULL for libdw's default. */
+static char *debuginfo_path;
+
+bool binaries_set_sysroot(const char *directory, GError **error)
+{
+    if (!g_file_test(directory, G_FILE_TEST_IS_DIR))
+        return fail(error, "--sysroot: '%s' is not a directory", directory);
+    sysroot = g_canonicalize_filename(directory, NULL);
+    debuginfo_path = g_strdup_printf(":.debug:%s/usr/lib/debug:/usr/lib/debug", sysroot);
+    return true;
+}
+
 static void binary_free(void *item)
 {
     struct binary *binary = item;
@@ -56,30 +69,45 @@ static bool is_same_build(const struct object *object, Dwfl_Module *module,
            memcmp(id, object->build_id, object->build_id_bytes) == 0;
 }
 
-static struct binary *binary_open(const struct object *object)
+static struct binary *binary_open_at(const struct object *object, const char *path)
 {
     static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo,
-                                              .section_address = dwfl_offline_section_address };
+                                              .section_address = dwfl_offline_section_address,
+                                              .debuginfo_path = &debuginfo_path };
     struct binary *binary = g_new0(struct binary, 1);
-    if (!*object->path)
-        return binary;
     struct stat status;
-    if (stat(object->path, &status) != 0) {
+    if (stat(path, &status) != 0) {
         binary->problem = g_strdup_printf("cannot read %s (%s), so its functions have no lines",
-                                          object->path, g_strerror(errno));
+                                          path, g_strerror(errno));
         return binary;
     }
     binary->session = dwfl_begin(&callbacks);
     Dwfl_Module *module = NULL;
     if (S_ISREG(status.st_mode))
-        module = dwfl_report_elf(binary->session, object->path, object->path, -1, 0, true);
+        module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
     dwfl_report_end(binary->session, NULL, NULL);
     if (module && is_same_build(object, module, &status))
         binary->module = module;
     else
-        binary->problem = g_strdup_printf(
-            "%s has changed since the run, so its functions have no lines", object->path);
+        binary->problem =
+            g_strdup_printf("%s has changed since the run, so its functions have no lines", path);
     return binary;
+}
+
+static struct binary *binary_open(const struct object *object)
+{
+    if (!*object->path)
+        return g_new0(struct binary, 1);
+    if (!sysroot)
+        return binary_open_at(object, object->path);
+    g_autofree char *path = g_build_filename(sysroot, object->path, NULL);
+    struct binary *below = binary_open_at(object, path);
+    if (below->module)
+        return below;
+    struct binary *here = binary_open_at(object, object->path);
+    struct binary *chosen = here->module ? here : below;
+    binary_free(chosen == here ? below : here);
+    return chosen;
 }
 
 static struct binary *binary_for(const struct profile *profile, uint32_t number)

@@ -5,6 +5,9 @@
 #include "shell/profile/debug_info.h"
 #include "shell/profile/profile.h"
 
+/* From now on, each file is first looked for below `directory`, and so are debug files. */
+bool binaries_set_sysroot(const char *directory, GError **error);
+
 struct binaries *binaries_new(void);
 void binaries_free(struct binaries *binaries);
 

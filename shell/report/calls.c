@@ -103,6 +103,7 @@ static void print_function_calls(struct report *report, const struct costs *cost
     guint n_shown = report_limit(report, chosen->len, DEFAULT_CALLS);
     function_table_print(report, costs, chosen, n_shown);
     report_omitted(report, chosen->len, n_shown, "function");
+    report_note_cycles(report, costs, chosen, n_shown);
     print_calls(report, costs, calls, ranking, functions, true);
     print_calls(report, costs, calls, ranking, functions, false);
 }
@@ -197,6 +198,7 @@ bool report_call_graph(struct report *report, GError **error)
         add_json(report, calls, ranking, ranking->len);
     } else {
         print_graph(report, &costs, functions, n_shown, group_by_caller(calls, ranking));
+        report_note_cycles(report, &costs, functions, MIN(n_shown, DEFAULT_CALLS));
     }
     report_omitted(report, functions->len, n_shown, "function");
     costs_clear(&costs);

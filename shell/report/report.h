@@ -42,6 +42,7 @@ bool report_status(struct report *report, GError **error);
 bool report_top(struct report *report, GError **error);
 bool report_tree(struct report *report, GError **error);
 bool report_calls(struct report *report, GError **error);
+bool report_cycles(struct report *report, GError **error);
 bool report_call_graph(struct report *report, GError **error);
 bool report_annotate(struct report *report, GError **error);
 bool report_threads(struct report *report, GError **error);
@@ -63,6 +64,9 @@ void report_note(struct report *report, const char *format, ...) G_GNUC_PRINTF(2
 void report_note_overflow(struct report *report);
 void report_note_dropped_events(struct report *report);
 void report_note_dropped_points(struct report *report);
+/* This one names the cycles of two or more that the first ranked functions are in. */
+void report_note_cycles(struct report *report, const struct costs *costs, const GArray *functions,
+                        guint n_shown);
 /* This one passes on what a merge left out. */
 void report_note_remarks(struct report *report);
 /* This one, if the profile is merged, says what its peak means. */

@@ -45,7 +45,7 @@ def build(source, compiler="gcc", *flags, output=None):
     """Compiles into the current directory, which is the test's own."""
     need(compiler)
     output = Path(output or Path(source).stem).absolute()
-    includes = [f"-I{ROOT}/core", f"-I{Path(os.environ['VALGRIND_INCLUDE']).parent}"]
+    includes = [f"-I{ROOT}/core", f"-idirafter{Path(os.environ['VALGRIND_INCLUDE']).parent}"]
     includes = [] if compiler in ("rustc", "gfortran") else [*includes, f"-I{PROGRAMS}"]
     succeed(compiler, PROGRAMS / source, *(flags or ["-O1", "-g"]), *includes, "-o", output)
     return output
@@ -132,8 +132,8 @@ class Profile:
         return self
 
 
-def profile(*command, options=(), status=0, **how):
-    result = livegrind("run", CHECKED, "-o", "profile", *options, "--", *command, **how)
+def profile(*command, options=(), status=0, runner=(LIVEGRIND, "run"), **how):
+    result = call(*runner, CHECKED, "-o", "profile", *options, "--", *command, **how)
     assert shell_status(result) == status, result.stderr
     made = Profile("profile").check_laws_in_every_range()
     made.run = result

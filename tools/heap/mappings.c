@@ -1,5 +1,6 @@
 #include "tools/heap/mappings.h"
 
+#include "core/arch/syscalls.h"
 #include "core/code/code_map.h"
 #include "core/run/options.h"
 #include "core/run/running.h"
@@ -71,8 +72,8 @@ static void after_syscall(UInt number, const UWord *arguments, UWord result)
 {
     if (number == __NR_munmap || number == __NR_mremap)
         unmapped(arguments[0], arguments[0] + VG_PGROUNDUP(arguments[1]));
-    if (number == __NR_mmap || number == __NR_mremap)
-        mapped(result, result + VG_PGROUNDUP(arguments[number == __NR_mmap ? 1 : 2]));
+    if (syscall_is_mmap(number) || number == __NR_mremap)
+        mapped(result, result + VG_PGROUNDUP(arguments[number == __NR_mremap ? 2 : 1]));
     if (number != __NR_brk)
         return;
     if (mappings.program_break && result > mappings.program_break)

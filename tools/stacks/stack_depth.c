@@ -6,7 +6,7 @@
 
 static struct {
     /* By thread number, since the last seal. */
-    uint64_t deepest_bytes[MAX_NUMBERED_THREADS + 1];
+    Addr deepest_bytes[MAX_NUMBERED_THREADS + 1];
     bool has_any;
     /* Generated code calls only below this. */
     Addr lowest_sp;

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "live")
+pytest.register_assert_rewrite("harness", "live", "facts", "portable")
 
 # A run in the background or under nohup ignores these, and the tests' programs would inherit that.
 for number in (signal.SIGINT, signal.SIGHUP):

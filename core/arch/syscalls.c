@@ -1,0 +1,89 @@
+#include "core/arch/syscalls.h"
+
+enum syscall_wait syscall_wait(UInt number, const UWord *arguments)
+{
+    switch (number) {
+    case __NR_read:
+    case __NR_readv:
+    case __NR_recvmmsg:
+#if !defined(VGA_x86)
+    case __NR_recvfrom:
+    case __NR_recvmsg:
+    case __NR_accept:
+    case __NR_accept4:
+#endif
+        return WAITS_TO_READ;
+    case __NR_write:
+    case __NR_writev:
+#if !defined(VGA_x86)
+    case __NR_sendto:
+    case __NR_sendmsg:
+#endif
+        return WAITS_TO_WRITE;
+#if !defined(VGA_arm64)
+    case __NR_poll:
+        return (Int)arguments[2] ? WAITS_MAYBE : WAITS_NEVER;
+    case __NR_epoll_wait:
+#endif
+    case __NR_epoll_pwait:
+        return (Int)arguments[3] ? WAITS_MAYBE : WAITS_NEVER;
+#if VG_WORDSIZE == 4
+    case __NR_futex_time64:
+#endif
+    case __NR_futex:
+        return (arguments[1] & 0x7f) == VKI_FUTEX_WAKE ? WAITS_NEVER : WAITS_MAYBE;
+#if !defined(VGA_arm64)
+    case __NR_select:
+    case __NR_pause:
+#endif
+#if defined(__NR__newselect)
+    case __NR__newselect:
+#endif
+#if defined(VGA_x86) || defined(VGA_ppc32) || defined(VGA_ppc64le)
+    case __NR_waitpid:
+    case __NR_socketcall:
+    case __NR_ipc:
+#else
+    case __NR_msgrcv:
+    case __NR_semop:
+    case __NR_semtimedop:
+#endif
+#if !defined(VGA_x86)
+    case __NR_connect:
+#endif
+#if VG_WORDSIZE == 4
+    case __NR_ppoll_time64:
+    case __NR_pselect6_time64:
+    case __NR_clock_nanosleep_time64:
+    case __NR_rt_sigtimedwait_time64:
+    case __NR_mq_timedreceive_time64:
+#endif
+    case __NR_ppoll:
+    case __NR_pselect6:
+    case __NR_nanosleep:
+    case __NR_clock_nanosleep:
+    case __NR_rt_sigsuspend:
+    case __NR_rt_sigtimedwait:
+    case __NR_wait4:
+    case __NR_waitid:
+    case __NR_flock:
+    case __NR_mq_timedreceive:
+    case __NR_io_getevents:
+    case __NR_io_uring_enter:
+    /* The program may be about to stop or kill itself. */
+    case __NR_kill:
+    case __NR_tgkill:
+        return WAITS_MAYBE;
+    default:
+        return WAITS_NEVER;
+    }
+}
+
+bool syscall_is_mmap(UInt number)
+{
+#if VG_WORDSIZE == 4
+    return number == __NR_mmap2;
+#else
+    return number == __NR_mmap;
+#endif
+}

@@ -1,0 +1,137 @@
+"""Checks a tests/programs/NAME.expect against its program. doc/development.md lists the facts."""
+
+from harness import PROGRAMS, line_of
+
+SETTINGS = ("build", "everywhere", "options", "status")
+
+
+class Facts:
+    """One method for each kind of line."""
+
+    def __init__(self, made, source):
+        self.made = made
+        self.source = source
+
+    def rows(self):
+        return self.made.json("calls")["calls"]
+
+    def instructions(self, count):
+        assert self.made.json("summary")["instructions"] == int(count)
+
+    def self_cost(self, function, count):
+        assert self.made.function(function)["self"] == int(count)
+
+    def calls(self, caller, callee, count, *filters):
+        assert self.made.calls(caller, callee, *filters) == int(count)
+
+    def callers(self, callee, *callers):
+        assert {r["caller"] for r in self.rows() if r["callee"] == callee} == set(callers)
+
+    def callees(self, caller, *callees):
+        assert {r["callee"] for r in self.rows() if r["caller"] == caller} == set(callees)
+
+    def site(self, caller, callee, marker, count):
+        wanted = caller, callee, line_of(self.source, marker)
+        rows = [r for r in self.rows() if (r["caller"], r["callee"], r["line"]) == wanted]
+        assert [r["count"] for r in rows] == [int(count)]
+
+    def share(self, part, whole, low, high):
+        ratio = self.made.function(part)["inclusive"] / self.made.function(whole)["inclusive"]
+        assert float(low) <= 100 * ratio <= float(high)
+
+    def cycle(self, recursive_calls, *members):
+        cycles = self.made.json("cycles", members[0])["cycles"]
+        assert [{f["name"] for f in cycle["functions"]} for cycle in cycles] == [set(members)]
+        assert cycles[0]["recursive_calls"] == int(recursive_calls)
+        most = max(f["inclusive"] for f in cycles[0]["functions"])
+        assert most <= cycles[0]["inclusive"] <= self.made.json("summary")["instructions"]
+
+    def no_cycle(self, *functions):
+        cycles = self.made.json("cycles")["cycles"]
+        assert not {f["name"] for cycle in cycles for f in cycle["functions"]} & set(functions)
+
+    def named(self, prefix, *names):
+        functions = self.made.json("top")["functions"]
+        assert sorted(f["name"] for f in functions if f["name"].startswith(prefix)) == sorted(names)
+
+    def contexts_at_most(self, count):
+        assert len(self.made.json("tree")["contexts"]) <= int(count)
+
+    def peak_at_least(self, size):
+        assert self.made.json("summary")["heap"]["peak_bytes"] >= int(size)
+
+    def peak_at_most(self, size):
+        assert self.made.json("summary")["heap"]["peak_bytes"] <= int(size)
+
+    def live_at_peak(self, function, size):
+        assert self.made.heap("live_bytes", function, "at=peak") == int(size)
+
+    def live_at_end(self, function, size):
+        assert self.made.heap("live_bytes", function) == int(size)
+
+    def allocated(self, function, size, count):
+        assert self.made.heap("allocated_bytes", function) == int(size)
+        assert self.made.heap("allocations", function) == int(count)
+
+    def event(self, name, count):
+        (row,) = [row for row in self.made.json("events")["events"] if row["name"] == name]
+        assert row["count"] == row["ended"] == int(count)
+        assert row["instructions"] == self.made.check_laws(f"event={name}")
+        assert row["instructions"] == self.made.function(name)["inclusive"]
+
+    def accesses(self, function, *figures):
+        sites = self.made.json("accesses", function)["sites"]
+        keys = ["reads", "read_bytes", "writes", "written_bytes"]
+        assert [sum(site[key] for site in sites) for key in keys] == [int(f) for f in figures]
+
+    def leaked(self, kind, function, size):
+        leaks = [row for row in self.made.json("leaks")["leaks"] if row["kind"] == kind]
+        mine = [row for row in leaks if function in [f["function"] for f in row["stack"]]]
+        assert sum(row["bytes"] for row in mine) == int(size)
+
+    def frame(self, function, marker):
+        sites = self.made.json("heap", "at=peak")["sites"]
+        frames = [(f["function"], f["line"]) for site in sites for f in site["stack"]]
+        assert (function, line_of(self.source, marker)) in frames
+
+
+def lines_of(expectation):
+    return [line.split() for line in expectation.read_text().splitlines()]
+
+
+def settings_of(kind):
+    """Each line of that kind, with its file."""
+    return [
+        (expectation, words[1:])
+        for expectation in sorted(PROGRAMS.glob("*.expect"))
+        for words in lines_of(expectation)
+        if words[0] == kind
+    ]
+
+
+def source_of(expectation):
+    (source,) = [p.name for p in PROGRAMS.glob(f"{expectation.stem}.*") if p != expectation]
+    return source
+
+
+def assert_lines_add_up(made, source):
+    """The two ways of counting, by line and by context, must agree."""
+    for function in made.json("top")["functions"]:
+        if function["file"] == str(PROGRAMS / source):
+            listing = made.json("annotate", f"{source}:{function['name']}")
+            on_lines = sum(line["self"] for line in listing["lines"])
+            assert on_lines == sum(f["self"] for f in listing["functions"]), function["name"]
+
+
+def check_expectation(expectation, program, profile):
+    source = source_of(expectation)
+    settings = {kind: words for kind, *words in lines_of(expectation)}
+    status = int(settings.get("status", [0])[0])
+    made = profile(program, options=settings.get("options", []), status=status)
+
+    facts = Facts(made, source)
+    for kind, *words in lines_of(expectation):
+        if kind not in SETTINGS:
+            getattr(facts, kind.replace("-", "_"))(*words)
+    assert not [note for note in made.json("summary")["notes"] if "no live block" in note]
+    assert_lines_add_up(made, source)
