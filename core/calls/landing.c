@@ -52,11 +52,20 @@ static void switch_to_parked(struct stack *stack)
     running_use_stack(stack);
 }
 
+/* Code of unknown extent can have a large frame, or jump to a label in another function. musl's
+ * siglongjmp lands in sigsetjmp, which has returned. */
+static bool spans(const struct stack *stack, const struct landing *landing)
+{
+    const struct frame *survivor = surviving_frame(stack, landing->sp);
+    return survivor > stack->frames && (survivor < stack->top || runs(survivor, landing->function));
+}
+
 /* A handler may leave by longjmp, past any number of other handlers. */
-static bool leave_handlers(const struct landing *landing)
+static bool leave_handlers(const struct landing *landing,
+                           bool (*fits)(const struct stack *, const struct landing *))
 {
     const struct stack *stack = running.stack->interrupted;
-    while (stack && !holds(stack, landing))
+    while (stack && !fits(stack, landing))
         stack = stack->interrupted;
     while (stack && running.stack != stack)
         running_end_interruption();
@@ -65,17 +74,22 @@ static bool leave_handlers(const struct landing *landing)
 
 static bool choose_stack(const struct landing *landing)
 {
-    if (unwinds_to(running.stack, landing) || leave_handlers(landing))
+    if (unwinds_to(running.stack, landing) || leave_handlers(landing, holds))
         return true;
     struct stack *parked = stack_search_parked(landing->sp, unwinds_to, landing);
     if (parked) {
         switch_to_parked(parked);
         return true;
     }
-    /* Code of unknown extent can have a large frame, or jump to a label in another function. */
-    const struct frame *survivor = surviving_frame(running.stack, landing->sp);
-    return survivor > running.stack->frames &&
-           (survivor < running.stack->top || runs(survivor, landing->function));
+    return spans(running.stack, landing) || leave_handlers(landing, spans);
+}
+
+/* musl's loader starts the program by putting the stack pointer back where it found it. */
+static bool starts_over(Addr sp)
+{
+    const struct stack *stack = running.stack;
+    return stack_depth(stack) && stack_kind(stack) == PSEUDO_THREAD &&
+           stack->frames[1].exit_sp - sp == FIRST_FRAME_SLACK_BYTES;
 }
 
 bool landing_find(Addr target, const VexGuestArchState *guest)
@@ -89,7 +103,8 @@ bool landing_find(Addr target, const VexGuestArchState *guest)
         return true;
     }
     struct place place = code_map_find(target);
-    if (place_is_entry(&place) || !choose_stack(&(struct landing){ sp, code_map_function(&place) }))
+    struct landing landing = { sp, code_map_function(&place) };
+    if (!(place_is_entry(&place) ? starts_over(sp) : choose_stack(&landing)))
         return false;
     unwind(sp);
     return true;

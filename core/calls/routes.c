@@ -122,9 +122,20 @@ static enum route_kind kind_of(const struct site *site, const struct place *targ
     return place_is_entry(target) ? ROUTE_TO_ENTRY : ROUTE_ELSEWHERE;
 }
 
+/* A call from outside shows that another function starts there. */
+static void end_open_region(const struct site *site, struct place *target)
+{
+    if (site->kind != SITE_CALL || !target->region || !target->region->is_open_ended ||
+        target->region == site->place.region || place_is_entry(target) || place_is_stub(target))
+        return;
+    target->region->end = target->offset;
+    target->region = NULL;
+}
+
 void routes_resolve(struct route *route, bool is_from_stub)
 {
     struct place target = code_map_find(route->target);
+    end_open_region(route->site, &target);
     route->kind = (uint8_t)kind_of(route->site, &target, is_from_stub);
     route->return_address = route->site->return_address;
     if (route->kind == ROUTE_TO_STUB)

@@ -19,7 +19,9 @@ struct frame {
 };
 
 enum {
-    WATCH_NOTE_BYTES = 104
+    WATCH_NOTE_BYTES = 104,
+    /* Start-up code may pop what it finds on a new stack. */
+    FIRST_FRAME_SLACK_BYTES = 256,
 };
 
 /* An analysis's wish to hear of a frame's end. */

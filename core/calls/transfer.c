@@ -7,8 +7,6 @@
 enum {
     /* A jump that finds the stack pointer this close below its frame has not changed stacks. */
     MAX_JUMPER_FRAME_BYTES = 4096,
-    /* Start-up code may pop what it finds on a new stack. */
-    FIRST_FRAME_SLACK_BYTES = 256,
     /* A return may pop arguments too. */
     MAX_POPPED_BYTES = 256,
 };

@@ -217,6 +217,7 @@ static Addr fill_region(struct region *region, const struct claim *claims, size_
             *(*next_name)++ = claims[i].name;
     }
     *(*next_name)++ = NULL;
+    region->is_open_ended = !size_bytes;
     region->end = size_bytes ? region->start + size_bytes : claims->section_end;
     return region->start + size_bytes;
 }

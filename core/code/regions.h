@@ -19,6 +19,8 @@ struct region {
     Addr start;
     Addr end;
     enum region_kind kind;
+    /* Its symbol has no size, so it may cover functions that have no symbol. */
+    bool is_open_ended;
     /* The symbols at `start`, best name first, and then NULL. */
     const char **names;
     /* The region that stands for the same source function; mostly itself. */

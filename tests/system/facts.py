@@ -30,6 +30,10 @@ class Facts:
     def callees(self, caller, *callees):
         assert {r["callee"] for r in self.rows() if r["caller"] == caller} == set(callees)
 
+    def roots(self, *names):
+        contexts = self.made.json("tree", "depth=1")["contexts"]
+        assert {c["name"] for c in contexts if c["name"].startswith("[")} == set(names)
+
     def site(self, caller, callee, marker, count):
         wanted = caller, callee, line_of(self.source, marker)
         rows = [r for r in self.rows() if (r["caller"], r["callee"], r["line"]) == wanted]
