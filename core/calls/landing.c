@@ -4,6 +4,15 @@
 #include "core/code/code_map.h"
 #include "core/run/running.h"
 
+enum {
+    /* Arguments that were on the stack at a setjmp, and not at a later call. */
+    MAX_PUSHED_BYTES = 256,
+    /* A frame that is further than this from its caller's lies on another stack. */
+    MAX_STEP_DOWN_BYTES = 1 << 20,
+    MAX_STEP_UP_BYTES = 4096,
+    SEARCHED_FRAMES = 64,
+};
+
 struct landing {
     Addr sp;
     /* NULL if the code is nobody's yet, as a cold landing pad is. */
@@ -15,18 +24,22 @@ static bool runs(const struct frame *frame, const struct function *function)
     return !function || cell_function(frame->cell) == function->id;
 }
 
-/* The innermost frame that the stack pointer leaves alive; the pseudo-function's if none. */
-static const struct frame *surviving_frame(const struct stack *stack, Addr sp)
+/* The innermost frame that the landing leaves alive; the pseudo-function's if none. */
+static const struct frame *surviving_frame(const struct stack *stack, const struct landing *landing)
 {
     const struct frame *frame = stack->top;
-    while (frame > stack->frames && frame->exit_sp <= sp)
+    while (frame > stack->frames && frame->exit_sp <= landing->sp)
         frame--;
-    return frame;
+    const struct frame *outer = frame;
+    while (outer > stack->frames && !runs(outer, landing->function) &&
+           outer->exit_sp - landing->sp <= MAX_PUSHED_BYTES)
+        outer--;
+    return outer > stack->frames && runs(outer, landing->function) ? outer : frame;
 }
 
 static bool holds(const struct stack *stack, const struct landing *landing)
 {
-    const struct frame *frame = surviving_frame(stack, landing->sp);
+    const struct frame *frame = surviving_frame(stack, landing);
     return frame > stack->frames && runs(frame, landing->function);
 }
 
@@ -37,10 +50,10 @@ static bool unwinds_to(const struct stack *stack, const void *context)
     return stack->top->exit_sp <= landing->sp && holds(stack, landing);
 }
 
-static void unwind(Addr sp)
+static void unwind(const struct landing *landing)
 {
     struct stack *stack = running.stack;
-    for (const struct frame *survivor = surviving_frame(stack, sp); stack->top > survivor;)
+    for (const struct frame *survivor = surviving_frame(stack, landing); stack->top > survivor;)
         stack_pop(stack, NULL);
     running_align_top();
 }
@@ -56,7 +69,7 @@ static void switch_to_parked(struct stack *stack)
  * siglongjmp lands in sigsetjmp, which has returned. */
 static bool spans(const struct stack *stack, const struct landing *landing)
 {
-    const struct frame *survivor = surviving_frame(stack, landing->sp);
+    const struct frame *survivor = surviving_frame(stack, landing);
     return survivor > stack->frames && (survivor < stack->top || runs(survivor, landing->function));
 }
 
@@ -92,9 +105,36 @@ static bool starts_over(Addr sp)
            stack->frames[1].exit_sp - sp == FIRST_FRAME_SLACK_BYTES;
 }
 
+static bool begins_other_stack(const struct frame *frame)
+{
+    Word step_down = (Word)(frame[-1].exit_sp - frame->exit_sp);
+    return step_down > MAX_STEP_DOWN_BYTES || step_down < -MAX_STEP_UP_BYTES;
+}
+
+/* A coroutine that is started by a call on its new stack shows what it is when it first leaves. */
+static void park_called_coroutine(Addr sp)
+{
+    struct stack *stack = running.stack;
+    const struct frame *first = stack->top;
+    for (; first > stack->frames + 1 && !begins_other_stack(first); first--)
+        if (stack->top - first == SEARCHED_FRAMES)
+            return;
+    if (first <= stack->frames + 1 || (sp >= stack->top->exit_sp && sp < first->exit_sp) ||
+        stack->resolver_depth)
+        return;
+    struct stack *coroutine = stack_new(contexts_root(PSEUDO_COROUTINE, running.lane->id));
+    coroutine->clock_offset = running_clock_of(stack);
+    for (const struct frame *frame = first; frame <= stack->top; frame++)
+        stack_push(coroutine, *frame);
+    while (stack->top >= first)
+        stack_pop(stack, NULL);
+    stack_park(coroutine);
+}
+
 bool landing_find(Addr target, const VexGuestArchState *guest)
 {
     Addr sp = arch_sp(guest);
+    park_called_coroutine(sp);
     struct stack *resumed = stack_parked_at(sp);
     if (resumed && resumed->top->return_address == target) {
         switch_to_parked(resumed);
@@ -106,6 +146,6 @@ bool landing_find(Addr target, const VexGuestArchState *guest)
     struct landing landing = { sp, code_map_function(&place) };
     if (!(place_is_entry(&place) ? starts_over(sp) : choose_stack(&landing)))
         return false;
-    unwind(sp);
+    unwind(&landing);
     return true;
 }

@@ -6,9 +6,11 @@ source_tree=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # Sets the names that the toolchain, Debian and qemu have for the CPU, and its folders.
 choose_target() {
+    # Valgrind refuses the cache lines of qemu's default model of arm64.
+    model=
     case $1 in
     x86) triplet=i686-linux-gnu debian_name=i386 qemu= ;;
-    arm64) triplet=aarch64-linux-gnu debian_name=arm64 qemu=qemu-aarch64 ;;
+    arm64) triplet=aarch64-linux-gnu debian_name=arm64 qemu=qemu-aarch64 model=cortex-a76 ;;
     arm) triplet=arm-linux-gnueabihf debian_name=armhf qemu=qemu-arm ;;
     ppc32) triplet=powerpc-linux-gnu debian_name=powerpc qemu=qemu-ppc ;;
     ppc64le) triplet=powerpc64le-linux-gnu debian_name=ppc64el qemu=qemu-ppc64le ;;

@@ -1,8 +1,19 @@
-/* Coroutines that switch with longjmp, as QEMU's and many thread libraries' do. */
+/* Coroutines that start with a call on their new stack, and switch with longjmp. */
 #undef _FORTIFY_SOURCE
 #include "program.h"
 #include <setjmp.h>
-#include <ucontext.h>
+
+#if defined(__x86_64__)
+#define CALL_ON_STACK "mov %0, %%rsp; call *%1"
+#elif defined(__i386__)
+#define CALL_ON_STACK "mov %0, %%esp; call *%1"
+#elif defined(__aarch64__)
+#define CALL_ON_STACK "mov sp, %0; blr %1"
+#elif defined(__arm__)
+#define CALL_ON_STACK "mov sp, %0; blx %1"
+#else
+#define CALL_ON_STACK "mr 1, %0; mr 12, %1; mtctr 12; bctrl"
+#endif
 
 enum {
     N_WORKERS = 4,
@@ -10,8 +21,9 @@ enum {
 };
 
 volatile int sink;
+static volatile int starting;
 static jmp_buf scheduler, workers[N_WORKERS];
-static char stacks[N_WORKERS][STACK_BYTES];
+static _Alignas(16) char stacks[N_WORKERS][STACK_BYTES];
 
 NI void work(void)
 {
@@ -29,8 +41,9 @@ NI void transfer(jmp_buf from, jmp_buf to)
     sink++;
 }
 
-NI void worker(int number)
+NI void worker(void)
 {
+    int number = starting;
     transfer(workers[number], scheduler);
     for (;;) {
         work();
@@ -40,12 +53,9 @@ NI void worker(int number)
 
 NI void start(int number)
 {
-    static ucontext_t context;
-    getcontext(&context);
-    context.uc_stack = (stack_t){ .ss_sp = stacks[number], .ss_size = STACK_BYTES };
-    makecontext(&context, (void (*)(void))worker, 1, number);
+    starting = number;
     if (!_setjmp(scheduler))
-        setcontext(&context);
+        __asm__ volatile(CALL_ON_STACK : : "r"(stacks[number] + STACK_BYTES - 256), "r"(worker) : "memory");
     sink++;
 }
 

@@ -2,7 +2,7 @@
 
 from harness import PROGRAMS, line_of
 
-SETTINGS = ("build", "everywhere", "options", "status")
+SETTINGS = ("build", "everywhere", "except", "options", "status")
 
 
 class Facts:

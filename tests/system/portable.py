@@ -32,6 +32,9 @@ class PortableTests:
     @pytest.mark.parametrize("level", LEVELS)
     @pytest.mark.parametrize("expectation, flags", EXPECTATIONS)
     def test_program_gives_its_answer(self, target, expectation, flags, level):
+        for other, (cpu, *reason) in settings_of("except"):
+            if (other, cpu) == (expectation, target.cpu):
+                pytest.skip(" ".join(reason))
         program = target.build(source_of(expectation), level, *flags)
         check_expectation(expectation, program, target.profile)
 
