@@ -12,6 +12,7 @@ struct function;
 struct lane_key;
 struct memory_use;
 struct segment;
+struct stack;
 struct thread;
 
 struct tool_option {
@@ -32,10 +33,14 @@ struct analysis {
     void (*start)(unsigned slot);
     /* Makes it one that can be switched, and is off at first. Called only for a change. */
     void (*set_enabled)(bool is_on);
-    /* While it is on: before each of the program's statements is copied to `out`. */
+    /* While it is on: before a superblock is instrumented. */
+    void (*begin_superblock)(const IRSB *in);
+    /* The same, before each of the program's statements is copied to `out`. */
     void (*instrument)(IRSB *out, const IRStmt *statement);
     /* The same, for the statements that touch memory. */
     void (*instrument_access)(IRSB *out, const struct memory_use *use);
+    /* While it is on: a system call of the running thread will read this, or has written it. */
+    void (*kernel_access)(Addr address, UWord size_bytes, bool is_write);
     /* Non-zero to be told of the function's calls. */
     uint8_t (*role_of)(const struct function *function);
     /* The function is on top of the stack, and has not run yet. The arguments of a compiler's
@@ -46,6 +51,8 @@ struct analysis {
     /* `parent` is NULL for the first thread. */
     void (*thread_started)(struct thread *thread, const struct thread *parent);
     void (*thread_ended)(struct thread *thread);
+    /* Just before it is freed. */
+    void (*stack_ended)(struct stack *stack);
     /* Between blocks, before a thread goes on. */
     void (*resuming)(struct thread *thread);
     /* Only for one that succeeded; its thread is the running one. */

@@ -3,6 +3,7 @@
 #include "core/calls/routes.h"
 #include "core/code/blocks.h"
 #include "core/ir/instrument.h"
+#include "core/run/kernel_accesses.h"
 #include "core/run/options.h"
 #include "core/run/process.h"
 #include "core/run/running.h"
@@ -34,6 +35,7 @@ static void start(void)
     contexts_init(options.max_contexts, lanes_is_collecting);
     threads_init();
     scheduler_init();
+    kernel_accesses_init();
     switches_start();
     process_start(doors->ended);
 }

@@ -54,6 +54,12 @@ enum record_kind {
     RECORD_PROCESSES = 29,
     RECORD_SPREADS = 30,
     RECORD_REMARKS = 31,
+    RECORD_DEP_STATEMENTS = 32,
+    RECORD_DEP_GLOBALS = 33,
+    RECORD_DEP_LOOPS = 34,
+    RECORD_DEP_FLOWS = 35,
+    RECORD_DEP_FIGURES = 36,
+    RECORD_DEP_STOP = 37,
     N_RECORD_KINDS
 };
 
@@ -148,4 +154,56 @@ enum holder_kind {
     HOLDER_MEMORY,
     HOLDER_BLOCK,
     N_HOLDER_KINDS
+};
+
+enum dep_kind {
+    DEP_RAW,
+    DEP_WAR,
+    DEP_WAW,
+    N_DEP_KINDS
+};
+
+enum flow_flag {
+    /* Its ends are event nodes: 0 before any event, 2n + 1 in event n, 2n + 2 after that. */
+    FLOW_OF_EVENTS = 1,
+    /* It comes from a loop's counter, or from reusing a local variable. */
+    FLOW_REMOVABLE = 2,
+    /* Through more than one address. */
+    FLOW_SPREAD = 4,
+    /* The later access stores what it found by way of the old value, as `p = p->next` does. */
+    FLOW_CHASES = 8,
+};
+
+/* What a dependence flows through. A flow has this, plus DEP_THROUGH_LIMIT times a number. */
+enum dep_through {
+    THROUGH_OTHER = 1,
+    /* The number is the global's, and the node of the block's allocation. */
+    THROUGH_GLOBAL,
+    THROUGH_HEAP,
+    /* A variable at a fixed place in the function's own frame; the rest of that; a caller's. */
+    THROUGH_LOCAL,
+    THROUGH_FRAME,
+    THROUGH_STACK,
+    DEP_THROUGH_LIMIT = 8
+};
+
+enum dep_subject {
+    SUBJECT_FUNCTION,
+    SUBJECT_LOOP,
+    N_DEP_SUBJECTS
+};
+
+enum dep_figure {
+    /* Outermost calls of a function; times that a loop was entered and jumped back. */
+    DEP_RUNS,
+    DEP_SERIAL,
+    /* A function has the first, and a loop the second. */
+    DEP_PATH,
+    DEP_ITERATIONS = DEP_PATH,
+    N_DEP_FIGURES
+};
+
+enum {
+    /* This event's nodes stand for all later events too. */
+    DEP_MAX_EVENTS = 510
 };

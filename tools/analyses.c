@@ -2,6 +2,7 @@
  * that choose the lane come before those that count in it. */
 #include "core/analysis.h"
 #include "tools/accesses/accesses.h"
+#include "tools/deps/deps.h"
 #include "tools/events/events.h"
 #include "tools/events/gates.h"
 #include "tools/events/requests.h"
@@ -21,6 +22,7 @@ const struct analysis *const analyses[] = {
     &pools_analysis,
     &accesses_analysis,
     &leaks_analysis,
+    &deps_analysis,
     &stack_depth_analysis,
     &stops_analysis,
     NULL,

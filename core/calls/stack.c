@@ -27,6 +27,8 @@ void stack_free(struct stack *stack)
     while (stack) {
         while (stack->n_watches)
             stack_pop(stack, NULL);
+        FOR_EACH_ANALYSIS (each, stack_ended)
+            (*each)->stack_ended(stack);
         struct stack *interrupted = stack->interrupted;
         platform_free(stack->frames);
         platform_free(stack->watches);

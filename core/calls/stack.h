@@ -50,6 +50,8 @@ struct stack {
     size_t n_watches;
     size_t watches_capacity;
     uint32_t innermost_watch[MAX_ANALYSES];
+    /* Each analysis's own. */
+    void *attached[MAX_ANALYSES];
 
     /* What a signal handler or a call from gdb goes back to. */
     struct stack *interrupted;

@@ -134,6 +134,14 @@ static unsigned find_instrumenters(void)
     return slots;
 }
 
+static void let_analyses_begin(const IRSB *in, unsigned slots)
+{
+    origins_begin(in);
+    for (; slots; slots &= slots - 1)
+        if (analyses[__builtin_ctz(slots)]->begin_superblock)
+            analyses[__builtin_ctz(slots)]->begin_superblock(in);
+}
+
 static void let_analyses_see(IRSB *out, const IRStmt *statement, unsigned slots)
 {
     origins_follow(statement);
@@ -167,7 +175,7 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
 
     unsigned instrumenters = find_instrumenters();
     if (instrumenters)
-        origins_begin(in);
+        let_analyses_begin(in, instrumenters);
     uint32_t n_left_in_block = 0;
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];

@@ -6,8 +6,6 @@
 #include "core/ir/emit.h"
 #include "core/ir/memory_use.h"
 #include "core/ir/origins.h"
-#include "core/run/scheduler.h"
-#include "core/valgrind/system.h"
 #include "tools/accesses/counters.h"
 #include "tools/heap/block_index.h"
 #include "tools/heap/custody.h"
@@ -108,32 +106,9 @@ static void instrument_access(IRSB *out, const struct memory_use *use)
         emit_call(out, use->guard, HELPER(on_write), mkIRExprVec_2(use->address, size_bytes));
 }
 
-static void count_for_kernel(CorePart part, ThreadId tid, Addr address, SizeT size_bytes,
-                             enum access_kind kind)
+static void kernel_access(Addr address, UWord size_bytes, bool is_write)
 {
-    if (!accesses.is_on || part != Vg_CoreSysCall || !size_bytes)
-        return;
-    scheduler_select(tid);
-    count_slowly(address, size_bytes, kind);
-}
-
-static void kernel_reads(CorePart part, ThreadId tid, const HChar *what, Addr address,
-                         SizeT size_bytes)
-{
-    (void)what;
-    count_for_kernel(part, tid, address, size_bytes, ACCESS_READ);
-}
-
-static void kernel_reads_string(CorePart part, ThreadId tid, const HChar *what, Addr address)
-{
-    static char text[MAX_PATH_BYTES];
-    if (accesses.is_on && client_read_string(address, text, sizeof text))
-        kernel_reads(part, tid, what, address, VG_(strlen)(text) + 1);
-}
-
-static void kernel_wrote(CorePart part, ThreadId tid, Addr address, SizeT size_bytes)
-{
-    count_for_kernel(part, tid, address, size_bytes, ACCESS_WRITE);
+    count_slowly(address, size_bytes, is_write ? ACCESS_WRITE : ACCESS_READ);
 }
 
 static void set_enabled(bool is_on)
@@ -187,9 +162,6 @@ static void start(unsigned slot)
 {
     (void)slot;
     counters_init();
-    VG_(track_pre_mem_read)(kernel_reads);
-    VG_(track_pre_mem_read_asciiz)(kernel_reads_string);
-    VG_(track_post_mem_write)(kernel_wrote);
 }
 
 const struct analysis accesses_analysis = {
@@ -205,5 +177,6 @@ const struct analysis accesses_analysis = {
     .start = start,
     .set_enabled = set_enabled,
     .instrument_access = instrument_access,
+    .kernel_access = kernel_access,
     .save = save,
 };

@@ -16,6 +16,7 @@ static struct {
     bool is_observed;
     bool holds_index;
     Addr newest_address;
+    void (*listener)(Addr address, UWord size_bytes, const struct live_block *old);
 } custody;
 
 static uint32_t find_parent(const struct live_block *piece)
@@ -73,8 +74,16 @@ static uint32_t enter(struct live_block *block)
     return number;
 }
 
-uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap_site *site)
+void custody_listen(void (*listener)(Addr address, UWord size_bytes, const struct live_block *old))
 {
+    custody.listener = listener;
+}
+
+uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap_site *site,
+                     const struct live_block *old)
+{
+    if (RARELY_TRUE(custody.listener))
+        custody.listener(address, size_bytes, old);
     uint32_t number = enter(&(struct live_block){ .address = address,
                                                   .size_bytes = size_bytes,
                                                   .site = site,

@@ -42,11 +42,11 @@ static const struct cell *request_cell(void)
 }
 
 static uint32_t add_piece(struct memory_pool *pool, Addr address, UWord size_bytes,
-                          struct heap_site *site)
+                          struct heap_site *site, const struct live_block *old)
 {
     pool->low = address < pool->low ? address : pool->low;
     pool->high = address >= pool->high ? address + 1 : pool->high;
-    return address ? custody_add(address, size_bytes, pool->owner, site) : NO_BLOCK;
+    return address ? custody_add(address, size_bytes, pool->owner, site, old) : NO_BLOCK;
 }
 
 static void resize_piece(struct memory_pool *pool, uint32_t number, Addr address, UWord size_bytes)
@@ -54,7 +54,7 @@ static void resize_piece(struct memory_pool *pool, uint32_t number, Addr address
     if (!number || !address)
         return;
     struct live_block old = custody_take(number);
-    custody_count_resize(&old, add_piece(pool, address, size_bytes, ledger_site(request_cell())));
+    custody_count_resize(&old, add_piece(pool, address, size_bytes, ledger_site(request_cell()), &old));
 }
 
 struct trim {
@@ -107,7 +107,7 @@ static void change_pool(struct memory_pool *pool, const UWord *arguments)
 {
     switch (arguments[0]) {
     case VG_USERREQ__MEMPOOL_ALLOC:
-        add_piece(pool, arguments[2], arguments[3], ledger_site(request_cell()));
+        add_piece(pool, arguments[2], arguments[3], ledger_site(request_cell()), NULL);
         break;
     case VG_USERREQ__MEMPOOL_FREE:
         free_piece(pool, arguments[2]);
@@ -145,7 +145,7 @@ static bool client_request(const UWord *arguments, UWord *result)
     if (mappings_replace_heap() || heap_is_inside_allocator())
         return true;
     if (request == VG_USERREQ__MALLOCLIKE_BLOCK)
-        add_piece(&announced, arguments[1], arguments[2], ledger_site(request_cell()));
+        add_piece(&announced, arguments[1], arguments[2], ledger_site(request_cell()), NULL);
     else if (request == VG_USERREQ__FREELIKE_BLOCK)
         free_piece(&announced, arguments[1]);
     else if (request == VG_USERREQ__RESIZEINPLACE_BLOCK)
