@@ -170,8 +170,8 @@ enum flow_flag {
     FLOW_REMOVABLE = 2,
     /* Through more than one address. */
     FLOW_SPREAD = 4,
-    /* The later access stores what it found by way of the old value, as `p = p->next` does. */
-    FLOW_CHASES = 8,
+    /* The later access stores what can be no reduction, as `p = p->next` does. */
+    FLOW_RECURS = 8,
 };
 
 /* What a dependence flows through. A flow has this, plus DEP_THROUGH_LIMIT times a number. */

@@ -1,4 +1,6 @@
 /* The call graph of the costliest functions, for Graphviz. */
+#include "shell/export/dot.h"
+
 #include "shell/base/pair_map.h"
 #include "shell/export/export.h"
 #include "shell/report/metric_parts.h"
@@ -58,8 +60,7 @@ static void sum_graph(struct graph *graph, const struct selection *selection)
     amounts_clear(&calls);
 }
 
-/* One line of a quoted label. */
-static void write_text(const char *text, FILE *out)
+void dot_write_text(const char *text, FILE *out)
 {
     g_autofree char *printable = text_printable(text);
     g_autofree char *shown = text_shortened(printable, MAX_LINE_CHARACTERS);
@@ -82,8 +83,8 @@ static void write_function(const struct graph *graph, const struct profile *prof
     const struct sums *sums = &graph->functions[function];
     uint64_t total = graph->amounts.total;
     fprintf(graph->out, "  f%u [label=\"", function);
-    write_text(names_function(profile, function), graph->out);
-    write_text(names_object(profile, function), graph->out);
+    dot_write_text(names_function(profile, function), graph->out);
+    dot_write_text(names_object(profile, function), graph->out);
     fprintf(graph->out, "%s (%s)\\nself %s (%s)\", fontsize=%.0f, fillcolor=\"0.07 %.2f 1.0\"];\n",
             text_count(sums->inclusive).text, text_percent(sums->inclusive, total).text,
             text_count(sums->self).text, text_percent(sums->self, total).text,
@@ -105,7 +106,7 @@ static void write_heading(const struct graph *graph, const struct report *report
     g_autofree char *command = text_join_quoted(report->profile->command);
     fputs("digraph livegrind {\n  graph [fontname=\"sans-serif\", labelloc=t, label=\"",
           graph->out);
-    write_text(command, graph->out);
+    dot_write_text(command, graph->out);
     fprintf(graph->out, "%s %s\\n", text_count(graph->amounts.total).text,
             graph->amounts.metric->title);
     fputs("\"];\n  node [fontname=\"sans-serif\", shape=box, style=\"filled,rounded\"];\n"
@@ -113,7 +114,7 @@ static void write_heading(const struct graph *graph, const struct report *report
           graph->out);
 }
 
-void export_dot(struct report *report, FILE *out)
+static void write_call_graph(struct report *report, FILE *out)
 {
     const struct profile *profile = report->profile;
     g_autofree struct sums *functions = g_new0(struct sums, profile->functions->len + 1);
@@ -147,4 +148,12 @@ void export_dot(struct report *report, FILE *out)
     }
     fputs("}\n", out);
     amounts_clear(&graph.amounts);
+}
+
+void export_dot(struct report *report, FILE *out)
+{
+    if (report->request->options[OPTION_DEPS])
+        dot_deps_write(report, out);
+    else
+        write_call_graph(report, out);
 }

@@ -1,6 +1,7 @@
 #include "shell/export/export.h"
 
 #include "shell/base/output.h"
+#include "shell/export/dot.h"
 #include "shell/query/metrics.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ const struct exporter exporters[] = {
     { "pprof", export_pprof, OPTION_BIT(OPTION_METRIC) },
     { "folded", export_folded, OPTION_BIT(OPTION_METRIC) },
     { "trace", export_trace, .needs_time = true },
-    { "dot", export_dot, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) },
+    { "dot", export_dot, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_DEPS) },
     { 0 },
 };
 
@@ -63,7 +64,7 @@ bool report_export(struct report *report, GError **error)
 {
     const struct request *request = report->request;
     const struct exporter *exporter = find_exporter(request->arguments[0], error);
-    const enum option of_some_formats[] = { OPTION_METRIC, OPTION_LIMIT };
+    const enum option of_some_formats[] = { OPTION_METRIC, OPTION_LIMIT, OPTION_DEPS };
     for (size_t i = 0; exporter && i < G_N_ELEMENTS(of_some_formats); i++) {
         enum option option = of_some_formats[i];
         if (request->options[option] && !(exporter->options & OPTION_BIT(option)))
@@ -71,5 +72,6 @@ bool report_export(struct report *report, GError **error)
                         request_options[option].name);
     }
     return exporter && metric_require(request->metric, report->profile, error) &&
+           (!request->options[OPTION_DEPS] || dot_deps_check(report, error)) &&
            export_to_file(report, exporter->format, request->arguments[1], error);
 }

@@ -309,6 +309,16 @@ const char *debug_info_fortran_name(struct debug_info *info, Dwarf_Addr address)
     return scope ? string_of(&scope->die, DW_AT_name) : NULL;
 }
 
+bool debug_info_function(struct debug_info *info, Dwarf_Addr address, Dwarf_Die *function)
+{
+    struct scope *unit = unit_at(info, address);
+    struct scope *scope =
+        unit ? compiled_function(unit, innermost_scope(unit->inner, address)) : NULL;
+    if (scope)
+        *function = scope->die;
+    return scope != NULL;
+}
+
 Dwarf *debug_info_dwarf(const struct debug_info *info)
 {
     return info->dwarf;

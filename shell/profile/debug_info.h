@@ -31,6 +31,9 @@ void debug_info_frames(struct debug_info *info, Dwarf_Addr address, GArray *fram
 /* The name of the Fortran procedure at `address`; NULL for any other language. */
 const char *debug_info_fortran_name(struct debug_info *info, Dwarf_Addr address);
 
+/* The compiled function that holds the address; false if there is none. */
+bool debug_info_function(struct debug_info *info, Dwarf_Addr address, Dwarf_Die *function);
+
 Dwarf *debug_info_dwarf(const struct debug_info *info);
 /* NULL if no unit has the address. */
 const Dwarf_Die *debug_info_unit(const struct debug_info *info, Dwarf_Addr address);

@@ -10,6 +10,8 @@ void read_coverage(struct record_reader *reader, struct cursor *in)
     uint64_t n_instructions = cursor_number(in);
     if (g_strcmp0(analysis, "accesses") == 0)
         reader->moment->n_with_accesses += n_instructions;
+    else if (g_strcmp0(analysis, "deps") == 0)
+        reader->moment->deps.n_switched_on += n_instructions;
 }
 
 void read_site_figure(struct record_reader *reader, struct cursor *in)

@@ -49,6 +49,11 @@ struct profile *profile_new(GBytes *bytes, const char *path, struct binaries *bi
         .rows[ROWS_FIGURES] = table_of(sizeof(struct figure_row), NULL),
         .rows[ROWS_ACCESSES] = table_of(sizeof(struct access_row), NULL),
         .rows[ROWS_STACK_DEPTHS] = table_of(sizeof(struct stack_depth_row), NULL),
+        .dep_statements = table_of(sizeof(struct dep_statement), NULL),
+        .dep_loops = table_of(sizeof(struct dep_loop), NULL),
+        .dep_globals = g_ptr_array_new_with_free_func(g_free),
+        .rows[ROWS_FLOWS] = table_of(sizeof(struct flow_row), NULL),
+        .rows[ROWS_DEP_FIGURES] = table_of(sizeof(struct dep_figure_row), NULL),
         .wrappers = g_ptr_array_new_with_free_func(g_free),
         .processes = table_of(sizeof(struct process_row), NULL),
         .spreads = table_of(sizeof(struct spread_row), NULL),
@@ -73,6 +78,9 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < N_ROW_TABLES; i++)
         g_array_unref(profile->rows[i]);
     g_ptr_array_unref(profile->event_names);
+    g_array_unref(profile->dep_statements);
+    g_array_unref(profile->dep_loops);
+    g_ptr_array_unref(profile->dep_globals);
     g_ptr_array_unref(profile->wrappers);
     g_array_unref(profile->processes);
     g_array_unref(profile->spreads);

@@ -4,6 +4,7 @@
 
 #include "core/format.h"
 #include "shell/base/error.h"
+#include "shell/profile/dep_records.h"
 #include "shell/profile/memory_records.h"
 #include "shell/profile/merged_records.h"
 
@@ -17,13 +18,6 @@ struct object {
     uint64_t modified_s;
     /* Filled in on demand by binaries.h. */
     struct binary *binary;
-};
-
-/* An address in an object, and the function that it belongs to. */
-struct code {
-    uint32_t function;
-    uint32_t object;
-    uint64_t offset;
 };
 
 struct function {
@@ -127,6 +121,8 @@ enum row_table {
     ROWS_FIGURES,
     ROWS_ACCESSES,
     ROWS_STACK_DEPTHS,
+    ROWS_FLOWS,
+    ROWS_DEP_FIGURES,
     N_ROW_TABLES
 };
 
@@ -147,6 +143,7 @@ struct moment {
     uint64_t overhead_bytes;
     /* Instructions so far during which accesses were recorded. */
     uint64_t n_with_accesses;
+    struct dep_coverage deps;
 };
 
 struct profile {
@@ -175,6 +172,9 @@ struct profile {
     GArray *lanes;
     GArray *labels;
     GArray *heap_sites;
+    GArray *dep_statements;
+    GArray *dep_loops;
+    GPtrArray *dep_globals;
     GArray *rows[N_ROW_TABLES];
     GArray *moments;
     GPtrArray *event_names;
@@ -233,6 +233,10 @@ PROFILE_GETTER(event_point, const struct event_point, rows[ROWS_EVENT_POINTS])
 PROFILE_GETTER(figure_row, const struct figure_row, rows[ROWS_FIGURES])
 PROFILE_GETTER(access_row, const struct access_row, rows[ROWS_ACCESSES])
 PROFILE_GETTER(stack_depth_row, const struct stack_depth_row, rows[ROWS_STACK_DEPTHS])
+PROFILE_GETTER(dep_statement, const struct dep_statement, dep_statements)
+PROFILE_GETTER(dep_loop, const struct dep_loop, dep_loops)
+PROFILE_GETTER(flow_row, const struct flow_row, rows[ROWS_FLOWS])
+PROFILE_GETTER(dep_figure_row, const struct dep_figure_row, rows[ROWS_DEP_FIGURES])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline guint profile_now(const struct profile *profile)
@@ -253,6 +257,11 @@ static inline bool profile_is_merged(const struct profile *profile)
 static inline bool profile_has_accesses(const struct profile *profile)
 {
     return profile_moment(profile, profile_now(profile))->n_with_accesses != 0;
+}
+
+static inline bool profile_has_deps(const struct profile *profile)
+{
+    return profile_moment(profile, profile_now(profile))->deps.n_switched_on != 0;
 }
 
 static inline uint32_t profile_label(const struct profile *profile, const struct lane *lane,

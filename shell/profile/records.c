@@ -48,7 +48,7 @@ static struct code read_place(const struct profile *profile, struct cursor *in, 
     return code;
 }
 
-static struct code read_code(const struct profile *profile, struct cursor *in)
+struct code records_code(const struct profile *profile, struct cursor *in)
 {
     return read_place(profile, in, cursor_index(in, profile->functions->len));
 }
@@ -64,7 +64,7 @@ static void read_function(struct record_reader *reader, struct cursor *in)
 
 static void read_site(struct record_reader *reader, struct cursor *in)
 {
-    struct code site = read_code(reader->profile, in);
+    struct code site = records_code(reader->profile, in);
     records_keep(reader->profile->sites, &site, in);
 }
 
@@ -84,7 +84,7 @@ static void read_node(struct record_reader *reader, struct cursor *in)
 
 static void read_block(struct record_reader *reader, struct cursor *in)
 {
-    struct block block = { .start = read_code(reader->profile, in) };
+    struct block block = { .start = records_code(reader->profile, in) };
     struct cursor lengths = cursor_bytes(in);
     block.lengths = lengths.next;
     block.n_instructions = (size_t)(lengths.end - lengths.next);
@@ -276,6 +276,12 @@ static const struct {
     [RECORD_PROCESSES] = { read_process_row, true },
     [RECORD_SPREADS] = { read_spread, true },
     [RECORD_REMARKS] = { read_remark, true },
+    [RECORD_DEP_STATEMENTS] = { read_dep_statement, true },
+    [RECORD_DEP_GLOBALS] = { read_dep_global, true },
+    [RECORD_DEP_LOOPS] = { read_dep_loop, true },
+    [RECORD_DEP_FLOWS] = { read_dep_flow, true },
+    [RECORD_DEP_FIGURES] = { read_dep_figures, true },
+    [RECORD_DEP_STOP] = { read_dep_stop, false },
 };
 
 void record_reader_init(struct record_reader *reader, struct profile *profile)

@@ -23,3 +23,5 @@ bool records_read_segment(struct record_reader *reader, struct cursor *segment);
 bool records_keep(GArray *table, const void *row, const struct cursor *in);
 /* Reads a node and a lane, and returns the number of that heap site. */
 uint32_t records_heap_site(struct record_reader *reader, struct cursor *in);
+/* Reads a function, an object and an address. */
+struct code records_code(const struct profile *profile, struct cursor *in);

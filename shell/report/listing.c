@@ -96,7 +96,7 @@ char **listing_read_source(struct report *report, const char *path)
     return lines;
 }
 
-static char *expand_tabs(const char *text)
+char *listing_expand_tabs(const char *text)
 {
     GString *expanded = g_string_new("");
     for (; *text; text++)
@@ -127,7 +127,7 @@ static void add_line(const struct page *page, int line, uint64_t self)
 {
     g_autofree char *number = line ? g_strdup_printf("%d", line) : g_strdup("-");
     const char *text = text_of(page, line);
-    g_autofree char *expanded = expand_tabs(text ? text : line ? "" : "(no line information)");
+    g_autofree char *expanded = listing_expand_tabs(text ? text : line ? "" : "(no line information)");
     grid_add(page->grid, self ? text_count(self).text : "",
              self ? text_percent(self, page->total).text : "", number, expanded, NULL);
 }
@@ -135,7 +135,7 @@ static void add_line(const struct page *page, int line, uint64_t self)
 static void add_calls(const struct page *page, const struct listed_line *line)
 {
     const char *text = text_of(page, line->line);
-    g_autofree char *expanded = expand_tabs(text ? text : "");
+    g_autofree char *expanded = listing_expand_tabs(text ? text : "");
     for (guint i = 0; line->calls && i < line->calls->len; i++) {
         const struct call *call = &g_array_index(line->calls, struct call, i);
         g_autofree char *description = g_strdup_printf(

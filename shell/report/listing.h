@@ -20,6 +20,9 @@ void listing_add_call(GArray *listing, const struct call *call);
 /* The file's lines; none, with a note, if it cannot be read. */
 char **listing_read_source(struct report *report, const char *path);
 
+/* For the caller to free. */
+char *listing_expand_tabs(const char *text);
+
 /* Merges the entries for each line, and prints them or adds them to the JSON.
  * `with_self` is false where lines have no self costs. */
 void listing_show(struct report *report, GArray *listing, uint64_t total, bool with_self);

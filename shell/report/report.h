@@ -55,6 +55,7 @@ bool report_accesses(struct report *report, GError **error);
 bool report_findings(struct report *report, GError **error);
 bool report_leaks(struct report *report, GError **error);
 bool report_who(struct report *report, GError **error);
+bool report_deps(struct report *report, GError **error);
 bool report_processes(struct report *report, GError **error);
 /* The part of `leaks` that `summary` shows too. The profile must have a scan. */
 void report_leak_totals(struct report *report);

@@ -16,6 +16,7 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_DIRECTORY] = { "directory", "FILE", "where a relative file name starts" },
     [OPTION_TYPE] = { "type", "TYPE", "lay the counts over the fields of this type" },
     [OPTION_METRIC] = { "metric", "METRIC", "the kind of cost; instructions by default" },
+    [OPTION_DEPS] = { "deps", "FUNCTION", "in dot, its dependences; or with 'events', theirs" },
 };
 
 static bool parse_count(const char *text, guint *count)

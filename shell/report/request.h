@@ -15,6 +15,7 @@ enum option {
     OPTION_DIRECTORY,
     OPTION_TYPE,
     OPTION_METRIC,
+    OPTION_DEPS,
     N_OPTIONS
 };
 

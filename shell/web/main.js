@@ -1,6 +1,7 @@
 // The page's state and controls. Each change of state works out a view, which the parts then show.
 import { bottomUp, topDown } from "./boxes.js";
 import { baseFile, data, isRecorded, metricNamed, ownAmounts, periodCount, sum } from "./data.js";
+import { showDependences } from "./deps.js";
 import { button, byId, element, refill } from "./dom.js";
 import { Flame } from "./flame.js";
 import { count, percent, relative, roundedBytes, trend, withUnit } from "./format.js";
@@ -160,4 +161,5 @@ prefersDark.onchange = () => setTheme(prefersDark.matches);
 setTheme(prefersDark.matches);
 showHeading();
 setUpControls();
+showDependences();
 update({});

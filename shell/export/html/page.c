@@ -197,6 +197,7 @@ void export_html(struct report *report, FILE *out)
     page_add_frames(&page);
     page_add_sources(&page);
     page_add_sites(&page);
+    page_add_deps(&page);
     json_t *notes = page_list(page.data, "notes");
     if (report->profile->damage)
         json_array_append_new(notes, json_text(report->profile->damage));

@@ -50,3 +50,4 @@ void page_append(json_t *list, const uint64_t *numbers, size_t n_numbers);
 void page_add_frames(struct page *page);
 void page_add_sources(struct page *page);
 void page_add_sites(struct page *page);
+void page_add_deps(struct page *page);

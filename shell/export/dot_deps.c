@@ -1,0 +1,136 @@
+/* The dependences between a function's lines, or between events, for Graphviz. */
+#include "shell/export/dot.h"
+#include "shell/report/dep_parts.h"
+#include "shell/report/listing.h"
+
+#include <string.h>
+
+enum {
+    MAX_NAMED_CHANNELS = 3
+};
+
+static bool means_events(const struct report *report)
+{
+    const char *wanted = report->request->options[OPTION_DEPS];
+    g_autofree bool *is_function = names_match(report->profile, wanted, NULL);
+    return strcmp(wanted, "events") == 0 && !is_function;
+}
+
+bool dot_deps_check(const struct report *report, GError **error)
+{
+    if (!dep_parts_require(report, error))
+        return false;
+    if (means_events(report))
+        return report->profile->event_names->len || fail(error, "the run had no events");
+    struct dep_survey survey;
+    dep_survey_init(&survey, &report->selection);
+    g_autoptr(GArray) functions =
+        dep_parts_find(&survey, report->request->options[OPTION_DEPS], error);
+    dep_survey_clear(&survey);
+    return functions != NULL;
+}
+
+static void write_edge(const struct dependence *dependence, guint graph, FILE *out)
+{
+    static const char *const colours[N_DEP_KINDS] = { "red3", "blue3", "gray40" };
+    fprintf(out, "  n%u_%d -> n%u_%d [color=%s, fontcolor=%s%s, label=\"%s %s%s\\n", graph,
+            dependence->from, graph, dependence->to, colours[dependence->kind],
+            colours[dependence->kind], dependence->is_carried ? ", style=dashed" : "",
+            dep_kind_names[dependence->kind], text_count(dependence->count).text,
+            dependence->is_carried ? ", carried" : "");
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < dependence->channels->len; i++) {
+        const char *name = channel_at(dependence, i)->name;
+        if (g_hash_table_add(named, (void *)name) && g_hash_table_size(named) <= MAX_NAMED_CHANNELS)
+            dot_write_text(name, out);
+    }
+    fprintf(out, "%s\"];\n", g_hash_table_size(named) > MAX_NAMED_CHANNELS ? "..." : "");
+}
+
+static void write_events(const struct dep_survey *survey, FILE *out)
+{
+    g_autoptr(GArray) dependences = dependences_of_events(survey);
+    guint n_events = MIN(survey->profile->event_names->len, DEP_MAX_EVENTS + 1);
+    g_autofree bool *is_used = g_new0(bool, 2 * survey->profile->event_names->len + 1);
+    for (guint i = 0; i < dependences->len; i++) {
+        is_used[dependence_at(dependences, i)->from] = true;
+        is_used[dependence_at(dependences, i)->to] = true;
+        write_edge(dependence_at(dependences, i), 0, out);
+    }
+    for (int node = 0; node <= (int)(2 * n_events); node++) {
+        if (node % 2 == 0 && !is_used[node])
+            continue;
+        fprintf(out, "  n0_%d [%slabel=\"", node, node % 2 ? "" : "fillcolor=white, ");
+        dot_write_text(dep_event_node_name(survey->profile, node), out);
+        fputs("\"];\n", out);
+    }
+}
+
+static void write_line(char *const *source, GHashTable *written, guint graph, int line, FILE *out)
+{
+    if (!g_hash_table_add(written, GINT_TO_POINTER(line)))
+        return;
+    const char *text = (guint)line <= g_strv_length((char **)source) ? source[line - 1] : "";
+    g_autofree char *label = g_strdup_printf("%d: %s", line, text + strspn(text, " \t"));
+    fprintf(out, "  n%u_%d [label=\"", graph, line);
+    dot_write_text(label, out);
+    fputs("\"];\n", out);
+}
+
+static void write_function(struct report *report, const struct dep_study *study, guint graph,
+                           FILE *out)
+{
+    g_auto(GStrv) source = listing_read_source(report, study->file);
+    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    fprintf(out, "subgraph cluster%u {\n  label=\"", graph);
+    dot_write_text(names_function(report->profile, study->function), out);
+    fprintf(out, "parallelism %.2f%s\";\n", dep_parts_parallelism(&study->figures),
+            study->is_optimised ? "; optimised, so dependences are missing" : "");
+    for (guint i = 0; i < study->dependences->len; i++) {
+        const struct dependence *dependence = dependence_at(study->dependences, i);
+        if (!dependence_matters(dependence))
+            continue;
+        write_line(source, written, graph, dependence->from, out);
+        write_line(source, written, graph, dependence->to, out);
+        write_edge(dependence, graph, out);
+    }
+    for (guint i = 0; i < study->pairs->len; i++) {
+        const struct independent_pair *pair =
+            &g_array_index(study->pairs, struct independent_pair, i);
+        write_line(source, written, graph, pair->first.line, out);
+        write_line(source, written, graph, pair->second.line, out);
+    }
+    fputs("}\n", out);
+}
+
+static void write_functions(struct report *report, const struct dep_survey *survey, FILE *out)
+{
+    g_autoptr(GArray) functions =
+        dep_parts_find(survey, report->request->options[OPTION_DEPS], NULL);
+    struct costs costs;
+    report_costs(report, &costs);
+    for (guint i = 0; i < functions->len; i++) {
+        struct dep_study study;
+        dep_study_init(&study, survey, &costs, g_array_index(functions, uint32_t, i));
+        dep_study_warn(&study, survey, report);
+        write_function(report, &study, i, out);
+        dep_study_clear(&study);
+    }
+    costs_clear(&costs);
+}
+
+void dot_deps_write(struct report *report, FILE *out)
+{
+    struct dep_survey survey;
+    dep_parts_survey(report, &survey);
+    fputs("digraph dependences {\n  graph [fontname=\"sans-serif\"];\n"
+          "  node [fontname=monospace, shape=box, style=\"filled,rounded\", fillcolor=linen];\n"
+          "  edge [fontname=\"sans-serif\", fontsize=10];\n",
+          out);
+    if (means_events(report))
+        write_events(&survey, out);
+    else
+        write_functions(report, &survey, out);
+    fputs("}\n", out);
+    dep_survey_clear(&survey);
+}

@@ -1,0 +1,70 @@
+/* The page's dependences: the JSON of `deps` for the most promising functions, with their source. */
+#include "shell/export/html/page.h"
+#include "shell/report/dep_parts.h"
+#include "shell/report/listing.h"
+
+enum {
+    MAX_FUNCTIONS = 100,
+    MAX_PAIRS = 50,
+    CONTEXT_LINES = 4,
+    MAX_LINE_CHARACTERS = 300,
+};
+
+static void add_text_near(json_t *texts, char *const *source, int n_lines, int line)
+{
+    for (int64_t near = MAX(line - CONTEXT_LINES, 1);
+         near <= MIN((int64_t)line + CONTEXT_LINES, n_lines); near++) {
+        g_autofree char *number = g_strdup_printf("%d", (int)near);
+        g_autofree char *shown = text_shortened(source[near - 1], MAX_LINE_CHARACTERS);
+        json_object_set_new(texts, number, json_string(shown));
+    }
+}
+
+static json_t *study_json(struct report *report, const struct dep_survey *survey,
+                          struct dep_study *study)
+{
+    json_t *texts = json_object();
+    json_t *made = json_pack("{so si}", "text", texts, "pairCount", (int)study->pairs->len);
+    g_array_set_size(study->pairs, MIN(study->pairs->len, MAX_PAIRS));
+    dep_parts_add_json_study(made, report, survey, study);
+    g_auto(GStrv) source = listing_read_source(report, study->file);
+    int n_lines = (int)g_strv_length(source);
+    add_text_near(texts, source, n_lines, study->line);
+    for (guint i = 0; i < study->dependences->len; i++) {
+        add_text_near(texts, source, n_lines, dependence_at(study->dependences, i)->from);
+        add_text_near(texts, source, n_lines, dependence_at(study->dependences, i)->to);
+    }
+    return made;
+}
+
+void page_add_deps(struct page *page)
+{
+    struct report *report = page->report;
+    g_autoptr(GError) refusal = NULL;
+    if (!dep_parts_require(report, &refusal)) {
+        if (profile_has_deps(report->profile))
+            report_note(report, "The page leaves out dependences: %s.", refusal->message);
+        return;
+    }
+    struct dep_survey survey;
+    dep_parts_survey(report, &survey);
+    struct costs costs;
+    costs_init(&costs, &report->selection);
+    json_t *deps = json_object();
+    json_object_set_new(page->data, "deps", deps);
+    json_t *studies = page_list(deps, "studies");
+    g_autoptr(GArray) ranking = dep_parts_rank(&survey);
+    for (guint place = 0; place < MIN(ranking->len, MAX_FUNCTIONS); place++) {
+        struct dep_study study;
+        dep_study_init(&study, &survey, &costs, ranking_index(ranking, place));
+        json_array_append_new(studies, study_json(report, &survey, &study));
+        dep_study_clear(&study);
+    }
+    if (ranking->len > MAX_FUNCTIONS)
+        report_note(report, "The page has the dependences of the %d most promising of %s functions.",
+                    MAX_FUNCTIONS, text_count(ranking->len).text);
+    g_autoptr(GArray) events = dependences_of_events(&survey);
+    dep_parts_add_json_events(deps, report->profile, events);
+    costs_clear(&costs);
+    dep_survey_clear(&survey);
+}

@@ -1,0 +1,70 @@
+#include "shell/profile/records.h"
+
+void read_dep_statement(struct record_reader *reader, struct cursor *in)
+{
+    struct dep_statement row = { records_code(reader->profile, in) };
+    row.has_line = cursor_number(in) != 0;
+    records_keep(reader->profile->dep_statements, &row, in);
+}
+
+void read_dep_global(struct record_reader *reader, struct cursor *in)
+{
+    g_ptr_array_add(reader->profile->dep_globals, cursor_string(in));
+}
+
+void read_dep_loop(struct record_reader *reader, struct cursor *in)
+{
+    guint n_statements = reader->profile->dep_statements->len;
+    struct dep_loop row = { cursor_index(in, n_statements) };
+    row.closing = cursor_index(in, n_statements);
+    records_keep(reader->profile->dep_loops, &row, in);
+}
+
+void read_dep_flow(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    guint n_statements = profile->dep_statements->len;
+    struct flow_row row = { .thread = cursor_index(in, UINT32_MAX) };
+    row.kind = cursor_index(in, N_DEP_KINDS);
+    row.flags = cursor_index(in, UINT32_MAX);
+    guint n_ends = row.flags & FLOW_OF_EVENTS ? 2 * profile->event_names->len + 1 : n_statements;
+    row.from = cursor_index(in, n_ends);
+    row.to = cursor_index(in, n_ends);
+    row.loop = cursor_index(in, profile->dep_loops->len + 1);
+    uint32_t through = cursor_index(in, UINT32_MAX);
+    row.through = through % DEP_THROUGH_LIMIT;
+    row.through_number = through / DEP_THROUGH_LIMIT;
+    if (row.through < THROUGH_OTHER || row.through > THROUGH_STACK ||
+        (row.through == THROUGH_GLOBAL && row.through_number >= profile->dep_globals->len) ||
+        (row.through == THROUGH_HEAP && row.through_number >= profile->nodes->len))
+        cursor_reject(in);
+    row.owner = cursor_index(in, profile->functions->len);
+    row.depth_bytes = (uint32_t)cursor_number(in);
+    row.inner_from = cursor_index(in, n_statements);
+    row.inner_to = cursor_index(in, n_statements);
+    row.count = cursor_number(in);
+    row.n_repeats = cursor_number(in);
+    if (row.n_repeats > row.count)
+        cursor_reject(in);
+    records_keep(profile->rows[ROWS_FLOWS], &row, in);
+}
+
+void read_dep_figures(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct dep_figure_row row = { .thread = cursor_index(in, UINT32_MAX) };
+    row.subject = cursor_index(in, N_DEP_SUBJECTS);
+    row.number = cursor_index(in, row.subject == SUBJECT_LOOP ? profile->dep_loops->len
+                                                              : profile->functions->len);
+    for (int i = 0; i < N_DEP_FIGURES; i++)
+        row.values[i] = cursor_number(in);
+    records_keep(profile->rows[ROWS_DEP_FIGURES], &row, in);
+}
+
+void read_dep_stop(struct record_reader *reader, struct cursor *in)
+{
+    struct dep_coverage *coverage = &reader->moment->deps;
+    coverage->stop_clock = cursor_number(in);
+    coverage->limit_bytes = cursor_number(in);
+    coverage->n_missed += cursor_number(in);
+}

@@ -1,0 +1,247 @@
+#include "shell/query/dependences.h"
+
+#include "shell/base/pair_map.h"
+#include "shell/profile/demangle.h"
+#include "shell/profile/locals.h"
+#include "shell/profile/names.h"
+
+#include <string.h>
+
+const char *const dep_kind_names[N_DEP_KINDS] = { "RAW", "WAR", "WAW" };
+
+static bool has_thread(const struct selection *selection, uint32_t thread)
+{
+    return selection->thread == ALL_THREADS || selection->thread == thread;
+}
+
+static void add_figures(struct dep_survey *survey, const struct selection *selection)
+{
+    const struct profile *profile = survey->profile;
+    g_autoptr(GHashTable) threads = pair_map_new();
+    survey->figures[SUBJECT_FUNCTION] = g_new0(struct dep_figures, profile->functions->len + 1);
+    survey->figures[SUBJECT_LOOP] = g_new0(struct dep_figures, profile->dep_loops->len + 1);
+    for (guint i = selection_first_row(selection, ROWS_DEP_FIGURES);
+         i < selection_end_row(selection, ROWS_DEP_FIGURES); i++) {
+        const struct dep_figure_row *row = profile_dep_figure_row(profile, i);
+        pair_map_number(threads, row->thread, 0);
+        for (int figure = 0; has_thread(selection, row->thread) && figure < N_DEP_FIGURES; figure++)
+            survey->figures[row->subject][row->number].values[figure] += row->values[figure];
+    }
+    survey->n_threads = g_hash_table_size(threads);
+}
+
+void dep_survey_init(struct dep_survey *survey, const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    *survey = (struct dep_survey){
+        .profile = profile,
+        .rows = g_new0(GPtrArray *, profile->functions->len + 1),
+        .event_rows = g_ptr_array_new(),
+        .has_lines = g_new0(bool, profile->functions->len + 1),
+    };
+    for (guint i = 0; i < profile->dep_statements->len; i++) {
+        const struct dep_statement *statement = profile_dep_statement(profile, i);
+        survey->has_lines[statement->start.function] |= statement->has_line;
+    }
+    for (guint i = selection_first_row(selection, ROWS_FLOWS);
+         i < selection_end_row(selection, ROWS_FLOWS); i++) {
+        const struct flow_row *row = profile_flow_row(profile, i);
+        if (!has_thread(selection, row->thread))
+            continue;
+        GPtrArray **rows = &survey->event_rows;
+        if (!(row->flags & FLOW_OF_EVENTS)) {
+            uint32_t function = profile_dep_statement(profile, row->to)->start.function;
+            if (function != profile_dep_statement(profile, row->from)->start.function)
+                continue;
+            rows = &survey->rows[function];
+        }
+        if (!*rows)
+            *rows = g_ptr_array_new();
+        g_ptr_array_add(*rows, (void *)row);
+    }
+    add_figures(survey, selection);
+}
+
+void dep_survey_clear(struct dep_survey *survey)
+{
+    for (guint i = 0; i < survey->profile->functions->len; i++)
+        g_clear_pointer(&survey->rows[i], g_ptr_array_unref);
+    g_free(survey->rows);
+    g_ptr_array_unref(survey->event_rows);
+    for (int subject = 0; subject < N_DEP_SUBJECTS; subject++)
+        g_free(survey->figures[subject]);
+    g_free(survey->has_lines);
+}
+
+int dep_statement_line(const struct profile *profile, uint32_t statement)
+{
+    return source_own_line(profile, &profile_dep_statement(profile, statement)->start).line;
+}
+
+int dep_loop_line(const struct profile *profile, uint32_t loop)
+{
+    int head = dep_statement_line(profile, profile_dep_loop(profile, loop)->head);
+    int closing = dep_statement_line(profile, profile_dep_loop(profile, loop)->closing);
+    return MIN(head, closing);
+}
+
+const char *dep_event_node_name(const struct profile *profile, int node)
+{
+    if (!node)
+        return g_intern_string("[before any event]");
+    guint event = (guint)(node - 1) / 2;
+    const char *name = event < DEP_MAX_EVENTS ? profile->event_names->pdata[event] : "[later events]";
+    g_autofree char *after = g_strdup_printf("[code after %s]", name);
+    return g_intern_string(node % 2 ? name : after);
+}
+
+/* The innermost frame of the program's own, since a container's blocks all come from one header. */
+static char *name_block(const struct profile *profile, uint32_t node)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_stack(profile, node, frames);
+    for (guint i = 0; i < frames->len; i++) {
+        const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
+        if (frame->file && *frame->file == '/' && !g_str_has_prefix(frame->file, "/usr/include/") &&
+            !g_str_has_prefix(frame->file, "/rustc/"))
+            return g_strdup_printf("block from %s (%s:%d)", frame->function,
+                                   names_file_part(frame->file), frame->line);
+    }
+    return g_strdup_printf("block from %s",
+                           frames->len ? g_array_index(frames, struct source_frame, 0).function
+                                       : "an unknown place");
+}
+
+static char *name_on_stack(const struct profile *profile, const struct flow_row *row)
+{
+    const char *variable = locals_name(profile, row->owner, row->depth_bytes);
+    const char *owner = names_function(profile, row->owner);
+    if (row->through != THROUGH_STACK && !(row->flags & FLOW_OF_EVENTS))
+        return variable ? g_strdup_printf("local %s", variable)
+                        : g_strdup_printf("stack slot -%u", row->depth_bytes);
+    return variable ? g_strdup_printf("local %s of %s", variable, owner)
+                    : g_strdup_printf("the stack of %s", owner);
+}
+
+static const char *name_channel(const struct profile *profile, const struct flow_row *row)
+{
+    g_autofree char *name =
+        row->through == THROUGH_GLOBAL
+            ? demangle(profile->dep_globals->pdata[row->through_number], false)
+        : row->through == THROUGH_HEAP  ? name_block(profile, row->through_number)
+        : row->through == THROUGH_OTHER ? g_strdup("other memory")
+                                        : name_on_stack(profile, row);
+    return g_intern_string(name);
+}
+
+static void add_channel(struct dependence *dependence, const char *name, const struct flow_row *row)
+{
+    struct channel *channel = (struct channel *)dependence->channels->data;
+    guint at = 0;
+    while (at < dependence->channels->len &&
+           (channel[at].name != name || channel[at].example->loop != row->loop))
+        at++;
+    if (at == dependence->channels->len)
+        g_array_append_vals(dependence->channels, &(struct channel){ name, row, row->flags }, 1);
+    channel = &g_array_index(dependence->channels, struct channel, at);
+    channel->flags = ((channel->flags | row->flags) & ~(unsigned)FLOW_REMOVABLE) | (channel->flags & row->flags);
+    channel->count += row->count;
+    dependence->count += row->count - row->n_repeats;
+    dependence->is_carried |= row->loop != 0;
+    dependence->is_removable &= (row->flags & FLOW_REMOVABLE) != 0;
+}
+
+static bool is_counter_in(const struct dependence *dependence, const char *name)
+{
+    for (guint i = 0; i < dependence->channels->len; i++)
+        if (channel_at(dependence, i)->name == name &&
+            channel_at(dependence, i)->flags & FLOW_REMOVABLE)
+            return true;
+    return false;
+}
+
+static bool is_minor(const struct profile *profile, const struct dependence *dependence,
+                     const struct channel *channel)
+{
+    const struct flow_row *row = channel->example;
+    if (channel->flags & FLOW_REMOVABLE || row->flags & FLOW_OF_EVENTS || row->loop)
+        return channel->flags & FLOW_REMOVABLE;
+    const struct code *from = &profile_dep_statement(profile, row->from)->start;
+    bool is_from_prologue = from->offset == profile_function(profile, from->function)->entry.offset;
+    return dependence->from == dependence->to ||
+           (row->through == THROUGH_LOCAL &&
+            (is_from_prologue || is_counter_in(dependence, channel->name)));
+}
+
+static int compare_channels(const void *first, const void *second)
+{
+    const struct channel *a = first;
+    const struct channel *b = second;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return a->name != b->name ? strcmp(a->name, b->name)
+                              : (int)a->example->loop - (int)b->example->loop;
+}
+
+static int compare_dependences(const void *first, const void *second)
+{
+    const struct dependence *a = first;
+    const struct dependence *b = second;
+    if (a->from != b->from)
+        return a->from < b->from ? -1 : 1;
+    return a->to != b->to ? (a->to < b->to ? -1 : 1) : (int)a->kind - (int)b->kind;
+}
+
+static void clear_dependence(void *dependence)
+{
+    g_array_unref(((struct dependence *)dependence)->channels);
+}
+
+static void finish_dependence(const struct profile *profile, struct dependence *dependence)
+{
+    g_array_sort(dependence->channels, compare_channels);
+    dependence->is_minor = true;
+    for (guint i = 0; i < dependence->channels->len; i++)
+        dependence->is_minor &= is_minor(profile, dependence, channel_at(dependence, i));
+}
+
+static GArray *gather(const struct profile *profile, const GPtrArray *rows)
+{
+    GArray *dependences = g_array_new(FALSE, FALSE, sizeof(struct dependence));
+    g_array_set_clear_func(dependences, clear_dependence);
+    g_autoptr(GHashTable) numbers = pair_map_new();
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const struct flow_row *row = rows->pdata[i];
+        bool is_of_events = row->flags & FLOW_OF_EVENTS;
+        struct dependence new = {
+            row->kind,
+            is_of_events ? (int)row->from : dep_statement_line(profile, row->from),
+            is_of_events ? (int)row->to : dep_statement_line(profile, row->to),
+            .is_removable = true,
+        };
+        if (!is_of_events && (new.from <= 0 || new.to <= 0))
+            continue;
+        uint32_t number =
+            pair_map_number(numbers, (uint32_t) new.from, (uint32_t) new.to * N_DEP_KINDS + new.kind);
+        if (number == dependences->len) {
+            new.channels = g_array_new(FALSE, FALSE, sizeof(struct channel));
+            g_array_append_val(dependences, new);
+        }
+        add_channel(&g_array_index(dependences, struct dependence, number),
+                    name_channel(profile, row), row);
+    }
+    for (guint i = 0; i < dependences->len; i++)
+        finish_dependence(profile, &g_array_index(dependences, struct dependence, i));
+    g_array_sort(dependences, compare_dependences);
+    return dependences;
+}
+
+GArray *dependences_of_function(const struct dep_survey *survey, uint32_t function)
+{
+    return gather(survey->profile, survey->rows[function]);
+}
+
+GArray *dependences_of_events(const struct dep_survey *survey)
+{
+    return gather(survey->profile, survey->event_rows);
+}

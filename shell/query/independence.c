@@ -1,0 +1,91 @@
+#include "shell/query/independence.h"
+
+#include "shell/profile/names.h"
+
+static int compare_calls(const void *first, const void *second)
+{
+    const struct call *a = first;
+    const struct call *b = second;
+    return a->line != b->line ? a->line - b->line : (int)a->callee - (int)b->callee;
+}
+
+static GArray *find_calling_lines(const struct profile *profile, const struct costs *costs,
+                                  uint32_t function)
+{
+    g_autofree bool *involving = g_new0(bool, profile->functions->len + 1);
+    involving[function] = true;
+    g_autoptr(GArray) calls = costs_calls(costs, profile, involving);
+    g_array_sort(calls, compare_calls);
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct calling_line));
+    struct calling_line *last = NULL;
+    for (guint i = 0; i < calls->len; i++) {
+        const struct call *call = &g_array_index(calls, struct call, i);
+        if (call->caller != function || call->line <= 0)
+            continue;
+        if (!last || last->line != call->line) {
+            g_array_append_vals(lines, &(struct calling_line){ call->line }, 1);
+            last = &g_array_index(lines, struct calling_line, lines->len - 1);
+        }
+        const char *name = names_function(profile, call->callee);
+        g_autofree char *joined = last->callees ? g_strjoin(", ", last->callees, name, NULL) : NULL;
+        last->callees = g_intern_string(joined ? joined : name);
+        last->n_instructions += call->inclusive;
+        last->is_recursive |= !call->inclusive;
+    }
+    return lines;
+}
+
+/* The set of lines that must wait for `start`. */
+static GHashTable *find_followers(const GArray *dependences, int start)
+{
+    GHashTable *followers = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(followers, GINT_TO_POINTER(start));
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (guint i = 0; i < dependences->len; i++) {
+            const struct dependence *dependence = dependence_at(dependences, i);
+            if (!dependence->is_removable &&
+                g_hash_table_contains(followers, GINT_TO_POINTER(dependence->from)))
+                has_grown |= g_hash_table_add(followers, GINT_TO_POINTER(dependence->to));
+        }
+    }
+    return followers;
+}
+
+static uint64_t weight_of(const struct calling_line *line)
+{
+    return line->is_recursive ? UINT64_MAX : line->n_instructions;
+}
+
+static int compare_pairs(const void *first, const void *second)
+{
+    const struct independent_pair *a = first;
+    const struct independent_pair *b = second;
+    uint64_t a_gain = MIN(weight_of(&a->first), weight_of(&a->second));
+    uint64_t b_gain = MIN(weight_of(&b->first), weight_of(&b->second));
+    if (a_gain != b_gain)
+        return a_gain > b_gain ? -1 : 1;
+    return a->first.line != b->first.line ? a->first.line - b->first.line
+                                          : a->second.line - b->second.line;
+}
+
+GArray *independence_find(const struct profile *profile, const struct costs *costs,
+                          uint32_t function, const GArray *dependences)
+{
+    g_autoptr(GArray) lines = find_calling_lines(profile, costs, function);
+    g_autoptr(GPtrArray) followers =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct independent_pair));
+    for (guint i = 0; i < lines->len; i++) {
+        struct independent_pair pair = { .second = g_array_index(lines, struct calling_line, i) };
+        g_ptr_array_add(followers, find_followers(dependences, pair.second.line));
+        for (guint j = 0; j < i; j++) {
+            pair.first = g_array_index(lines, struct calling_line, j);
+            if (!g_hash_table_contains(followers->pdata[j], GINT_TO_POINTER(pair.second.line)) &&
+                !g_hash_table_contains(followers->pdata[i], GINT_TO_POINTER(pair.first.line)))
+                g_array_append_val(pairs, pair);
+        }
+    }
+    g_array_sort(pairs, compare_pairs);
+    return pairs;
+}

@@ -1,0 +1,236 @@
+#include "shell/report/dep_parts.h"
+
+#include "shell/profile/locals.h"
+
+enum {
+    DEFAULT_DEPENDENCES = 40,
+    DEFAULT_CHANNELS = 3,
+};
+
+bool dep_parts_require(const struct report *report, GError **error)
+{
+    if (!profile_has_deps(report->profile))
+        return fail(
+            error, "no dependences were recorded; use --with=deps, or 'enable deps' while it runs");
+    const char *const *options = report->request->options;
+    return (!options[OPTION_UNDER] && !options[OPTION_EVENT]) ||
+           fail(error, "dependences are kept by range and thread, so under= and event= do not apply");
+}
+
+void dep_parts_survey(struct report *report, struct dep_survey *survey)
+{
+    dep_survey_init(survey, &report->selection);
+    const struct moment *from = profile_moment(report->profile, report->selection.from);
+    const struct moment *to = profile_moment(report->profile, report->selection.to);
+    uint64_t n_missed = to->deps.n_missed - from->deps.n_missed;
+    uint64_t n_covered = to->deps.n_switched_on - from->deps.n_switched_on - n_missed;
+    if (n_missed)
+        report_note(report,
+                    "The analysis reached its memory limit of %s (--deps-memory) and stopped at "
+                    "instruction %s. Later dependences are missing.",
+                    text_rounded_bytes(to->deps.limit_bytes).text,
+                    text_count(to->deps.stop_clock).text);
+    if (n_covered != to->clock - from->clock)
+        report_note(report, "Dependences were recorded during %s of these %s instructions.",
+                    text_count(n_covered).text, text_count(to->clock - from->clock).text);
+    if (survey->n_threads > 1)
+        report_note(report,
+                    "Each of the %s threads was analysed on its own, so dependences between "
+                    "threads are not shown. thread= picks one.",
+                    text_count(survey->n_threads).text);
+}
+
+static struct source_frame entry_of(const struct profile *profile, uint32_t function)
+{
+    return source_own_line(profile, &profile_function(profile, function)->entry);
+}
+
+GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GError **error)
+{
+    g_autofree bool *is_meant = names_match(survey->profile, wanted, error);
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    bool has_run = false;
+    for (uint32_t id = 0; is_meant && id < survey->profile->functions->len; id++) {
+        if (!is_meant[id] || !survey->figures[SUBJECT_FUNCTION][id].values[DEP_SERIAL])
+            continue;
+        has_run = true;
+        if (entry_of(survey->profile, id).line > 0)
+            g_array_append_val(functions, id);
+    }
+    if (is_meant && !has_run)
+        fail(error, "%s did not run while dependences were recorded, or was ignored", wanted);
+    else if (is_meant && !functions->len)
+        fail(error, "%s has no line information; build it with -O0 -g", wanted);
+    return functions->len ? g_steal_pointer(&functions) : NULL;
+}
+
+void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
+                    const struct costs *costs, uint32_t function)
+{
+    struct source_frame entry = entry_of(survey->profile, function);
+    *study = (struct dep_study){
+        function,
+        entry.file,
+        entry.line,
+        locals_are_optimised(survey->profile, function),
+        survey->figures[SUBJECT_FUNCTION][function],
+        dependences_of_function(survey, function),
+        g_array_new(FALSE, FALSE, sizeof(struct loop_verdict)),
+    };
+    loop_verdicts_add(study->loops, survey, function, study->dependences);
+    study->pairs = independence_find(survey->profile, costs, function, study->dependences);
+}
+
+void dep_study_clear(struct dep_study *study)
+{
+    g_array_unref(study->dependences);
+    g_array_unref(study->loops);
+    g_array_unref(study->pairs);
+}
+
+void dep_study_warn(const struct dep_study *study, const struct dep_survey *survey,
+                    struct report *report)
+{
+    const char *name = names_function(survey->profile, study->function);
+    if (study->is_optimised)
+        report_note(report,
+                    "%s was optimised. Registers are not tracked, so dependences are missing and "
+                    "it looks more parallel than it is. Build its file with -O0.",
+                    name);
+    if (!survey->has_lines[study->function])
+        report_note(report,
+                    "The lines of %s could not be read while it ran, as when they are compressed. "
+                    "Each basic block counts as its first line, so all of this is approximate.",
+                    name);
+}
+
+GArray *dep_parts_rank(const struct dep_survey *survey)
+{
+    GArray *ranking = ranking_new();
+    for (uint32_t id = 0; id < survey->profile->functions->len; id++) {
+        const uint64_t *figures = survey->figures[SUBJECT_FUNCTION][id].values;
+        if (survey->has_lines[id] && figures[DEP_SERIAL])
+            ranking_add(ranking, (struct rank){ !locals_are_optimised(survey->profile, id),
+                                                (int64_t)(figures[DEP_SERIAL] - figures[DEP_PATH]),
+                                                names_function(survey->profile, id), id });
+    }
+    ranking_sort(ranking);
+    return ranking;
+}
+
+GArray *dep_parts_parallel_loops(const struct dep_survey *survey, const GArray *ranking)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct loop_verdict));
+    for (guint place = 0; place < ranking->len; place++) {
+        uint32_t function = ranking_index(ranking, place);
+        if (locals_are_optimised(survey->profile, function))
+            break;
+        g_autoptr(GArray) dependences = dependences_of_function(survey, function);
+        loop_verdicts_add(all, survey, function, dependences);
+    }
+    g_autoptr(GArray) by_cost = ranking_new();
+    for (guint i = 0; i < all->len; i++) {
+        const struct loop_verdict *loop = &g_array_index(all, struct loop_verdict, i);
+        if (loop->verdict < VERDICT_SERIAL)
+            ranking_add(by_cost,
+                        (struct rank){ (int64_t)loop->figures.values[DEP_SERIAL], .index = i });
+    }
+    ranking_sort(by_cost);
+    GArray *loops = g_array_new(FALSE, FALSE, sizeof(struct loop_verdict));
+    for (guint place = 0; place < by_cost->len; place++)
+        g_array_append_val(loops,
+                           g_array_index(all, struct loop_verdict, ranking_index(by_cost, place)));
+    return loops;
+}
+
+double dep_parts_parallelism(const struct dep_figures *figures)
+{
+    return (double)figures->values[DEP_SERIAL] / (double)MAX(figures->values[DEP_PATH], 1);
+}
+
+static void append_place(GString *text, const struct profile *profile, uint32_t statement)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_frames(profile, &profile_dep_statement(profile, statement)->start, frames);
+    const struct source_frame *frame = &g_array_index(frames, struct source_frame, 0);
+    /* A distribution's sources have relative paths, and nobody can open them. */
+    bool is_at_hand = frame->file && g_path_is_absolute(frame->file);
+    g_autofree char *position = report_position(is_at_hand ? frame->file : NULL, frame->line);
+    g_autofree char *name = text_shortened(frame->function, 40);
+    g_string_append_printf(text, *position ? "%s (%s)" : "%s%s", name, position);
+}
+
+char *dep_parts_example(const struct profile *profile, const struct flow_row *row)
+{
+    GString *text = g_string_new("");
+    append_place(text, profile, row->inner_from);
+    append_place(g_string_append(text, " -> "), profile, row->inner_to);
+    return g_string_free(text, FALSE);
+}
+
+static char *name_end(const struct profile *profile, const struct dependence *dependence, int end)
+{
+    return channel_at(dependence, 0)->flags & FLOW_OF_EVENTS
+               ? g_strdup(dep_event_node_name(profile, end))
+               : g_strdup_printf("%d", end);
+}
+
+static void add_channel_cells(struct grid *grid, const struct profile *profile,
+                              const struct dependence *dependence, const struct channel *channel)
+{
+    const struct flow_row *row = channel->example;
+    bool is_direct =
+        !(row->flags & FLOW_OF_EVENTS) && row->inner_from == row->from && row->inner_to == row->to;
+    g_autofree char *example = is_direct ? NULL : dep_parts_example(profile, row);
+    g_autofree char *loop =
+        row->loop ? g_strdup_printf("loop %d", dep_loop_line(profile, row->loop - 1)) : NULL;
+    g_autofree char *name = dependence->channels->len == 1
+                                ? g_strdup(channel->name)
+                                : g_strdup_printf("%s (%s)", channel->name,
+                                                  text_count(channel->count).text);
+    grid_add(grid, loop ? loop : "", name, example ? example : "", NULL);
+}
+
+static void add_rows(struct grid *grid, const struct report *report,
+                     const struct dependence *dependence)
+{
+    g_autofree char *from = name_end(report->profile, dependence, dependence->from);
+    g_autofree char *to = name_end(report->profile, dependence, dependence->to);
+    guint n_channels = dependence->channels->len;
+    guint n_shown = report->request->options[OPTION_LIMIT] ? n_channels : DEFAULT_CHANNELS;
+    grid_add(grid, dep_kind_names[dependence->kind], from, to, text_count(dependence->count).text,
+             NULL);
+    for (guint i = 0; i < MIN(n_channels, n_shown); i++) {
+        if (i)
+            grid_add(grid, "", "", "", "", NULL);
+        add_channel_cells(grid, report->profile, dependence, channel_at(dependence, i));
+    }
+    if (n_channels > n_shown) {
+        g_autofree char *more = g_strdup_printf("and %u more", n_channels - n_shown);
+        grid_add(grid, "", "", "", "", "", more, "", NULL);
+    }
+}
+
+void dep_parts_print_table(struct report *report, const GArray *dependences,
+                           bool (*is_shown)(const struct dependence *))
+{
+    guint limit = report_limit(report, dependences->len, DEFAULT_DEPENDENCES);
+    g_autoptr(GArray) ranking = ranking_new();
+    for (guint i = 0; i < dependences->len; i++) {
+        const struct dependence *dependence = dependence_at(dependences, i);
+        if (!is_shown || is_shown(dependence))
+            ranking_add(ranking, (struct rank){ dependence->is_carried, (int64_t)dependence->count,
+                                                .index = i });
+    }
+    ranking_sort(ranking);
+    limit = MIN(limit, ranking->len);
+    g_autofree bool *is_kept = g_new0(bool, dependences->len + 1);
+    for (guint place = 0; place < limit; place++)
+        is_kept[ranking_index(ranking, place)] = true;
+    struct grid *grid = grid_new("<kind|<from|<to|count|<carried by|<through|<for example");
+    for (guint i = 0; i < dependences->len; i++)
+        if (is_kept[i])
+            add_rows(grid, report, dependence_at(dependences, i));
+    grid_finish(grid, report->out, report->use_colour);
+    report_omitted(report, ranking->len, limit, "dependence");
+}

@@ -1,0 +1,56 @@
+/* What the reports and exports of dependences share. */
+#pragma once
+
+#include "shell/query/independence.h"
+#include "shell/query/loop_verdicts.h"
+#include "shell/report/report.h"
+
+/* All that is known of one function. */
+struct dep_study {
+    uint32_t function;
+    /* Interned; NULL if unknown. */
+    const char *file;
+    int line;
+    bool is_optimised;
+    struct dep_figures figures;
+    GArray *dependences;
+    GArray *loops;
+    GArray *pairs;
+};
+
+/* Whether dependences were recorded, and the request's filters can be applied to them. */
+bool dep_parts_require(const struct report *report, GError **error);
+/* dep_survey_init for the report's selection, with notes on what that lacks. */
+void dep_parts_survey(struct report *report, struct dep_survey *survey);
+/* Of uint32_t: the functions that the word means and that were analysed; NULL if there is none. */
+GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GError **error);
+
+void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
+                    const struct costs *costs, uint32_t function);
+void dep_study_clear(struct dep_study *study);
+/* Adds notes if the figures may mislead. */
+void dep_study_warn(const struct dep_study *study, const struct dep_survey *survey,
+                    struct report *report);
+
+/* The functions with lines: those that were not optimised first, and by what they could save. */
+GArray *dep_parts_rank(const struct dep_survey *survey);
+/* Of struct loop_verdict, by cost: those in the ranked functions that could run in parallel. */
+GArray *dep_parts_parallel_loops(const struct dep_survey *survey, const GArray *ranking);
+
+/* The serial cost divided by the critical path. */
+double dep_parts_parallelism(const struct dep_figures *figures);
+/* `fill (a.c:8) -> add (a.c:9)`, for the caller to free. */
+char *dep_parts_example(const struct profile *profile, const struct flow_row *row);
+
+json_t *dep_parts_json_function(const struct report *report, const struct dep_survey *survey,
+                                uint32_t function);
+json_t *dep_parts_json_loop(const struct profile *profile, const struct loop_verdict *loop);
+/* These add to the lists `dependences`, `loops`, `independent` and `functions`; and `events`. */
+void dep_parts_add_json_study(json_t *object, const struct report *report,
+                              const struct dep_survey *survey, const struct dep_study *study);
+void dep_parts_add_json_events(json_t *object, const struct profile *profile,
+                               const GArray *dependences);
+
+/* Prints a table of the dependences that `is_shown` picks, or of all with NULL. */
+void dep_parts_print_table(struct report *report, const GArray *dependences,
+                           bool (*is_shown)(const struct dependence *));
