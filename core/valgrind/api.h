@@ -40,6 +40,9 @@ UInt VG_(adler32)(UInt seed, const UChar *bytes, UInt size_bytes);
 const HChar *VG_(strerror)(UWord error);
 /* `result` is `symbol` itself if that is not mangled; else it lasts until the next call. */
 void VG_(demangle)(Bool cxx, Bool z_encoding, const HChar *symbol, const HChar **result);
+/* Inflates. It is weak, because the tool can do without. */
+__attribute__((weak)) SizeT tinfl_decompress_mem_to_mem(void *out, SizeT out_bytes, const void *in,
+                                                        SizeT in_bytes, int flags);
 Bool remote_connected(void);
 Bool VG_(gdbserver_activity)(ThreadId tid);
 Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **argv);

@@ -7,7 +7,7 @@
 
 struct dep_statement {
     struct code start;
-    /* Else it is a basic block, which may span lines. */
+    /* Else it is a whole function. */
     bool has_line;
 };
 

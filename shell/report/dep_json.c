@@ -12,11 +12,9 @@ static json_t *list_in(json_t *object, const char *key)
 
 static json_t *place_json(const struct profile *profile, uint32_t statement)
 {
-    g_autoptr(GArray) frames = source_frames_new();
-    source_frames(profile, &profile_dep_statement(profile, statement)->start, frames);
-    const struct source_frame *frame = &g_array_index(frames, struct source_frame, 0);
-    return json_pack("{so so so}", "function", json_text(frame->function), "file",
-                     json_text(frame->file), "line", json_line(frame->line));
+    struct source_frame frame = dep_parts_place(profile, statement);
+    return json_pack("{so so so}", "function", json_text(frame.function), "file",
+                     json_text(frame.file), "line", json_line(frame.line));
 }
 
 static json_t *channel_json(const struct profile *profile, const struct channel *channel)

@@ -54,13 +54,13 @@ GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GErr
         if (!is_meant[id] || !survey->figures[SUBJECT_FUNCTION][id].values[DEP_SERIAL])
             continue;
         has_run = true;
-        if (entry_of(survey->profile, id).line > 0)
+        if (survey->has_lines[id] && entry_of(survey->profile, id).line > 0)
             g_array_append_val(functions, id);
     }
     if (is_meant && !has_run)
         fail(error, "%s did not run while dependences were recorded, or was ignored", wanted);
     else if (is_meant && !functions->len)
-        fail(error, "%s has no line information; build it with -O0 -g", wanted);
+        fail(error, "%s has no line information that deps can use; build it with -O0 -g", wanted);
     return functions->len ? g_steal_pointer(&functions) : NULL;
 }
 
@@ -96,11 +96,6 @@ void dep_study_warn(const struct dep_study *study, const struct dep_survey *surv
         report_note(report,
                     "%s was optimised. Registers are not tracked, so dependences are missing and "
                     "it looks more parallel than it is. Build its file with -O0.",
-                    name);
-    if (!survey->has_lines[study->function])
-        report_note(report,
-                    "The lines of %s could not be read while it ran, as when they are compressed. "
-                    "Each basic block counts as its first line, so all of this is approximate.",
                     name);
 }
 
@@ -148,19 +143,26 @@ double dep_parts_parallelism(const struct dep_figures *figures)
     return (double)figures->values[DEP_SERIAL] / (double)MAX(figures->values[DEP_PATH], 1);
 }
 
+struct source_frame dep_parts_place(const struct profile *profile, uint32_t statement)
+{
+    const struct dep_statement *code = profile_dep_statement(profile, statement);
+    if (!code->has_line)
+        return (struct source_frame){ g_intern_string(names_function(profile, code->start.function)) };
+    g_autoptr(GArray) frames = source_frames_new();
+    source_frames(profile, &code->start, frames);
+    return g_array_index(frames, struct source_frame, 0);
+}
+
 static void append_place(GString *text, const struct profile *profile, uint32_t statement)
 {
-    g_autoptr(GArray) frames = source_frames_new();
-    source_frames(profile, &profile_dep_statement(profile, statement)->start, frames);
-    const struct source_frame *frame = &g_array_index(frames, struct source_frame, 0);
-    /* A distribution's sources have relative paths, and nobody can open them. */
-    bool is_at_hand = frame->file && g_path_is_absolute(frame->file);
-    g_autofree char *position = report_position(is_at_hand ? frame->file : NULL, frame->line);
-    g_autofree char *name = text_shortened(frame->function, 40);
+    struct source_frame frame = dep_parts_place(profile, statement);
+    g_autofree char *position = report_position(frame.file, frame.line);
+    g_autofree char *name = text_shortened(frame.function, 40);
     g_string_append_printf(text, *position ? "%s (%s)" : "%s%s", name, position);
 }
 
-char *dep_parts_example(const struct profile *profile, const struct flow_row *row)
+/* For the caller to free. */
+static char *name_example(const struct profile *profile, const struct flow_row *row)
 {
     GString *text = g_string_new("");
     append_place(text, profile, row->inner_from);
@@ -181,7 +183,7 @@ static void add_channel_cells(struct grid *grid, const struct profile *profile,
     const struct flow_row *row = channel->example;
     bool is_direct =
         !(row->flags & FLOW_OF_EVENTS) && row->inner_from == row->from && row->inner_to == row->to;
-    g_autofree char *example = is_direct ? NULL : dep_parts_example(profile, row);
+    g_autofree char *example = is_direct ? NULL : name_example(profile, row);
     g_autofree char *loop =
         row->loop ? g_strdup_printf("loop %d", dep_loop_line(profile, row->loop - 1)) : NULL;
     g_autofree char *name = dependence->channels->len == 1

@@ -39,8 +39,8 @@ GArray *dep_parts_parallel_loops(const struct dep_survey *survey, const GArray *
 
 /* The serial cost divided by the critical path. */
 double dep_parts_parallelism(const struct dep_figures *figures);
-/* `fill (a.c:8) -> add (a.c:9)`, for the caller to free. */
-char *dep_parts_example(const struct profile *profile, const struct flow_row *row);
+/* The innermost frame of a statement; only a function where the tool knew no lines. */
+struct source_frame dep_parts_place(const struct profile *profile, uint32_t statement);
 
 json_t *dep_parts_json_function(const struct report *report, const struct dep_survey *survey,
                                 uint32_t function);
