@@ -190,6 +190,8 @@ enum dep_through {
 enum dep_subject {
     SUBJECT_FUNCTION,
     SUBJECT_LOOP,
+    /* The recursive calls that a statement of a function's outermost call led to. */
+    SUBJECT_RECURSION,
     N_DEP_SUBJECTS
 };
 

@@ -49,13 +49,19 @@ void read_dep_flow(struct record_reader *reader, struct cursor *in)
     records_keep(profile->rows[ROWS_FLOWS], &row, in);
 }
 
+guint dep_records_count_subjects(const struct profile *profile, enum dep_subject subject)
+{
+    return subject == SUBJECT_FUNCTION ? profile->functions->len
+           : subject == SUBJECT_LOOP   ? profile->dep_loops->len
+                                       : profile->dep_statements->len;
+}
+
 void read_dep_figures(struct record_reader *reader, struct cursor *in)
 {
     const struct profile *profile = reader->profile;
     struct dep_figure_row row = { .thread = cursor_index(in, UINT32_MAX) };
     row.subject = cursor_index(in, N_DEP_SUBJECTS);
-    row.number = cursor_index(in, row.subject == SUBJECT_LOOP ? profile->dep_loops->len
-                                                              : profile->functions->len);
+    row.number = cursor_index(in, dep_records_count_subjects(profile, row.subject));
     for (int i = 0; i < N_DEP_FIGURES; i++)
         row.values[i] = cursor_number(in);
     records_keep(profile->rows[ROWS_DEP_FIGURES], &row, in);

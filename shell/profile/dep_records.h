@@ -56,7 +56,10 @@ struct dep_coverage {
     uint64_t limit_bytes;
 };
 
+struct profile;
 struct record_reader;
+
+guint dep_records_count_subjects(const struct profile *profile, enum dep_subject subject);
 
 void read_dep_statement(struct record_reader *reader, struct cursor *in);
 void read_dep_global(struct record_reader *reader, struct cursor *in);

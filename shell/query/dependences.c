@@ -18,8 +18,9 @@ static void add_figures(struct dep_survey *survey, const struct selection *selec
 {
     const struct profile *profile = survey->profile;
     g_autoptr(GHashTable) threads = pair_map_new();
-    survey->figures[SUBJECT_FUNCTION] = g_new0(struct dep_figures, profile->functions->len + 1);
-    survey->figures[SUBJECT_LOOP] = g_new0(struct dep_figures, profile->dep_loops->len + 1);
+    for (enum dep_subject subject = 0; subject < N_DEP_SUBJECTS; subject++)
+        survey->figures[subject] =
+            g_new0(struct dep_figures, dep_records_count_subjects(profile, subject) + 1);
     for (guint i = selection_first_row(selection, ROWS_DEP_FIGURES);
          i < selection_end_row(selection, ROWS_DEP_FIGURES); i++) {
         const struct dep_figure_row *row = profile_dep_figure_row(profile, i);

@@ -9,9 +9,23 @@ static int compare_calls(const void *first, const void *second)
     return a->line != b->line ? a->line - b->line : (int)a->callee - (int)b->callee;
 }
 
-static GArray *find_calling_lines(const struct profile *profile, const struct costs *costs,
+/* The call graph gives a recursive call no cost, so that nothing counts twice. */
+static uint64_t cost_of_recursion(const struct dep_survey *survey, uint32_t function, int line)
+{
+    uint64_t sum = 0;
+    for (uint32_t id = 0; id < survey->profile->dep_statements->len; id++) {
+        uint64_t cost = survey->figures[SUBJECT_RECURSION][id].values[DEP_SERIAL];
+        if (cost && profile_dep_statement(survey->profile, id)->start.function == function &&
+            dep_statement_line(survey->profile, id) == line)
+            sum += cost;
+    }
+    return sum;
+}
+
+static GArray *find_calling_lines(const struct dep_survey *survey, const struct costs *costs,
                                   uint32_t function)
 {
+    const struct profile *profile = survey->profile;
     g_autofree bool *involving = g_new0(bool, profile->functions->len + 1);
     involving[function] = true;
     g_autoptr(GArray) calls = costs_calls(costs, profile, involving);
@@ -30,6 +44,8 @@ static GArray *find_calling_lines(const struct profile *profile, const struct co
         g_autofree char *joined = last->callees ? g_strjoin(", ", last->callees, name, NULL) : NULL;
         last->callees = g_intern_string(joined ? joined : name);
         last->n_instructions += call->inclusive;
+        if (call->callee == function)
+            last->n_instructions += cost_of_recursion(survey, function, call->line);
         last->is_recursive |= !call->inclusive;
     }
     return lines;
@@ -54,7 +70,7 @@ static GHashTable *find_followers(const GArray *dependences, int start)
 
 static uint64_t weight_of(const struct calling_line *line)
 {
-    return line->is_recursive ? UINT64_MAX : line->n_instructions;
+    return line->is_recursive && !line->n_instructions ? UINT64_MAX : line->n_instructions;
 }
 
 static int compare_pairs(const void *first, const void *second)
@@ -69,10 +85,10 @@ static int compare_pairs(const void *first, const void *second)
                                           : a->second.line - b->second.line;
 }
 
-GArray *independence_find(const struct profile *profile, const struct costs *costs,
+GArray *independence_find(const struct dep_survey *survey, const struct costs *costs,
                           uint32_t function, const GArray *dependences)
 {
-    g_autoptr(GArray) lines = find_calling_lines(profile, costs, function);
+    g_autoptr(GArray) lines = find_calling_lines(survey, costs, function);
     g_autoptr(GPtrArray) followers =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct independent_pair));

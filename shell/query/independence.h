@@ -11,7 +11,7 @@ struct calling_line {
     const char *callees;
     /* Inclusive. */
     uint64_t n_instructions;
-    /* A call is recursive, and so has no cost of its own. */
+    /* Then the cost is that of the calls which the outermost call made; 0 through another function. */
     bool is_recursive;
 };
 
@@ -21,5 +21,5 @@ struct independent_pair {
 };
 
 /* Of struct independent_pair: those whose cheaper half is the costliest come first. */
-GArray *independence_find(const struct profile *profile, const struct costs *costs,
+GArray *independence_find(const struct dep_survey *survey, const struct costs *costs,
                           uint32_t function, const GArray *dependences);

@@ -9,6 +9,9 @@ enum {
 
 bool dep_parts_require(const struct report *report, GError **error)
 {
+    if (profile_is_merged(report->profile))
+        return fail(error, "%s is merged, and has no dependences; use one process's file",
+                    report->profile->path);
     if (!profile_has_deps(report->profile))
         return fail(
             error, "no dependences were recorded; use --with=deps, or 'enable deps' while it runs");
@@ -78,7 +81,7 @@ void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
         g_array_new(FALSE, FALSE, sizeof(struct loop_verdict)),
     };
     loop_verdicts_add(study->loops, survey, function, study->dependences);
-    study->pairs = independence_find(survey->profile, costs, function, study->dependences);
+    study->pairs = independence_find(survey, costs, function, study->dependences);
 }
 
 void dep_study_clear(struct dep_study *study)

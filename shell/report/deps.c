@@ -59,7 +59,7 @@ static void add_calling_line(struct grid *grid, const struct calling_line *line)
     g_autofree char *number = g_strdup_printf("%d", line->line);
     g_autofree char *callees = text_shortened(line->callees, 40);
     grid_add(grid, number, callees,
-             line->is_recursive ? "recursive" : text_count(line->n_instructions).text, NULL);
+             line->n_instructions ? text_count(line->n_instructions).text : "recursive", NULL);
 }
 
 static void print_pairs(struct report *report, const GArray *pairs)

@@ -109,8 +109,8 @@ function studyTables({ dependences, loops, independent, pairCount }) {
     amountColumn("instructions", (row) => row.instructions),
     plainColumn("verdict", (row) => row.reason),
   ];
-  const callText = ({ line, callees, inclusive, recursive }) =>
-    `${line}: ${callees} (${recursive ? "recursive" : count(inclusive)})`;
+  const callText = ({ line, callees, inclusive }) =>
+    `${line}: ${callees} (${inclusive ? count(inclusive) : "recursive"})`;
   const pairColumns = ["first", "second"].map((end) => plainColumn(end, (row) => callText(row[end])));
   const some = pairCount > independent.length ? `, ${independent.length} of ${pairCount} pairs` : "";
   const binding = dependences.filter(isBinding);

@@ -9,6 +9,7 @@ from statistics import geometric_mean
 from typing import Callable
 
 import latency
+import length
 import scale
 import workloads
 from usage import Usage, measure
@@ -23,8 +24,9 @@ TOOLS = {
     "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
     "accesses": [LIVEGRIND, "run", "-o", "out", "--with=accesses", "--"],
     "dhat": [VALGRIND, "-q", "--tool=dhat", "--dhat-out-file=out"],
+    "deps": [LIVEGRIND, "run", "-o", "out", "--with=deps", "--"],
 }
-
+EXTRAS = {"latency": latency.report, "scale": scale.report, "length": length.report}
 
 Results = dict[str, dict[str, Usage]]
 
@@ -67,6 +69,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--workloads", nargs="*", choices=workloads.NAMES, default=workloads.NAMES)
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
+    parser.add_argument("--extras", nargs="*", choices=EXTRAS, default=list(EXTRAS))
     options = parser.parse_args()
     tools = list(dict.fromkeys(["none", *options.tools]))
 
@@ -74,8 +77,8 @@ def main() -> None:
     if results:
         print_table("CPU time", results, "s", lambda usage: usage.cpu_s)
         print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024)
-    latency.report(LIVEGRIND)
-    scale.report(LIVEGRIND)
+    for name in options.extras:
+        EXTRAS[name](LIVEGRIND)
 
 
 if __name__ == "__main__":

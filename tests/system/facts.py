@@ -93,6 +93,23 @@ class Facts:
         mine = [row for row in leaks if function in [f["function"] for f in row["stack"]]]
         assert sum(row["bytes"] for row in mine) == int(size)
 
+    def between(self, function, *markers):
+        lines = [line_of(self.source, marker) for marker in markers]
+        rows = self.made.json("deps", function)["dependences"]
+        return [row for row in rows if [row["from_line"], row["to_line"]] == lines]
+
+    def dependence(self, function, kind, first, second, count=None):
+        found = sum(r["count"] for r in self.between(function, first, second) if r["kind"] == kind)
+        assert found == int(count) if count else found
+
+    def independent(self, function, first, second):
+        assert self.between(function, first, second) + self.between(function, second, first) == []
+
+    def loop(self, function, marker, verdict):
+        loops = self.made.json("deps", function)["loops"]
+        line = line_of(self.source, marker)
+        assert [row["verdict"] for row in loops if row["line"] == line] == [verdict]
+
     def frame(self, function, marker):
         sites = self.made.json("heap", "at=peak")["sites"]
         frames = [(f["function"], f["line"]) for site in sites for f in site["stack"]]
