@@ -172,6 +172,8 @@ enum flow_flag {
     FLOW_SPREAD = 4,
     /* The later access stores what can be no reduction, as `p = p->next` does. */
     FLOW_RECURS = 8,
+    /* The later end frees the block. That orders the two, and is no dependence. */
+    FLOW_OF_RELEASE = 16,
 };
 
 /* What a dependence flows through. A flow has this, plus DEP_THROUGH_LIMIT times a number. */

@@ -37,6 +37,7 @@ void dep_survey_init(struct dep_survey *survey, const struct selection *selectio
     *survey = (struct dep_survey){
         .profile = profile,
         .rows = g_new0(GPtrArray *, profile->functions->len + 1),
+        .release_rows = g_new0(GPtrArray *, profile->functions->len + 1),
         .event_rows = g_ptr_array_new(),
         .has_lines = g_new0(bool, profile->functions->len + 1),
     };
@@ -54,7 +55,7 @@ void dep_survey_init(struct dep_survey *survey, const struct selection *selectio
             uint32_t function = profile_dep_statement(profile, row->to)->start.function;
             if (function != profile_dep_statement(profile, row->from)->start.function)
                 continue;
-            rows = &survey->rows[function];
+            rows = &(row->flags & FLOW_OF_RELEASE ? survey->release_rows : survey->rows)[function];
         }
         if (!*rows)
             *rows = g_ptr_array_new();
@@ -65,8 +66,11 @@ void dep_survey_init(struct dep_survey *survey, const struct selection *selectio
 
 void dep_survey_clear(struct dep_survey *survey)
 {
-    for (guint i = 0; i < survey->profile->functions->len; i++)
+    for (guint i = 0; i < survey->profile->functions->len; i++) {
         g_clear_pointer(&survey->rows[i], g_ptr_array_unref);
+        g_clear_pointer(&survey->release_rows[i], g_ptr_array_unref);
+    }
+    g_free(survey->release_rows);
     g_free(survey->rows);
     g_ptr_array_unref(survey->event_rows);
     for (int subject = 0; subject < N_DEP_SUBJECTS; subject++)
@@ -96,6 +100,12 @@ const char *dep_event_node_name(const struct profile *profile, int node)
     return g_intern_string(node % 2 ? name : after);
 }
 
+bool dep_is_own_source(const char *file)
+{
+    return file && *file == '/' && !g_str_has_prefix(file, "/rustc/") &&
+           !(g_str_has_prefix(file, "/usr/") && strstr(file, "/include/"));
+}
+
 /* The innermost frame of the program's own, since a container's blocks all come from one header. */
 static char *name_block(const struct profile *profile, uint32_t node)
 {
@@ -103,8 +113,7 @@ static char *name_block(const struct profile *profile, uint32_t node)
     source_stack(profile, node, frames);
     for (guint i = 0; i < frames->len; i++) {
         const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
-        if (frame->file && *frame->file == '/' && !g_str_has_prefix(frame->file, "/usr/include/") &&
-            !g_str_has_prefix(frame->file, "/rustc/"))
+        if (dep_is_own_source(frame->file))
             return g_strdup_printf("block from %s (%s:%d)", frame->function,
                                    names_file_part(frame->file), frame->line);
     }
@@ -240,6 +249,16 @@ static GArray *gather(const struct profile *profile, const GPtrArray *rows)
 GArray *dependences_of_function(const struct dep_survey *survey, uint32_t function)
 {
     return gather(survey->profile, survey->rows[function]);
+}
+
+GArray *dependences_with_releases(const struct dep_survey *survey, uint32_t function)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    if (survey->rows[function])
+        g_ptr_array_extend(rows, survey->rows[function], NULL, NULL);
+    if (survey->release_rows[function])
+        g_ptr_array_extend(rows, survey->release_rows[function], NULL, NULL);
+    return gather(survey->profile, rows);
 }
 
 GArray *dependences_of_events(const struct dep_survey *survey)

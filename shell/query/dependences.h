@@ -39,6 +39,8 @@ struct dep_survey {
     const struct profile *profile;
     /* By function: its rows, or NULL. */
     GPtrArray **rows;
+    /* The same, of those with FLOW_OF_RELEASE. */
+    GPtrArray **release_rows;
     GPtrArray *event_rows;
     /* By `enum dep_subject` and number. */
     struct dep_figures *figures[N_DEP_SUBJECTS];
@@ -54,6 +56,8 @@ void dep_survey_clear(struct dep_survey *survey);
 
 /* Of struct dependence, by their ends and kind. */
 GArray *dependences_of_function(const struct dep_survey *survey, uint32_t function);
+/* All that puts its lines in order: a block is also freed after its uses. */
+GArray *dependences_with_releases(const struct dep_survey *survey, uint32_t function);
 GArray *dependences_of_events(const struct dep_survey *survey);
 
 static inline const struct dependence *dependence_at(const GArray *dependences, guint index)
@@ -71,6 +75,8 @@ static inline bool dependence_matters(const struct dependence *dependence)
     return !dependence->is_minor;
 }
 
+/* False for a header of the system's or the language's. */
+bool dep_is_own_source(const char *file);
 /* The statement's line in the compiled function; 0 if unknown. */
 int dep_statement_line(const struct profile *profile, uint32_t statement);
 /* The line that names a loop: that of its `for` or `while`. */

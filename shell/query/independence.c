@@ -6,7 +6,11 @@ static int compare_calls(const void *first, const void *second)
 {
     const struct call *a = first;
     const struct call *b = second;
-    return a->line != b->line ? a->line - b->line : (int)a->callee - (int)b->callee;
+    if (a->line != b->line)
+        return a->line - b->line;
+    if (a->inclusive != b->inclusive)
+        return a->inclusive > b->inclusive ? -1 : 1;
+    return (int)a->callee - (int)b->callee;
 }
 
 /* The call graph gives a recursive call no cost, so that nothing counts twice. */
@@ -86,8 +90,9 @@ static int compare_pairs(const void *first, const void *second)
 }
 
 GArray *independence_find(const struct dep_survey *survey, const struct costs *costs,
-                          uint32_t function, const GArray *dependences)
+                          uint32_t function)
 {
+    g_autoptr(GArray) dependences = dependences_with_releases(survey, function);
     g_autoptr(GArray) lines = find_calling_lines(survey, costs, function);
     g_autoptr(GPtrArray) followers =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);

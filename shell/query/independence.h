@@ -7,7 +7,7 @@
 /* All the calls on one line. */
 struct calling_line {
     int line;
-    /* Interned, with commas between them. */
+    /* Interned, the costliest first, with commas between them. */
     const char *callees;
     /* Inclusive. */
     uint64_t n_instructions;
@@ -22,4 +22,4 @@ struct independent_pair {
 
 /* Of struct independent_pair: those whose cheaper half is the costliest come first. */
 GArray *independence_find(const struct dep_survey *survey, const struct costs *costs,
-                          uint32_t function, const GArray *dependences);
+                          uint32_t function);

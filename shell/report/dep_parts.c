@@ -81,7 +81,7 @@ void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
         g_array_new(FALSE, FALSE, sizeof(struct loop_verdict)),
     };
     loop_verdicts_add(study->loops, survey, function, study->dependences);
-    study->pairs = independence_find(survey, costs, function, study->dependences);
+    study->pairs = independence_find(survey, costs, function);
 }
 
 void dep_study_clear(struct dep_study *study)
@@ -102,13 +102,19 @@ void dep_study_warn(const struct dep_study *study, const struct dep_survey *surv
                     name);
 }
 
+static bool is_worth_studying(const struct profile *profile, uint32_t function)
+{
+    return dep_is_own_source(entry_of(profile, function).file) &&
+           !locals_are_optimised(profile, function);
+}
+
 GArray *dep_parts_rank(const struct dep_survey *survey)
 {
     GArray *ranking = ranking_new();
     for (uint32_t id = 0; id < survey->profile->functions->len; id++) {
         const uint64_t *figures = survey->figures[SUBJECT_FUNCTION][id].values;
         if (survey->has_lines[id] && figures[DEP_SERIAL])
-            ranking_add(ranking, (struct rank){ !locals_are_optimised(survey->profile, id),
+            ranking_add(ranking, (struct rank){ is_worth_studying(survey->profile, id),
                                                 (int64_t)(figures[DEP_SERIAL] - figures[DEP_PATH]),
                                                 names_function(survey->profile, id), id });
     }
@@ -121,7 +127,7 @@ GArray *dep_parts_parallel_loops(const struct dep_survey *survey, const GArray *
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct loop_verdict));
     for (guint place = 0; place < ranking->len; place++) {
         uint32_t function = ranking_index(ranking, place);
-        if (locals_are_optimised(survey->profile, function))
+        if (!is_worth_studying(survey->profile, function))
             break;
         g_autoptr(GArray) dependences = dependences_of_function(survey, function);
         loop_verdicts_add(all, survey, function, dependences);

@@ -124,8 +124,8 @@ static char *name_with_warning(struct report *report, uint32_t function)
     if (is_optimised)
         report_note(report, "Registers are not tracked, so an optimised function looks more "
                             "parallel than it is. Those come last; build them with -O0.");
-    return g_strconcat(names_function(report->profile, function),
-                       is_optimised ? " (optimised)" : "", NULL);
+    g_autofree char *name = text_shortened(names_function(report->profile, function), 80);
+    return g_strconcat(name, is_optimised ? " (optimised)" : "", NULL);
 }
 
 static void show_ranking(struct report *report, const struct dep_survey *survey,

@@ -51,6 +51,16 @@ NI static void reused_blocks(void)
     use_block(&second_result); /* @block-2 */
 }
 
+NI static void freed_late(void)
+{
+    int *first = calloc(1, sizeof *first);
+    int *second = calloc(1, sizeof *second);
+    use_stack(first);  /* @use-first */
+    use_stack(second); /* @use-second */
+    free(first);       /* @free-first */
+    free(second);
+}
+
 NI static void use_pages(int *result)
 {
     char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -95,7 +105,7 @@ NI static int through_the_kernel(const int *pipe_ends)
     first_result = (int)write(pipe_ends[1], sent, 8);           /* @send */
     second_result = (int)read(pipe_ends[0], received, 16);      /* @receive */
     counter = received[12];                                     /* @beyond */
-    return received[7];                                         /* @use */
+    return received[7];                                         /* @consume */
 }
 
 NI static int resized(void)
@@ -160,6 +170,7 @@ int main(void)
     signal(SIGUSR1, on_signal);
     stack_slots();
     reused_blocks();
+    freed_late();
     reused_pages();
     lazy_binding();
     single_bytes();

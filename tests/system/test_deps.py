@@ -74,6 +74,16 @@ def test_ranking_and_the_halves_of_a_merge_sort():
     assert carriers == {None, line_of("parallel.c", "@time-loop")}
 
 
+def test_a_free_is_not_offered_to_run_beside_a_use():
+    made = profile(build("false_dependences.c", *PLAIN), options=DEPS)
+    pairs = made.json("deps", "freed_late")["independent"]
+    lines = [(pair["first"]["line"], pair["second"]["line"]) for pair in pairs]
+    first, second, free = (
+        line_of("false_dependences.c", m) for m in ("@use-first", "@use-second", "@free-first")
+    )
+    assert (second, free) in lines and (first, free) not in lines
+
+
 def test_events_and_threads():
     options = [*DEPS, "--event=load", "--event=transform", "--event=audit"]
     made = profile(build("pipeline.c", *PLAIN), options=options)

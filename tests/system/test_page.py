@@ -221,3 +221,11 @@ def test_merged_profile_has_no_time_axis(browser, stages):
     assert "highest of any one process" in browser.find("#notes").text
     click_text(browser, "#from option", "loaded")
     assert rows(browser, "functions")["work"][2] == 60
+
+
+def test_dependences(browser):
+    made = profile(build("parallel.c", "gcc", "-O0", "-g"), options=["--with=deps"])
+    made.text("export", "html", "page.html")
+    browser.open("page.html")
+    click_text(browser, "#opportunities button", "stencil")
+    assert "serial: carries before" in browser.find("#deps").text

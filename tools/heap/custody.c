@@ -16,7 +16,7 @@ static struct {
     bool is_observed;
     bool holds_index;
     Addr newest_address;
-    void (*listener)(Addr address, UWord size_bytes, const struct live_block *old);
+    const struct custody_listener *listener;
 } custody;
 
 static uint32_t find_parent(const struct live_block *piece)
@@ -74,7 +74,7 @@ static uint32_t enter(struct live_block *block)
     return number;
 }
 
-void custody_listen(void (*listener)(Addr address, UWord size_bytes, const struct live_block *old))
+void custody_listen(const struct custody_listener *listener)
 {
     custody.listener = listener;
 }
@@ -83,7 +83,7 @@ uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap
                      const struct live_block *old)
 {
     if (RARELY_TRUE(custody.listener))
-        custody.listener(address, size_bytes, old);
+        custody.listener->adding(address, size_bytes, old);
     uint32_t number = enter(&(struct live_block){ .address = address,
                                                   .size_bytes = size_bytes,
                                                   .site = site,
@@ -176,6 +176,8 @@ void custody_count_resize(const struct live_block *old, uint32_t successor)
 void custody_free(uint32_t number, void *unused)
 {
     (void)unused;
+    if (RARELY_TRUE(custody.listener))
+        custody.listener->freeing(live_blocks[number].address, live_blocks[number].size_bytes);
     struct live_block block = custody_take(number);
     custody_count_death(&block);
 }

@@ -10,8 +10,14 @@
 /* Returns its number. `old` is the block that was taken and goes on as this one, or NULL. */
 uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap_site *site,
                      const struct live_block *old);
-/* `listener`, which may be NULL, is told of each block that is added. */
-void custody_listen(void (*listener)(Addr address, UWord size_bytes, const struct live_block *old));
+
+struct custody_listener {
+    void (*adding)(Addr address, UWord size_bytes, const struct live_block *old);
+    void (*freeing)(Addr address, UWord size_bytes);
+};
+
+/* NULL for none. */
+void custody_listen(const struct custody_listener *listener);
 /* Ends a block and its pieces, and returns it as it was. Its life is not judged yet. */
 struct live_block custody_take(uint32_t number);
 /* Undoes a take, but for the pieces. */
