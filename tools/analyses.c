@@ -14,16 +14,7 @@
 #include "tools/stops/stops.h"
 
 const struct analysis *const analyses[] = {
-    &gates_analysis,
-    &events_analysis,
-    &requests_analysis,
-    &heap_analysis,
-    &mappings_analysis,
-    &pools_analysis,
-    &accesses_analysis,
-    &leaks_analysis,
-    &deps_analysis,
-    &stack_depth_analysis,
-    &stops_analysis,
-    NULL,
+    &gates_analysis,    &events_analysis,      &requests_analysis, &heap_analysis,
+    &mappings_analysis, &pools_analysis,       &accesses_analysis, &leaks_analysis,
+    &deps_analysis,     &stack_depth_analysis, &stops_analysis,    NULL,
 };

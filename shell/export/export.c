@@ -14,7 +14,8 @@ const struct exporter exporters[] = {
     { "pprof", export_pprof, OPTION_BIT(OPTION_METRIC) },
     { "folded", export_folded, OPTION_BIT(OPTION_METRIC) },
     { "trace", export_trace, .needs_time = true },
-    { "dot", export_dot, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_DEPS) },
+    { "dot", export_dot,
+      OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_DEPS) },
     { 0 },
 };
 

@@ -105,7 +105,8 @@ bool locals_are_optimised(const struct profile *profile, uint32_t function)
         return true;
     /* clang does not record its options, and describes call sites only when it optimises. */
     if (producer && g_str_has_prefix(producer, "GNU") == FALSE &&
-        (dwarf_hasattr(&die, DW_AT_call_all_calls) || dwarf_hasattr(&die, DW_AT_GNU_all_call_sites)))
+        (dwarf_hasattr(&die, DW_AT_call_all_calls) ||
+         dwarf_hasattr(&die, DW_AT_GNU_all_call_sites)))
         return true;
     return has_moving_variable(&die);
 }

@@ -95,7 +95,8 @@ const char *dep_event_node_name(const struct profile *profile, int node)
     if (!node)
         return g_intern_string("[before any event]");
     guint event = (guint)(node - 1) / 2;
-    const char *name = event < DEP_MAX_EVENTS ? profile->event_names->pdata[event] : "[later events]";
+    const char *name =
+        event < DEP_MAX_EVENTS ? profile->event_names->pdata[event] : "[later events]";
     g_autofree char *after = g_strdup_printf("[code after %s]", name);
     return g_intern_string(node % 2 ? name : after);
 }
@@ -135,12 +136,12 @@ static char *name_on_stack(const struct profile *profile, const struct flow_row 
 
 static const char *name_channel(const struct profile *profile, const struct flow_row *row)
 {
-    g_autofree char *name =
-        row->through == THROUGH_GLOBAL
-            ? demangle(profile->dep_globals->pdata[row->through_number], false)
-        : row->through == THROUGH_HEAP  ? name_block(profile, row->through_number)
-        : row->through == THROUGH_OTHER ? g_strdup("other memory")
-                                        : name_on_stack(profile, row);
+    g_autofree char *name = row->through == THROUGH_GLOBAL
+                                ? demangle(profile->dep_globals->pdata[row->through_number], false)
+                            : row->through == THROUGH_HEAP
+                                ? name_block(profile, row->through_number)
+                            : row->through == THROUGH_OTHER ? g_strdup("other memory")
+                                                            : name_on_stack(profile, row);
     return g_intern_string(name);
 }
 
@@ -154,7 +155,8 @@ static void add_channel(struct dependence *dependence, const char *name, const s
     if (at == dependence->channels->len)
         g_array_append_vals(dependence->channels, &(struct channel){ name, row, row->flags }, 1);
     channel = &g_array_index(dependence->channels, struct channel, at);
-    channel->flags = ((channel->flags | row->flags) & ~(unsigned)FLOW_REMOVABLE) | (channel->flags & row->flags);
+    channel->flags =
+        ((channel->flags | row->flags) & ~(unsigned)FLOW_REMOVABLE) | (channel->flags & row->flags);
     channel->count += row->count;
     dependence->count += row->count - row->n_repeats;
     dependence->is_carried |= row->loop != 0;
@@ -231,8 +233,8 @@ static GArray *gather(const struct profile *profile, const GPtrArray *rows)
         };
         if (!is_of_events && (new.from <= 0 || new.to <= 0))
             continue;
-        uint32_t number =
-            pair_map_number(numbers, (uint32_t) new.from, (uint32_t) new.to * N_DEP_KINDS + new.kind);
+        uint32_t number = pair_map_number(numbers, (uint32_t) new.from,
+                                          (uint32_t) new.to *N_DEP_KINDS + new.kind);
         if (number == dependences->len) {
             new.channels = g_array_new(FALSE, FALSE, sizeof(struct channel));
             g_array_append_val(dependences, new);

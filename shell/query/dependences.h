@@ -25,7 +25,8 @@ struct dependence {
     bool is_carried;
     /* All of it comes from loop counters, or from reusing local variables. */
     bool is_removable;
-    /* The same, or from a counter's first value, from parameters, or within one line's execution. */
+    /* The same, or from a counter's first value, from parameters, or within one line's execution.
+     */
     bool is_minor;
     /* Of struct channel, the commonest first. One that a loop carries is apart from the rest. */
     GArray *channels;

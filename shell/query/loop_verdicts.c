@@ -58,10 +58,10 @@ static void find_causes(const struct inquiry *inquiry, GPtrArray *causes[N_VERDI
             const struct channel *channel = channel_at(dependence, j);
             if (channel->example->loop != inquiry->loop + 1 || channel->flags & FLOW_REMOVABLE)
                 continue;
-            GPtrArray *names = causes[dependence->kind != DEP_RAW ? VERDICT_NEEDS_COPIES
-                                      : is_reduction(inquiry, dependence, channel)
-                                          ? VERDICT_REDUCTION
-                                          : VERDICT_SERIAL];
+            GPtrArray *names =
+                causes[dependence->kind != DEP_RAW                  ? VERDICT_NEEDS_COPIES
+                       : is_reduction(inquiry, dependence, channel) ? VERDICT_REDUCTION
+                                                                    : VERDICT_SERIAL];
             if (!g_ptr_array_find(names, channel->name, NULL))
                 g_ptr_array_add(names, (void *)channel->name);
         }

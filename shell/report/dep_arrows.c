@@ -77,7 +77,8 @@ static bool has_arrow(const struct dep_study *study, int from, int to)
     return false;
 }
 
-static char *draw_gutter(const struct dep_study *study, const GArray *bundles, int n_tracks, int line)
+static char *draw_gutter(const struct dep_study *study, const GArray *bundles, int n_tracks,
+                         int line)
 {
     int width = n_tracks * TRACK_WIDTH + 1;
     char *gutter = g_strnfill((gsize)width, ' ');
@@ -105,7 +106,8 @@ static char *list_sources(const struct dep_study *study, int line)
         bool is_first = true;
         for (guint i = 0; i < study->dependences->len; i++) {
             const struct dependence *dependence = dependence_at(study->dependences, i);
-            if (dependence->to != line || dependence->kind != kind || !dependence_matters(dependence))
+            if (dependence->to != line || dependence->kind != kind ||
+                !dependence_matters(dependence))
                 continue;
             if (is_first)
                 g_string_append_printf(text, "%s%s", text->len ? ", " : "", dep_kind_names[kind]);
@@ -132,7 +134,8 @@ static GArray *find_notable_lines(const struct dep_study *study)
         g_array_append_val(lines, dependence_at(study->dependences, i)->to);
     }
     for (guint i = 0; i < study->pairs->len; i++) {
-        g_array_append_val(lines, g_array_index(study->pairs, struct independent_pair, i).first.line);
+        g_array_append_val(lines,
+                           g_array_index(study->pairs, struct independent_pair, i).first.line);
         g_array_append_val(lines,
                            g_array_index(study->pairs, struct independent_pair, i).second.line);
     }
@@ -161,7 +164,8 @@ void dep_arrows_print(struct report *report, const struct dep_study *study)
             g_autofree char *sources = list_sources(study, next);
             g_autofree char *gutter = draw_gutter(study, bundles, MIN(n_tracks, MAX_TRACKS), next);
             g_autofree char *number = g_strdup_printf("%d", next);
-            g_autofree char *text = listing_expand_tabs(next <= n_source_lines ? source[next - 1] : "");
+            g_autofree char *text =
+                listing_expand_tabs(next <= n_source_lines ? source[next - 1] : "");
             grid_add(grid, sources, n_tracks ? gutter : "", number, text, NULL);
         }
     }

@@ -24,12 +24,12 @@ static json_t *channel_json(const struct profile *profile, const struct channel 
         [THROUGH_LOCAL] = "stack", [THROUGH_FRAME] = "stack",   [THROUGH_STACK] = "stack",
     };
     const struct flow_row *row = channel->example;
-    json_t *made = json_pack(
-        "{ss so so so sb s{so so}}", "kind", kinds[row->through], "name", json_text(channel->name),
-        "count", json_count(channel->count), "loop_line",
-        json_line(row->loop ? dep_loop_line(profile, row->loop - 1) : 0), "removable",
-        (channel->flags & FLOW_REMOVABLE) != 0, "example", "from",
-        place_json(profile, row->inner_from), "to", place_json(profile, row->inner_to));
+    json_t *made =
+        json_pack("{ss so so so sb s{so so}}", "kind", kinds[row->through], "name",
+                  json_text(channel->name), "count", json_count(channel->count), "loop_line",
+                  json_line(row->loop ? dep_loop_line(profile, row->loop - 1) : 0), "removable",
+                  (channel->flags & FLOW_REMOVABLE) != 0, "example", "from",
+                  place_json(profile, row->inner_from), "to", place_json(profile, row->inner_to));
     if (row->through == THROUGH_HEAP)
         json_object_set_new(made, "stack", heap_parts_json_stack(profile, row->through_number));
     return made;
@@ -49,24 +49,23 @@ json_t *dep_parts_json_function(const struct report *report, const struct dep_su
 {
     const struct dep_figures *figures = &survey->figures[SUBJECT_FUNCTION][function];
     json_t *made = report_json_function(report, function);
-    json_object_update_new(
-        made, json_pack("{so so so sf sb}", "calls", json_count(figures->values[DEP_RUNS]),
-                        "serial", json_count(figures->values[DEP_SERIAL]), "critical_path",
-                        json_count(figures->values[DEP_PATH]), "parallelism",
-                        dep_parts_parallelism(figures), "optimised",
-                        locals_are_optimised(report->profile, function)));
+    json_object_update_new(made, json_pack("{so so so sf sb}", "calls",
+                                           json_count(figures->values[DEP_RUNS]), "serial",
+                                           json_count(figures->values[DEP_SERIAL]), "critical_path",
+                                           json_count(figures->values[DEP_PATH]), "parallelism",
+                                           dep_parts_parallelism(figures), "optimised",
+                                           locals_are_optimised(report->profile, function)));
     return made;
 }
 
 json_t *dep_parts_json_loop(const struct profile *profile, const struct loop_verdict *loop)
 {
     const uint64_t *figures = loop->figures.values;
-    return json_pack("{so so so so so ss so}", "function",
-                     json_text(names_function(profile, loop->function)), "line",
-                     json_line(loop->line), "runs", json_count(figures[DEP_RUNS]), "iterations",
-                     json_count(figures[DEP_ITERATIONS]), "instructions",
-                     json_count(figures[DEP_SERIAL]), "verdict", verdict_names[loop->verdict],
-                     "reason", json_text(loop->text));
+    return json_pack(
+        "{so so so so so ss so}", "function", json_text(names_function(profile, loop->function)),
+        "line", json_line(loop->line), "runs", json_count(figures[DEP_RUNS]), "iterations",
+        json_count(figures[DEP_ITERATIONS]), "instructions", json_count(figures[DEP_SERIAL]),
+        "verdict", verdict_names[loop->verdict], "reason", json_text(loop->text));
 }
 
 static json_t *calling_line_json(const struct calling_line *line)
@@ -87,16 +86,18 @@ void dep_parts_add_json_study(json_t *object, const struct report *report,
     for (guint i = 0; i < study->dependences->len; i++) {
         const struct dependence *dependence = dependence_at(study->dependences, i);
         json_t *row = dependence_json(profile, dependence);
-        json_object_update_new(row, json_pack("{so si si sb sb sb}", "function", json_text(name),
-                                              "from_line", dependence->from, "to_line",
-                                              dependence->to, "carried", dependence->is_carried,
-                                              "removable", dependence->is_removable, "minor", dependence->is_minor));
+        json_object_update_new(row,
+                               json_pack("{so si si sb sb sb}", "function", json_text(name),
+                                         "from_line", dependence->from, "to_line", dependence->to,
+                                         "carried", dependence->is_carried, "removable",
+                                         dependence->is_removable, "minor", dependence->is_minor));
         json_array_append_new(list, row);
     }
     list = list_in(object, "loops");
     for (guint i = 0; i < study->loops->len; i++)
         json_array_append_new(
-            list, dep_parts_json_loop(profile, &g_array_index(study->loops, struct loop_verdict, i)));
+            list,
+            dep_parts_json_loop(profile, &g_array_index(study->loops, struct loop_verdict, i)));
     list = list_in(object, "independent");
     for (guint i = 0; i < study->pairs->len; i++) {
         const struct independent_pair *pair =

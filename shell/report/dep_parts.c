@@ -17,7 +17,8 @@ bool dep_parts_require(const struct report *report, GError **error)
             error, "no dependences were recorded; use --with=deps, or 'enable deps' while it runs");
     const char *const *options = report->request->options;
     return (!options[OPTION_UNDER] && !options[OPTION_EVENT]) ||
-           fail(error, "dependences are kept by range and thread, so under= and event= do not apply");
+           fail(error,
+                "dependences are kept by range and thread, so under= and event= do not apply");
 }
 
 void dep_parts_survey(struct report *report, struct dep_survey *survey)
@@ -156,7 +157,8 @@ struct source_frame dep_parts_place(const struct profile *profile, uint32_t stat
 {
     const struct dep_statement *code = profile_dep_statement(profile, statement);
     if (!code->has_line)
-        return (struct source_frame){ g_intern_string(names_function(profile, code->start.function)) };
+        return (
+            struct source_frame){ g_intern_string(names_function(profile, code->start.function)) };
     g_autoptr(GArray) frames = source_frames_new();
     source_frames(profile, &code->start, frames);
     return g_array_index(frames, struct source_frame, 0);
@@ -195,10 +197,10 @@ static void add_channel_cells(struct grid *grid, const struct profile *profile,
     g_autofree char *example = is_direct ? NULL : name_example(profile, row);
     g_autofree char *loop =
         row->loop ? g_strdup_printf("loop %d", dep_loop_line(profile, row->loop - 1)) : NULL;
-    g_autofree char *name = dependence->channels->len == 1
-                                ? g_strdup(channel->name)
-                                : g_strdup_printf("%s (%s)", channel->name,
-                                                  text_count(channel->count).text);
+    g_autofree char *name =
+        dependence->channels->len == 1
+            ? g_strdup(channel->name)
+            : g_strdup_printf("%s (%s)", channel->name, text_count(channel->count).text);
     grid_add(grid, loop ? loop : "", name, example ? example : "", NULL);
 }
 

@@ -28,7 +28,9 @@ static void print_dependences(struct report *report, const struct dep_study *stu
     if (study->dependences->len == (shows_all ? 0 : n_minor)) {
         print_heading(report, "No line must wait for another.");
     } else {
-        print_heading(report, "Dependences (above, they run from o to >, and * marks one that a loop carries)");
+        print_heading(
+            report,
+            "Dependences (above, they run from o to >, and * marks one that a loop carries)");
         dep_parts_print_table(report, study->dependences, shows_all ? NULL : dependence_matters);
     }
     if (n_minor && !shows_all)
@@ -132,7 +134,8 @@ static void show_ranking(struct report *report, const struct dep_survey *survey,
                          const GArray *ranking, uint64_t total)
 {
     json_t *list = report->json ? report_json_list(report, "functions") : NULL;
-    struct grid *grid = list ? NULL : grid_new("could save||serial|critical path|parallelism|<function");
+    struct grid *grid =
+        list ? NULL : grid_new("could save||serial|critical path|parallelism|<function");
     guint n_shown = report_limit(report, ranking->len, DEFAULT_OPPORTUNITIES);
     for (guint place = 0; place < n_shown; place++) {
         uint32_t function = ranking_index(ranking, place);

@@ -127,7 +127,9 @@ static void add_line(const struct page *page, int line, uint64_t self)
 {
     g_autofree char *number = line ? g_strdup_printf("%d", line) : g_strdup("-");
     const char *text = text_of(page, line);
-    g_autofree char *expanded = listing_expand_tabs(text ? text : line ? "" : "(no line information)");
+    g_autofree char *expanded = listing_expand_tabs(text   ? text
+                                                    : line ? ""
+                                                           : "(no line information)");
     grid_add(page->grid, self ? text_count(self).text : "",
              self ? text_percent(self, page->total).text : "", number, expanded, NULL);
 }

@@ -52,7 +52,9 @@ function arrowOf(row, shown) {
     { class: `${row.kind}${row.carried ? " carried" : ""}` },
     svgElement("title", {}, title.join("\n")),
     svgElement("path", { d: curve }),
-    svgElement("polygon", { points: `${edge + 2},${end} ${edge - 5},${end - 3} ${edge - 5},${end + 3}` }),
+    svgElement("polygon", {
+      points: `${edge + 2},${end} ${edge - 5},${end - 3} ${edge - 5},${end + 3}`,
+    }),
   );
 }
 
@@ -111,8 +113,11 @@ function studyTables({ dependences, loops, independent, pairCount }) {
   ];
   const callText = ({ line, callees, inclusive }) =>
     `${line}: ${callees} (${inclusive ? count(inclusive) : "recursive"})`;
-  const pairColumns = ["first", "second"].map((end) => plainColumn(end, (row) => callText(row[end])));
-  const some = pairCount > independent.length ? `, ${independent.length} of ${pairCount} pairs` : "";
+  const pairColumns = ["first", "second"].map((end) =>
+    plainColumn(end, (row) => callText(row[end])),
+  );
+  const some =
+    pairCount > independent.length ? `, ${independent.length} of ${pairCount} pairs` : "";
   const binding = dependences.filter(isBinding);
   return [
     ...depsTable("loops", "Loops", loopColumns, loops, "instructions"),
@@ -123,9 +128,16 @@ function studyTables({ dependences, loops, independent, pairCount }) {
 
 function showStudy(study) {
   const [own] = study.functions;
-  byId("study-title").replaceChildren(own.name, " ", quiet(`parallelism ${own.parallelism.toFixed(2)}`));
+  byId("study-title").replaceChildren(
+    own.name,
+    " ",
+    quiet(`parallelism ${own.parallelism.toFixed(2)}`),
+  );
   const warning = "Optimised: registers are not tracked, so dependences are missing. Use -O0.";
-  const keys = ["RAW", "WAR", "WAW"].flatMap((kind) => [element("b", { className: kind }, kind), " "]);
+  const keys = ["RAW", "WAR", "WAW"].flatMap((kind) => [
+    element("b", { className: kind }, kind),
+    " ",
+  ]);
   refill(
     byId("study"),
     own.optimised ? element("h3", { className: "grew" }, warning) : "",
@@ -157,7 +169,10 @@ export function showDependences() {
   };
   const columns = [
     // What an optimised function seems to save says nothing, so those come last.
-    { ...amountColumn("could save", savingOf), key: (study) => studies.length - studies.indexOf(study) },
+    {
+      ...amountColumn("could save", savingOf),
+      key: (study) => studies.length - studies.indexOf(study),
+    },
     amountColumn("serial", (study) => study.functions[0].serial),
     amountColumn("critical path", (study) => study.functions[0].critical_path),
     textColumn("function", (study) => study.functions[0].name, link),

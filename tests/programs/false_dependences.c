@@ -101,11 +101,11 @@ NI static void single_bytes(void)
 
 NI static int through_the_kernel(const int *pipe_ends)
 {
-    memset(sent, 'x', sizeof sent);                             /* @prepare */
-    first_result = (int)write(pipe_ends[1], sent, 8);           /* @send */
-    second_result = (int)read(pipe_ends[0], received, 16);      /* @receive */
-    counter = received[12];                                     /* @beyond */
-    return received[7];                                         /* @consume */
+    memset(sent, 'x', sizeof sent);                        /* @prepare */
+    first_result = (int)write(pipe_ends[1], sent, 8);      /* @send */
+    second_result = (int)read(pipe_ends[0], received, 16); /* @receive */
+    counter = received[12];                                /* @beyond */
+    return received[7];                                    /* @consume */
 }
 
 NI static int resized(void)

@@ -208,7 +208,8 @@ static void touch(bool is_write)
             g_ptr_array_add(byte->readers, (void *)access);
         }
     }
-    (is_write ? conflicts_write : conflicts_read)(MEMORY + (uintptr_t)start, (uintptr_t)size, STACK);
+    (is_write ? conflicts_write : conflicts_read)(MEMORY + (uintptr_t)start, (uintptr_t)size,
+                                                  STACK);
 }
 
 /* As realloc does: the bytes at the new place have the past of the old ones, which have none. */

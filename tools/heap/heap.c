@@ -67,9 +67,10 @@ static void returned(const struct watch *watch, const VexGuestArchState *guest)
     const struct request *request = (const void *)watch->note;
     heap_lane_outside_allocator = NULL;
     Addr address = guest ? new_block_of(request, guest) : 0;
-    uint32_t number = address ? custody_add(address, request->size_bytes,
-                                            owner_of(request->allocator), request->site, request->old.address ? &request->old : NULL)
-                              : NO_BLOCK;
+    uint32_t number = address
+                          ? custody_add(address, request->size_bytes, owner_of(request->allocator),
+                                        request->site, request->old.address ? &request->old : NULL)
+                          : NO_BLOCK;
     if (!request->old.address)
         return;
     if (number)

@@ -54,7 +54,8 @@ static void resize_piece(struct memory_pool *pool, uint32_t number, Addr address
     if (!number || !address)
         return;
     struct live_block old = custody_take(number);
-    custody_count_resize(&old, add_piece(pool, address, size_bytes, ledger_site(request_cell()), &old));
+    custody_count_resize(&old,
+                         add_piece(pool, address, size_bytes, ledger_site(request_cell()), &old));
 }
 
 struct trim {

@@ -1,4 +1,5 @@
-/* The page's dependences: the JSON of `deps` for the most promising functions, with their source. */
+/* The page's dependences: the JSON of `deps` for the most promising functions, with their source.
+ */
 #include "shell/export/html/page.h"
 #include "shell/report/dep_parts.h"
 #include "shell/report/listing.h"
@@ -61,7 +62,8 @@ void page_add_deps(struct page *page)
         dep_study_clear(&study);
     }
     if (ranking->len > MAX_FUNCTIONS)
-        report_note(report, "The page has the dependences of the %d most promising of %s functions.",
+        report_note(report,
+                    "The page has the dependences of the %d most promising of %s functions.",
                     MAX_FUNCTIONS, text_count(ranking->len).text);
     g_autoptr(GArray) events = dependences_of_events(&survey);
     dep_parts_add_json_events(deps, report->profile, events);
