@@ -1,11 +1,16 @@
 #include "core/valgrind/system.h"
 
-long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4)
+static long system_call_5(UWord number, UWord a1, UWord a2, UWord a3, UWord a4, UWord a5)
 {
     /* On ppc64le this seventh argument chooses `sc` over the newer `scv`. Others ignore it. */
     const UWord usual_instruction = 1;
-    SysRes result = VG_(do_syscall)(number, a1, a2, a3, a4, 0, 0, usual_instruction, 0);
+    SysRes result = VG_(do_syscall)(number, a1, a2, a3, a4, a5, 0, usual_instruction, 0);
     return sr_isError(result) ? -(long)sr_Err(result) : (long)sr_Res(result);
+}
+
+long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4)
+{
+    return system_call_5(number, a1, a2, a3, a4, 0);
 }
 
 const char *system_error_text(int error)
@@ -33,6 +38,13 @@ bool client_read(Addr address, void *bytes, size_t size_bytes)
         return false;
     VG_(memcpy)(bytes, (const void *)address, size_bytes);
     return true;
+}
+
+long client_read_by_kernel(Addr address, void *bytes, size_t size_bytes)
+{
+    struct vki_iovec to = { bytes, size_bytes };
+    struct vki_iovec from = { (void *)address, size_bytes };
+    return system_call_5(__NR_process_vm_readv, (UWord)VG_(getpid)(), (UWord)&to, 1, (UWord)&from, 1);
 }
 
 bool client_read_string(Addr address, char *text, size_t capacity_bytes)

@@ -15,6 +15,8 @@ uint64_t system_monotonic_us(void);
 /* These return false where the program gave a bad address. A long string is cut to fit. */
 bool client_read(Addr address, void *bytes, size_t size_bytes);
 bool client_read_string(Addr address, char *text, size_t capacity_bytes);
+/* Survives a mapped page that lies past the end of its file. The result is a system call's. */
+long client_read_by_kernel(Addr address, void *bytes, size_t size_bytes);
 
 /* A line on Valgrind's log, which is stderr unless the user chose otherwise. */
 void system_warn(const char *format, ...) PRINTF_CHECK(1, 2);

@@ -1,6 +1,10 @@
 /* A library for plugins.c. Its function is named by -DWORK. */
 #include "program.h"
 
+#ifndef WORK
+#define WORK work
+#endif
+
 static volatile int sink;
 
 NI void WORK(void (*callback)(void))

@@ -4,6 +4,10 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#ifndef CANCELS
+#define CANCELS 0
+#endif
+
 volatile int sink;
 static sem_t is_waiting;
 
@@ -45,8 +49,8 @@ int main(void)
     sem_init(&is_waiting, 0, 0);
     for (int i = 0; i < 6; i++) {
         pthread_t thread;
-        pthread_create(&thread, NULL, worker, i % 2 ? &thread : NULL);
-        if (i % 2) {
+        pthread_create(&thread, NULL, worker, CANCELS ? &thread : NULL);
+        if (CANCELS) {
             sem_wait(&is_waiting);
             pthread_cancel(thread);
         }

@@ -2,7 +2,7 @@
 
 from harness import PROGRAMS, line_of
 
-SETTINGS = ("build", "everywhere", "except", "options", "status")
+SETTINGS = ("build", "everywhere", "except", "options", "source", "status")
 
 
 class Facts:
@@ -131,6 +131,9 @@ def settings_of(kind):
 
 
 def source_of(expectation):
+    for kind, *words in lines_of(expectation):
+        if kind == "source":
+            return words[0]
     (source,) = [p.name for p in PROGRAMS.glob(f"{expectation.stem}.*") if p != expectation]
     return source
 

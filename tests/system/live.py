@@ -4,16 +4,17 @@ import os
 import select
 import subprocess
 
-from harness import CHECKED, DEADLINE_S, LIVEGRIND, VALGRIND_BIN, Profile, build, call
+from harness import CHECKED, DEADLINE_S, LIVEGRIND, VALGRIND_BIN, Profile, call
+from targets import NATIVE
 
 
 class Phases:
     """tests/programs/phases.c, waiting for its first command."""
 
-    def __init__(self, spawn, *options, **how):
-        self.program = build("phases.c")
+    def __init__(self, spawn, *options, target=NATIVE[0], **how):
+        self.program = target.build("phases.c", "-O1")
         self.process = spawn(
-            [LIVEGRIND, "run", CHECKED, "-o", "profile", *options, self.program],
+            [*target.runner, CHECKED, "-o", "profile", *options, self.program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -64,12 +64,9 @@ static void scan_file_pages(Addr start, Addr end)
     for (Addr stop = 0; start < end; start = stop) {
         stop = VG_ROUNDDN(start, CHUNK_BYTES) + CHUNK_BYTES;
         stop = stop < end ? stop : end;
-        struct vki_iovec to = { words, stop - start };
-        struct vki_iovec from = { (void *)start, stop - start };
-        SysRes result = VG_(do_syscall)(__NR_process_vm_readv, (RegWord)VG_(getpid)(), (RegWord)&to,
-                                        1, (RegWord)&from, 1, 0, 0, 0);
-        if (!sr_isError(result) || sr_Err(result) != VKI_EFAULT)
-            scan_words(sr_isError(result) ? (const Addr *)start : words, start, stop);
+        long result = client_read_by_kernel(start, words, stop - start);
+        if (result != -VKI_EFAULT)
+            scan_words(result < 0 ? (const Addr *)start : words, start, stop);
     }
 }
 
