@@ -25,3 +25,8 @@ choose_target() {
     build=$cross_cache/$arch/build-$(cksum <<<"$source_tree" | cut -d' ' -f1)
     libdir=$build/libexec/livegrind
 }
+
+# Becomes a program of the chosen CPU.
+emulate() {
+    exec ${qemu:+"$qemu" -L "$sysroot"} ${model:+-cpu "$model"} "$@"
+}

@@ -174,8 +174,11 @@ def test_gdb_has_the_terminal_and_gives_it_back(terminal):
     child.expect_exact("(gdb) ")
     child.sendline("continue")
     child.expect("Continuing")
-    child.sendintr()
-    child.expect("Program received signal")
+    # gdb loses a Ctrl-C that comes between that word and the program's start.
+    for _ in range(DEADLINE_S // 5):
+        child.sendintr()
+        if child.expect([pexpect.TIMEOUT, "Program received signal"], timeout=5):
+            break
     child.expect_exact("(gdb) ")
     child.sendline("quit")
     child.expect_exact("[stopped] (livegrind) ")
