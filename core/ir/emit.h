@@ -27,6 +27,12 @@ static inline IRExpr *emit_pointer(const void *pointer)
     return emit_word((UWord)pointer);
 }
 
+static inline UWord constant_word(const IRExpr *expression)
+{
+    const IRConst *constant = expression->Iex.Const.con;
+    return constant->tag == Ico_U64 ? (UWord)constant->Ico.U64 : constant->Ico.U32;
+}
+
 /* Names `value` with a temporary, so that it can be an operand. */
 static inline IRExpr *emit_value(IRSB *out, IRType type, IRExpr *value)
 {

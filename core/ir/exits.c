@@ -78,25 +78,19 @@ static struct site *site_here(const struct translation *translation, enum site_k
     return routes_site(place, translation->function, kind, is_last ? 0 : successor_of(translation));
 }
 
-static Addr constant_of(const IRExpr *target)
-{
-    const IRConst *constant = target->Iex.Const.con;
-    return constant->tag == Ico_U64 ? (Addr)constant->Ico.U64 : constant->Ico.U32;
-}
-
 static void instrument_direct(struct translation *translation, enum site_kind kind, IRExpr *target,
                               IRExpr *guard)
 {
-    struct place place = code_map_find(constant_of(target));
+    struct place place = code_map_find(constant_word(target));
     if (place_is_stub(&place)) {
         /* Only a stub reads this, and every way into one sets it, so it needs no guard. */
         struct site *site = routes_add_stub_counter(site_here(translation, kind));
         addStmtToIRSB(translation->out, IRStmt_Put(REGISTER_OFFSET(stub_site), emit_pointer(site)));
     } else if (kind == SITE_CALL) {
         /* A call of the next instruction only fetches the program counter. */
-        if (constant_of(target) == successor_of(translation) && !place_is_entry(&place))
+        if (constant_word(target) == successor_of(translation) && !place_is_entry(&place))
             return;
-        struct route *route = routes_find(site_here(translation, kind), constant_of(target));
+        struct route *route = routes_find(site_here(translation, kind), constant_word(target));
         call_helper(translation, guard, HELPER(flow_call), emit_pointer(route), NULL);
     } else {
         const struct function *function = code_map_function(&place);
@@ -126,7 +120,7 @@ static void instrument_stub_exit(struct translation *translation, enum transfer 
                                  IRExpr *target, IRExpr *guard)
 {
     if (target->tag == Iex_Const) {
-        struct place place = code_map_find(constant_of(target));
+        struct place place = code_map_find(constant_word(target));
         if (place_is_stub(&place))
             return;
     }
@@ -159,7 +153,7 @@ static enum transfer transfer_of(const struct translation *translation, IRJumpKi
 {
     /* The way past a conditional call or return can have any kind. */
     if (kind != Ijk_Call && target->tag == Iex_Const &&
-        constant_of(target) == successor_of(translation))
+        constant_word(target) == successor_of(translation))
         return TRANSFER_JUMP;
     enum transfer marked = kind == Ijk_Call  ? TRANSFER_CALL
                            : kind == Ijk_Ret ? TRANSFER_RETURN

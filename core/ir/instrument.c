@@ -5,6 +5,7 @@
 #include "core/code/blocks.h"
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
+#include "core/ir/guesses.h"
 #include "core/ir/memory_use.h"
 #include "core/ir/origins.h"
 #include "core/ir/stepping.h"
@@ -209,5 +210,7 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         translation.mode = statement->Ist.IMark.delta;
     }
     exits_instrument(&translation, in->jumpkind, in->next, NULL);
+    if (!is_stepwise)
+        guesses_add_exit(translation.out, in);
     return translation.out;
 }

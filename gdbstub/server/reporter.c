@@ -18,9 +18,36 @@ static _Noreturn void leave(int status)
 /* A fork that sends no signal when it ends, so that the program's wait() cannot see it. */
 static long fork_unseen(void)
 {
-    long pid = system_call(__NR_clone, 0, 0, 0, 0);
-    /* qemu-user knows only the usual kind. */
-    return pid == -VKI_EINVAL ? system_call(__NR_clone, VKI_SIGCHLD, 0, 0, 0) : pid;
+    return system_call(__NR_clone, 0, 0, 0, 0);
+}
+
+/* qemu-user knows only this kind. */
+static long fork_plainly(void)
+{
+    return system_call(__NR_clone, VKI_SIGCHLD, 0, 0, 0);
+}
+
+/* The default action also discards a signal that is pending. */
+static void set_child_action(const vki_sigaction_toK_t *action, vki_sigaction_toK_t *old)
+{
+    system_call(__NR_rt_sigaction, VKI_SIGCHLD, (UWord)action, (UWord)old, sizeof(vki_sigset_t));
+}
+
+static const vki_sigaction_toK_t default_action;
+
+/* Drops the signal of a plain fork, and sends again one that a child of the program's caused. */
+static void restore_child_action(const vki_sigaction_toK_t *action)
+{
+    enum {
+        ANY_CHILD = 0,
+        PEEK_AT_ENDED = 0x1000005,
+    };
+    set_child_action(&default_action, NULL);
+    set_child_action(action, NULL);
+    vki_siginfo_t ended = { 0 };
+    system_call(__NR_waitid, ANY_CHILD, 0, (UWord)&ended, PEEK_AT_ENDED);
+    if (ended.si_signo)
+        system_call(__NR_kill, (UWord)VG_(getpid)(), VKI_SIGCHLD, 0, 0);
 }
 
 static int wait_for(long pid)
@@ -53,10 +80,9 @@ static _Noreturn void become_reporter(const char *line, int output_fd)
 /* An exec makes a process signal its parent after all, so this one stands in between. */
 static _Noreturn void become_go_between(const char *line, const Int pipe_fds[2])
 {
-    const vki_sigaction_toK_t default_action = { 0 };
-    system_call(__NR_rt_sigaction, VKI_SIGCHLD, (UWord)&default_action, 0, sizeof(vki_sigset_t));
+    set_child_action(&default_action, NULL);
     VG_(close)(pipe_fds[0]);
-    long pid = fork_unseen();
+    long pid = fork_plainly();
     if (pid == 0)
         become_reporter(line, pipe_fds[1]);
     leave(pid < 0 ? EXIT_CANNOT_START : wait_for(pid));
@@ -76,7 +102,13 @@ enum reporter_result reporter_run(const char *line, UInt (*print)(const HChar *f
     Int pipe_fds[2];
     if (VG_(pipe)(pipe_fds) != 0)
         return REPORTER_UNAVAILABLE;
+    vki_sigaction_toK_t child_action = { 0 };
     long pid = fork_unseen();
+    bool is_plain = pid == -VKI_EINVAL;
+    if (is_plain) {
+        set_child_action(&default_action, &child_action);
+        pid = fork_plainly();
+    }
     if (pid == 0)
         become_go_between(line, pipe_fds);
     VG_(close)(pipe_fds[1]);
@@ -84,6 +116,8 @@ enum reporter_result reporter_run(const char *line, UInt (*print)(const HChar *f
     VG_(close)(pipe_fds[0]);
 
     int status = pid < 0 ? EXIT_CANNOT_START : wait_for(pid);
+    if (is_plain)
+        restore_child_action(&child_action);
     if (status == EXIT_CANNOT_START)
         return REPORTER_UNAVAILABLE;
     if (status > 128)

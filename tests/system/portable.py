@@ -55,7 +55,7 @@ class PortableTests:
     def test_image_codec_agrees_with_counting_hooks(self, target):
         program = target.build(
             "hooked_codec.c",
-            "-O2",
+            "-O1",
             "-fno-inline",
             "-finstrument-functions",
             "-no-pie",
