@@ -1,3 +1,5 @@
+/* Each fast path loads all that it needs before its first store, and ends in a tail call or none:
+ * a CPU that may not guess past stores would wait for each one's address. */
 #include "core/calls/flow.h"
 
 #include "core/arch/arch.h"
@@ -5,36 +7,64 @@
 #include "core/run/scheduler.h"
 
 #define SLOW_PATH static __attribute__((noinline))
+#define FAST_PATH static inline __attribute__((always_inline))
 
-static inline void charge(struct machine *machine, const struct stack *stack, UWord n_instructions)
+/* Returns the running stack's clock. */
+FAST_PATH uint64_t charge(struct machine *machine, const struct stack *stack, struct cell *cell,
+                          UWord n_instructions)
 {
     uint64_t n_total = machine->ours.n_instructions + n_instructions;
+    uint64_t clock = running.clock + n_total;
+    uint64_t stack_clock = clock - stack->clock_offset;
+    cell->self_instructions += n_total;
     machine->ours.progress = 0;
-    stack->top->cell->self_instructions += n_total;
-    running.clock += n_total;
+    running.clock = clock;
+    return stack_clock;
 }
 
-static inline Addr exit_sp_at_entry(const struct machine *machine)
+FAST_PATH void take_over(struct machine *machine, UWord n_instructions)
 {
-    return arch_sp(&machine->guest) + ARCH_CALL_PUSH_BYTES;
+    machine->ours.progress = machine->ours.n_instructions + n_instructions;
+    running_absorb(&machine->ours);
 }
 
-static inline void push_plain(struct stack *stack, const struct route *route, Addr exit_sp)
-{
-    route->last_to->n_calls++;
-    *++stack->top = (struct frame){ route->last_to, exit_sp, route->return_address, exit_sp,
-                                    running.clock - stack->clock_offset };
-}
-
-static inline void hand_back(struct machine *machine, Addr target)
+FAST_PATH void hand_back(struct machine *machine, Addr target)
 {
     running_publish(&machine->ours);
     if (RARELY_TRUE(running.pause))
         scheduler_pause_at_exit(machine, target);
 }
 
+FAST_PATH Addr exit_sp_at_entry(const struct machine *machine)
+{
+    return arch_sp(&machine->guest) + ARCH_CALL_PUSH_BYTES;
+}
+
+FAST_PATH void push_plain(struct machine *machine, UWord n_instructions, const struct route *route)
+{
+    struct stack *stack = running.stack;
+    struct frame *top = stack->top;
+    struct cell *callee = route->last_to;
+    Addr return_address = route->return_address;
+    Addr exit_sp = exit_sp_at_entry(machine);
+    uint64_t clock = charge(machine, stack, top->cell, n_instructions);
+    callee->n_calls++;
+    top[1] = (struct frame){ callee, exit_sp, return_address, exit_sp, clock };
+    stack->top = top + 1;
+}
+
+FAST_PATH void replace_plain(struct machine *machine, UWord n_instructions,
+                             const struct route *route)
+{
+    struct frame *top = running.stack->top;
+    struct cell *callee = route->last_to;
+    top->entry_clock = charge(machine, running.stack, top->cell, n_instructions);
+    callee->n_calls++;
+    top->cell = callee;
+}
+
 /* Fills the route's cache, if the call is one that the cache may stand for. */
-static inline bool remember(struct route *route, const struct stack *stack)
+FAST_PATH bool remember(struct route *route, const struct stack *stack)
 {
     if (route->kind != ROUTE_TO_ENTRY || route->has_role || stack->resolver_depth)
         return false;
@@ -43,107 +73,106 @@ static inline bool remember(struct route *route, const struct stack *stack)
     return true;
 }
 
-SLOW_PATH void call_slowly(struct machine *machine, struct route *route, bool is_from_stub)
+SLOW_PATH void call_slowly(struct machine *machine, UWord n_instructions, struct site *site,
+                           Addr target, bool is_from_stub)
 {
-    struct stack *stack = running.stack;
-    if (stack->top != stack->last && remember(route, stack)) {
-        push_plain(stack, route, exit_sp_at_entry(machine));
+    const struct stack *stack = running.stack;
+    struct route *route = routes_find(site, target);
+    if (stack->top != stack->last &&
+        (route->last_from == stack->top->cell || remember(route, stack))) {
+        push_plain(machine, n_instructions, route);
         return;
     }
-    running_absorb(&machine->ours);
+    take_over(machine, n_instructions);
     transfer_call(route, is_from_stub, &machine->guest);
-    hand_back(machine, route->target);
+    hand_back(machine, target);
 }
 
-static inline void call(struct machine *machine, struct stack *stack, struct route *route,
-                        bool is_from_stub)
+FAST_PATH void call(struct machine *machine, UWord n_instructions, struct site *site, Addr target,
+                    bool is_from_stub)
 {
-    if (LIKELY_TRUE(route->last_from == stack->top->cell && stack->top != stack->last))
-        push_plain(stack, route, exit_sp_at_entry(machine));
+    const struct stack *stack = running.stack;
+    const struct route *route = site->last_route;
+    if (LIKELY_TRUE(route->target == target && route->last_from == stack->top->cell &&
+                    stack->top != stack->last))
+        push_plain(machine, n_instructions, route);
     else
-        call_slowly(machine, route, is_from_stub);
+        call_slowly(machine, n_instructions, site, target, is_from_stub);
 }
 
-SLOW_PATH void jump_slowly(struct machine *machine, struct route *route, bool is_from_stub)
+SLOW_PATH void return_slowly(struct machine *machine, UWord n_instructions, Addr target)
 {
-    running_absorb(&machine->ours);
-    transfer_jump(route, is_from_stub, &machine->guest);
-    hand_back(machine, route->target);
-}
-
-SLOW_PATH void return_slowly(struct machine *machine, Addr target)
-{
-    running_absorb(&machine->ours);
+    take_over(machine, n_instructions);
     transfer_return(target, &machine->guest);
     hand_back(machine, target);
 }
 
-static inline void go_back(struct machine *machine, struct stack *stack, Addr target)
+SLOW_PATH void jump_slowly(struct machine *machine, UWord n_instructions, struct site *site,
+                           Addr target, bool is_from_stub)
 {
-    struct frame *top = stack->top;
-    if (LIKELY_TRUE(top->plain_exit_sp == arch_sp(&machine->guest) &&
-                    top->return_address == target))
-        stack->top = top - 1;
-    else
-        return_slowly(machine, target);
-}
-
-static inline void jump(struct machine *machine, struct stack *stack, struct site *site,
-                        Addr target, bool is_from_stub)
-{
-    struct frame *top = stack->top;
+    const struct stack *stack = running.stack;
+    const struct frame *top = stack->top;
     if (target == top->return_address && arch_sp(&machine->guest) == top->exit_sp) {
-        go_back(machine, stack, target);
+        flow_return(machine, n_instructions, target);
         return;
     }
     struct route *route = routes_find(site, target);
     if (exit_sp_at_entry(machine) == top->exit_sp &&
         (route->last_from == top->cell || remember(route, stack))) {
-        top->cell = route->last_to;
-        top->cell->n_calls++;
-        top->entry_clock = running.clock - stack->clock_offset;
-    } else if (route->kind != ROUTE_WITHIN) {
-        jump_slowly(machine, route, is_from_stub);
+        replace_plain(machine, n_instructions, route);
+    } else if (route->kind == ROUTE_WITHIN) {
+        charge(machine, stack, top->cell, n_instructions);
+    } else {
+        take_over(machine, n_instructions);
+        transfer_jump(route, is_from_stub, &machine->guest);
+        hand_back(machine, target);
     }
+}
+
+FAST_PATH void jump(struct machine *machine, UWord n_instructions, struct site *site, Addr target,
+                    bool is_from_stub)
+{
+    const struct frame *top = running.stack->top;
+    const struct route *route = site->last_route;
+    if (LIKELY_TRUE(route->target == target && route->last_from == top->cell &&
+                    exit_sp_at_entry(machine) == top->exit_sp && target != top->return_address))
+        replace_plain(machine, n_instructions, route);
+    else
+        jump_slowly(machine, n_instructions, site, target, is_from_stub);
 }
 
 void flow_call(struct machine *machine, UWord n_instructions, struct route *route)
 {
-    struct stack *stack = running.stack;
-    charge(machine, stack, n_instructions);
-    call(machine, stack, route, false);
+    const struct stack *stack = running.stack;
+    if (LIKELY_TRUE(route->last_from == stack->top->cell && stack->top != stack->last))
+        push_plain(machine, n_instructions, route);
+    else
+        call_slowly(machine, n_instructions, route->site, route->target, false);
 }
 
 void flow_call_indirect(struct machine *machine, UWord n_instructions, struct site *site,
                         Addr target)
 {
-    struct stack *stack = running.stack;
-    charge(machine, stack, n_instructions);
-    call(machine, stack, routes_find(site, target), false);
+    call(machine, n_instructions, site, target, false);
 }
 
 void flow_jump(struct machine *machine, UWord n_instructions, struct site *site, Addr target)
 {
-    struct stack *stack = running.stack;
-    charge(machine, stack, n_instructions);
-    jump(machine, stack, site, target, false);
+    jump(machine, n_instructions, site, target, false);
 }
 
 void flow_leave_stub(struct machine *machine, UWord n_instructions, Addr target)
 {
-    struct stack *stack = running.stack;
     struct site *site = machine->ours.stub_site;
-    charge(machine, stack, n_instructions);
     if (LIKELY_TRUE(site->kind == SITE_CALL))
-        call(machine, stack, routes_find(site, target), true);
+        call(machine, n_instructions, site, target, true);
     else
-        jump(machine, stack, site, target, true);
+        jump(machine, n_instructions, site, target, true);
 }
 
 void flow_enter_resolver(struct machine *machine, UWord n_instructions, Addr target)
 {
-    charge(machine, running.stack, n_instructions);
-    running_absorb(&machine->ours);
+    take_over(machine, n_instructions);
     transfer_to_resolver(&machine->guest);
     hand_back(machine, target);
 }
@@ -151,6 +180,12 @@ void flow_enter_resolver(struct machine *machine, UWord n_instructions, Addr tar
 void flow_return(struct machine *machine, UWord n_instructions, Addr target)
 {
     struct stack *stack = running.stack;
-    charge(machine, stack, n_instructions);
-    go_back(machine, stack, target);
+    struct frame *top = stack->top;
+    if (RARELY_TRUE(top->plain_exit_sp != arch_sp(&machine->guest) ||
+                    top->return_address != target)) {
+        return_slowly(machine, n_instructions, target);
+        return;
+    }
+    charge(machine, stack, top->cell, n_instructions);
+    stack->top = top - 1;
 }

@@ -145,7 +145,7 @@ void routes_resolve(struct route *route, bool is_from_stub)
     const struct function *callee = code_map_callee(&target);
     route->edge = edge_of(route->site->id, callee->id);
     route->is_to_copy = target.region && target.region->kind != REGION_FUNCTION;
-    route->has_role = callee->has_role;
+    route->has_role = callee->role_slots != 0;
 }
 
 void routes_forget(Addr start, Addr end)
@@ -165,7 +165,7 @@ void routes_reassign_roles(void)
     code_map_reassign_roles();
     for (uint32_t i = 0; i < known.routes.n_items; i++) {
         struct route *route = pool_at(&known.routes, i);
-        route->has_role = code_map_function_by_id((uint32_t)route->edge)->has_role;
+        route->has_role = code_map_function_by_id((uint32_t)route->edge)->role_slots != 0;
         route->last_from = NULL;
     }
 }

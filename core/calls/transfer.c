@@ -26,9 +26,10 @@ static void push(struct cell *cell, Addr exit_sp, Addr return_address)
 static void count_call(const VexGuestArchState *guest)
 {
     const struct function *callee = top_function();
-    for (unsigned slot = 0; callee->has_role && analyses[slot]; slot++)
-        if (callee->roles[slot])
-            analyses[slot]->entered(callee, callee->roles[slot], guest);
+    for (uint32_t slots = callee->role_slots; slots; slots &= slots - 1) {
+        int slot = __builtin_ctz(slots);
+        analyses[slot]->entered(callee, callee->roles[slot], guest);
+    }
     running.stack->top->cell->n_calls++;
 }
 

@@ -29,10 +29,10 @@ static struct {
 
 static void assign_roles(struct function *function)
 {
-    function->has_role = false;
+    function->role_slots = 0;
     for (unsigned i = 0; analyses[i]; i++) {
         function->roles[i] = analyses[i]->role_of ? analyses[i]->role_of(function) : 0;
-        function->has_role |= function->roles[i] != 0;
+        function->role_slots |= (uint32_t)(function->roles[i] != 0) << i;
     }
 }
 

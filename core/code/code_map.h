@@ -25,7 +25,8 @@ struct function {
     const char *const *names;
     /* What each analysis takes it for; one with a role here is told of its calls. */
     uint8_t roles[MAX_ANALYSES];
-    bool has_role;
+    /* A bit for each of those. */
+    uint32_t role_slots;
 };
 
 struct place {

@@ -35,7 +35,7 @@ Int VG_(safe_fd)(Int fd);
 SysRes VG_(do_syscall)(UWord number, RegWord a1, RegWord a2, RegWord a3, RegWord a4, RegWord a5,
                        RegWord a6, RegWord a7, RegWord a8);
 SysRes VG_(pread)(Int fd, void *bytes, Int size_bytes, OffT offset);
-SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size_bytes);
+SysRes valgrind_map_pages(SizeT size_bytes) __asm__("__real_vgPlain_am_mmap_anon_float_valgrind");
 UInt VG_(adler32)(UInt seed, const UChar *bytes, UInt size_bytes);
 const HChar *VG_(strerror)(UWord error);
 /* `result` is `symbol` itself if that is not mangled; else it lasts until the next call. */

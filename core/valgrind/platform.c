@@ -22,7 +22,7 @@ void platform_free(void *memory)
 
 void *platform_map_pages(size_t size_bytes)
 {
-    SysRes result = VG_(am_mmap_anon_float_valgrind)(size_bytes);
+    SysRes result = valgrind_map_pages(size_bytes);
     if (sr_isError(result))
         VG_(tool_panic)("out of memory");
     return (void *)sr_Res(result);

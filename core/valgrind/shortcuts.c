@@ -1,5 +1,5 @@
 /* Work of Valgrind's that livegrind does not need. The linker's --wrap sends the calls here. */
-#include "core/valgrind/api.h"
+#include "core/valgrind/system.h"
 
 #define REPLACES(symbol) __asm__("__wrap_" symbol) __attribute__((used))
 
@@ -21,4 +21,28 @@ void check_block_on_request(const IRSB *block, const HChar *stage, Bool must_be_
 {
     if (VG_(clo_sanity_level) > 1)
         check_block(block, stage, must_be_flat, word);
+}
+
+/* VEX simplifies each block again after the tool has seen it, and finds next to nothing in ours. */
+IRSB *skip_second_simplification(IRSB *block) REPLACES("cprop_BB");
+
+IRSB *skip_second_simplification(IRSB *block)
+{
+    return block;
+}
+
+/* Valgrind's large mappings hold the translated code and the tool's tables. Both are filled from
+ * the start and used all over, so they gain from huge pages. */
+SysRes map_with_huge_pages(SizeT size_bytes) REPLACES("vgPlain_am_mmap_anon_float_valgrind");
+
+SysRes map_with_huge_pages(SizeT size_bytes)
+{
+    enum {
+        MIN_BYTES = 4 << 20,
+        ADVICE_HUGE_PAGES = 14,
+    };
+    SysRes result = valgrind_map_pages(size_bytes);
+    if (size_bytes >= MIN_BYTES && !sr_isError(result))
+        system_call(__NR_madvise, sr_Res(result), size_bytes, ADVICE_HUGE_PAGES, 0);
+    return result;
 }

@@ -48,14 +48,18 @@ void counters_map_slowly(struct access_counters *counters, enum access_kind kind
 static inline __attribute__((always_inline)) void
 counters_add(struct access_counters *counters, enum access_kind kind, UWord start, UWord end)
 {
-    counters->by_kind[kind].n_accesses++;
+    /* Loads come before stores, as in core/calls/flow.c. */
+    uint64_t n_accesses = counters->by_kind[kind].n_accesses + 1;
     if (end < counters->head.n_steps) {
         uint64_t(*steps)[N_ACCESS_KINDS] = counters->head.steps;
+        counters->by_kind[kind].n_accesses = n_accesses;
         steps[start][kind]++;
         steps[end][kind]--;
     } else if (start >= counters_head_bytes && !counters->element_bytes) {
         counters->by_kind[kind].n_later_bytes += end - start;
+        counters->by_kind[kind].n_accesses = n_accesses;
     } else {
+        counters->by_kind[kind].n_accesses = n_accesses;
         counters_map_slowly(counters, kind, start, end);
     }
 }
