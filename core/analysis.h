@@ -5,7 +5,7 @@
 #include "core/valgrind/api.h"
 
 enum {
-    MAX_ANALYSES = 15
+    MAX_ANALYSES = 19
 };
 
 struct function;
@@ -14,6 +14,8 @@ struct memory_use;
 struct segment;
 struct stack;
 struct thread;
+struct translation;
+struct way_out;
 
 struct tool_option {
     const char *name;
@@ -39,6 +41,10 @@ struct analysis {
     void (*instrument)(IRSB *out, const IRStmt *statement);
     /* The same, for the statements that touch memory. */
     void (*instrument_access)(IRSB *out, const struct memory_use *use);
+    /* The same, once an instruction's mark is in `out` and its block is counted. */
+    void (*begin_instruction)(const struct translation *translation);
+    /* The same, before each way out of a block but a fault, while its context is still on top. */
+    void (*leave_block)(const struct translation *translation, const struct way_out *way);
     /* While it is on: a system call of the running thread will read this, or has written it. */
     void (*kernel_access)(Addr address, UWord size_bytes, bool is_write);
     /* Non-zero to be told of the function's calls. */
@@ -55,6 +61,9 @@ struct analysis {
     void (*stack_ended)(struct stack *stack);
     /* Between blocks, before a thread goes on. */
     void (*resuming)(struct thread *thread);
+    /* Around any system call of the running thread. One that is interrupted may not return. */
+    void (*entering_kernel)(struct thread *thread);
+    void (*left_kernel)(struct thread *thread);
     /* Only for one that succeeded; its thread is the running one. */
     void (*after_syscall)(UInt number, const UWord *arguments, UWord result);
     /* The image is about to end, and its threads still stand as the program left them. */
@@ -70,7 +79,7 @@ struct analysis {
 
 static inline bool analysis_changes_code(const struct analysis *analysis)
 {
-    return analysis->instrument || analysis->instrument_access;
+    return analysis->instrument || analysis->instrument_access || analysis->leave_block;
 }
 
 /* Ends with NULL. */

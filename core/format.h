@@ -60,6 +60,11 @@ enum record_kind {
     RECORD_DEP_FLOWS = 35,
     RECORD_DEP_FIGURES = 36,
     RECORD_DEP_STOP = 37,
+    RECORD_CONTEXT_METERS = 38,
+    RECORD_SPOT_METERS = 39,
+    RECORD_CACHES = 40,
+    RECORD_MISSES = 41,
+    RECORD_JUMPS = 42,
     N_RECORD_KINDS
 };
 
@@ -87,6 +92,7 @@ enum tally_kind {
     TALLY_UNMATCHED_EVENT_ENDS,
     TALLY_DROPPED_MARKS,
     TALLY_UNINDEXED_BLOCKS,
+    TALLY_CUT_BLOCKS,
     N_TALLY_KINDS
 };
 
@@ -136,6 +142,42 @@ enum site_figure {
     /* Plus n: the allocations whose size takes n bits. */
     FIGURE_SIZE_CLASS = 64,
     N_SIZE_CLASSES = 65,
+};
+
+/* Costs besides instructions and calls. Each kind of branch is followed by its mispredictions, and
+ * each kind of first-level miss by the last level's. */
+enum meter {
+    METER_READS,
+    METER_WRITES,
+    METER_CONDITIONAL,
+    METER_CONDITIONAL_WRONG,
+    METER_INDIRECT,
+    METER_INDIRECT_WRONG,
+    METER_FETCH_MISSES,
+    METER_FETCH_LAST_MISSES,
+    METER_READ_MISSES,
+    METER_READ_LAST_MISSES,
+    METER_WRITE_MISSES,
+    METER_WRITE_LAST_MISSES,
+    METER_SYSCALLS,
+    METER_SYSCALL_NS,
+    N_METERS
+};
+
+enum cache_level {
+    CACHE_I1,
+    CACHE_D1,
+    CACHE_LL,
+    N_CACHE_LEVELS
+};
+
+enum jump_kind {
+    JUMP_ALWAYS,
+    JUMP_CONDITIONAL,
+    JUMP_INDIRECT,
+    /* To another function or a stub. */
+    JUMP_CONDITIONAL_CALL,
+    N_JUMP_KINDS
 };
 
 /* From the worst to the best. */

@@ -9,12 +9,16 @@
 #include "tools/heap/heap.h"
 #include "tools/heap/mappings.h"
 #include "tools/heap/pools.h"
+#include "tools/jumps/jumps.h"
 #include "tools/leaks/leaks.h"
+#include "tools/machine/machine.h"
 #include "tools/stacks/stack_depth.h"
 #include "tools/stops/stops.h"
+#include "tools/syscalls/syscalls.h"
 
 const struct analysis *const analyses[] = {
     &gates_analysis,    &events_analysis,      &requests_analysis, &heap_analysis,
     &mappings_analysis, &pools_analysis,       &accesses_analysis, &leaks_analysis,
-    &deps_analysis,     &stack_depth_analysis, &stops_analysis,    NULL,
+    &deps_analysis,     &branches_analysis,    &cache_analysis,    &jumps_analysis,
+    &syscalls_analysis, &stack_depth_analysis, &stops_analysis,    NULL,
 };

@@ -78,6 +78,15 @@ static inline uint32_t arch_read_32(Addr address)
 #define ARCH_FUSED_BYTES(address, length) 0U
 #endif
 
+#ifndef ARCH_INSTRUCTION_ALIGNMENT
+#define ARCH_INSTRUCTION_ALIGNMENT 1
+#endif
+
+/* How many words VEX can pass to a helper. */
+#ifndef ARCH_HELPER_ARGUMENTS
+#define ARCH_HELPER_ARGUMENTS 6
+#endif
+
 /* A function that finds the stubs which have no section of their own, in a section's bytes. */
 #ifndef ARCH_STUB_FINDER
 #define ARCH_STUB_FINDER NULL

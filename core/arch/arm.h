@@ -4,6 +4,8 @@
 #define ARCH_NAME "arm"
 #define ARCH_STATE_REGISTER "r8"
 #define ARCH_MODE_BITS 1
+#define ARCH_INSTRUCTION_ALIGNMENT 2
+#define ARCH_HELPER_ARGUMENTS 4
 /* `ldr pc, [sp], #4`, `bx r3`, `mov pc, lr` and others. */
 #define ARCH_RETURNS_BY_JUMP 1
 

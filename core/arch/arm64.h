@@ -4,6 +4,8 @@
 #define ARCH_NAME "arm64"
 #define ARCH_STATE_REGISTER "x21"
 
+#define ARCH_INSTRUCTION_ALIGNMENT 4
+
 enum {
     ARCH_SP_OFFSET = offsetof(VexGuestArchState, guest_XSP),
     ARCH_CALL_PUSH_BYTES = 0,

@@ -10,6 +10,8 @@
 #endif
 #define ARCH_STUB_FINDER ppc_find_stubs
 
+#define ARCH_INSTRUCTION_ALIGNMENT 4
+
 enum {
     ARCH_SP_OFFSET = offsetof(VexGuestArchState, guest_GPR1),
     ARCH_CALL_PUSH_BYTES = 0,

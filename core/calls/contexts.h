@@ -29,6 +29,8 @@ struct cell {
      * They point to memory that is about to be used anyway, which the hash table's is not. */
     struct cell *last_callee;
     struct cell *successor;
+    /* NULL until it has any; see meters.h. */
+    struct context_meters *meters;
 };
 
 static inline uint32_t cell_function(const struct cell *cell)

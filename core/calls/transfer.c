@@ -230,6 +230,7 @@ void transfer_to_resolver(const VexGuestArchState *guest)
     }
     stack->resolver_cell = *stack->top->cell;
     stack->resolver_cell.self_instructions = 0;
+    stack->resolver_cell.meters = NULL;
     stack->resolver_site = stack->stub_site;
     push(&stack->resolver_cell, arch_sp(guest) + ARCH_RESOLVER_PUSH_BYTES, 0);
     stack->resolver_depth = stack_depth(stack);

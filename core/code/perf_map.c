@@ -38,7 +38,11 @@ static void take_line(char *line)
         return;
     struct entry *entry = platform_alloc("perf_map.entry", sizeof *entry + name_bytes + 1);
     entry->names[0] = VG_(memcpy)(entry->name, rest, name_bytes);
-    entry->region = (struct region){ .start = start, .end = end, .kind = REGION_FUNCTION, .names = entry->names, .original = &entry->region };
+    entry->region = (struct region){ .start = start,
+                                     .end = end,
+                                     .kind = REGION_FUNCTION,
+                                     .names = entry->names,
+                                     .original = &entry->region };
 
     size_t next = range_set_seek(&perf.regions, start);
     if (next < perf.regions.n_items && perf.regions.items[next].start < end)

@@ -51,6 +51,11 @@ static inline IRExpr *emit_word_op(IRSB *out, IROp op, IRExpr *left, IRExpr *rig
     return emit_value(out, WORD_TYPE, IRExpr_Binop(op, left, right));
 }
 
+static inline IRExpr *emit_bit_as_word(IRSB *out, IRExpr *bit)
+{
+    return emit_value(out, WORD_TYPE, IRExpr_Unop(WORD_OP(1Uto, ), bit));
+}
+
 static inline IRExpr *emit_add_64(IRSB *out, IRExpr *value, uint64_t amount)
 {
     return emit_value(out, Ity_I64,

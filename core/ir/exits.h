@@ -2,6 +2,7 @@
  * leaves the function, and calls core/calls/flow.h if it may. */
 #pragma once
 
+#include "core/calls/meters.h"
 #include "core/code/code_map.h"
 
 /* The state of a translation, after the statements that were copied so far. */
@@ -14,11 +15,20 @@ struct translation {
     Addr mode;
     struct place place;
     struct function *function;
+    /* The current block, and where it starts. A stub's has no number. */
+    uint32_t block;
+    Addr block_address;
     /* Instructions that the registers have not been told of. */
     uint32_t n_unreported;
 };
 
 #define REGISTER_OFFSET(field) ((Int)offsetof(struct machine, ours.field))
+
+static inline struct spot exits_spot(const struct translation *translation)
+{
+    return (struct spot){ translation->block,
+                          (uint32_t)(translation->address - translation->block_address) };
+}
 
 /* False for a system call, a trap or a request to Valgrind. */
 bool exits_is_branch(IRJumpKind kind);

@@ -9,6 +9,7 @@
 #include "core/ir/memory_use.h"
 #include "core/ir/origins.h"
 #include "core/ir/stepping.h"
+#include "core/ir/way_out.h"
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
 #include "core/run/switches.h"
@@ -105,6 +106,7 @@ static void count_block(struct translation *translation, const struct block_scan
     }
     uint32_t block = blocks_intern(&translation->place, translation->function, scan->lengths,
                                    scan->n_instructions);
+    translation->block = block;
     if (scan->may_fault)
         addStmtToIRSB(
             out, IRStmt_Put(REGISTER_OFFSET(open_block), IRExpr_Const(IRConst_U32(block + 1))));
@@ -117,7 +119,7 @@ static void start_block(struct translation *translation, Addr address)
     if (translation->address && !is_in_same_region(translation, address))
         exits_instrument(translation, Ijk_Boring, emit_word(address + translation->mode), NULL);
     exits_report_progress(translation);
-    translation->address = address;
+    translation->address = translation->block_address = address;
     translation->place = code_map_find(address);
     /* The resolver's frames all stand for the caller, so they do not say whose code this is. */
     if (running.stack->resolver_depth && !translation->place.region)
@@ -156,6 +158,23 @@ static void let_analyses_see(IRSB *out, const IRStmt *statement, unsigned slots)
     }
 }
 
+static void let_analyses_enter(const struct translation *translation, unsigned slots)
+{
+    for (; slots; slots &= slots - 1)
+        if (analyses[__builtin_ctz(slots)]->begin_instruction)
+            analyses[__builtin_ctz(slots)]->begin_instruction(translation);
+}
+
+static void let_analyses_leave(const struct translation *translation, Int index, unsigned slots)
+{
+    if (!slots || !translation->address)
+        return;
+    struct way_out way = way_out_at(translation, index);
+    for (; slots; slots &= slots - 1)
+        if (analyses[__builtin_ctz(slots)]->leave_block)
+            analyses[__builtin_ctz(slots)]->leave_block(translation, &way);
+}
+
 IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
                             const VexGuestExtents *extents, const VexArchInfo *host,
                             IRType guest_word, IRType host_word)
@@ -183,9 +202,11 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         if (instrumenters && (translation.address || statement->tag == Ist_IMark))
             let_analyses_see(translation.out, statement, instrumenters);
         if (statement->tag != Ist_IMark) {
-            if (translation.address && is_branch(statement))
+            if (translation.address && is_branch(statement)) {
+                let_analyses_leave(&translation, i, instrumenters);
                 exits_instrument(&translation, statement->Ist.Exit.jk,
                                  IRExpr_Const(statement->Ist.Exit.dst), statement->Ist.Exit.guard);
+            }
             addStmtToIRSB(translation.out, statement);
             continue;
         }
@@ -195,6 +216,7 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
             translation.address = address;
             addStmtToIRSB(translation.out, statement);
         } else {
+            let_analyses_leave(&translation, i, instrumenters);
             start_block(&translation, address);
             if (is_stepwise)
                 stepping_add_mark(translation.out, statement, place_is_entry(&translation.place));
@@ -208,7 +230,9 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         n_left_in_block--;
         translation.next_address = address + statement->Ist.IMark.len;
         translation.mode = statement->Ist.IMark.delta;
+        let_analyses_enter(&translation, instrumenters);
     }
+    let_analyses_leave(&translation, in->stmts_used, instrumenters);
     exits_instrument(&translation, in->jumpkind, in->next, NULL);
     if (!is_stepwise)
         guesses_add_exit(translation.out, in);

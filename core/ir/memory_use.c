@@ -21,7 +21,7 @@ static struct memory_use use_by_swap(const IRSB *block, const IRCAS *swap)
 {
     bool was_read = loaded_from && eqIRAtom(loaded_from, swap->addr);
     return (struct memory_use){ swap->addr, size_of(block, swap->dataLo) * (swap->dataHi ? 2 : 1),
-                                !was_read, true };
+                                !was_read, true, .is_swap = true };
 }
 
 static struct memory_use use_by_reservation(const IRSB *block, const IRStmt *statement)

@@ -11,6 +11,7 @@ struct memory_use {
     bool is_written;
     /* NULL if it always happens. */
     IRExpr *guard;
+    bool is_swap;
 };
 
 /* For each statement of the block, in order. */

@@ -2,6 +2,7 @@
 
 #include "core/arch/arch.h"
 #include "core/calls/contexts.h"
+#include "core/calls/meters.h"
 #include "core/calls/routes.h"
 #include "core/code/blocks.h"
 #include "core/record/file_name.h"
@@ -38,6 +39,7 @@ static void gather(struct segment *out, bool is_sealing, const uint32_t n_define
     blocks_save(out);
     FOR_EACH_ANALYSIS (each, save)
         (*each)->save(out);
+    meters_save(out);
     switches_save(out);
     tally_save(out);
     save_clock(out);

@@ -80,7 +80,8 @@ static const char *set_lineage(const char *value)
 
 static const struct tool_option core_options[] = {
     { "out", "FILE", "the profile; %p and %q{VAR} expand [livegrind.out.%p]", set_out },
-    { "with", "LIST", "more analyses: accesses, leaks, deps, stacks", set_with },
+    { "with", "LIST",
+      "more analyses: accesses, leaks, deps, cache, branches, jumps, syscalls, stacks", set_with },
     { "checkpoint", "DURATION|off", "how often a running program is saved [10s]", set_checkpoint },
     { "summary", "on|off", "print a summary at the end [on, unless -q]", set_summary },
     { "max-contexts", "N", "calling contexts to tell apart [8M]", set_max_contexts },

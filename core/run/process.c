@@ -142,7 +142,7 @@ static void before_exec(int directory_fd, Addr path_address)
 
 void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_arguments)
 {
-    (void)tid, (void)n_arguments;
+    (void)n_arguments;
     if (number == __NR_execve) {
         before_exec(VKI_AT_FDCWD, arguments[0]);
     } else if (number == __NR_execveat) {
@@ -154,6 +154,9 @@ void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_
     } else {
         checkpoint_before_syscall(number, arguments);
     }
+    scheduler_select(tid);
+    FOR_EACH_ANALYSIS (each, entering_kernel)
+        (*each)->entering_kernel(running.thread);
 }
 
 void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_arguments,
@@ -161,6 +164,8 @@ void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_a
 {
     (void)n_arguments;
     scheduler_select(tid);
+    FOR_EACH_ANALYSIS (each, left_kernel)
+        (*each)->left_kernel(running.thread);
     FOR_EACH_ANALYSIS (each, after_syscall)
         if (!sr_isError(result))
             (*each)->after_syscall(number, arguments, sr_Res(result));

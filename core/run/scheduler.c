@@ -4,6 +4,7 @@
 #include "core/calls/transfer.h"
 #include "core/code/blocks.h"
 #include "core/record/checkpoint.h"
+#include "core/record/tally.h"
 
 enum {
     OUR_SHADOW = 1
@@ -35,6 +36,7 @@ void scheduler_settle(void)
         registers.n_instructions +=
             blocks_cut_short(registers.open_block - 1, running_bank(), &fault);
         registers.open_block = 0;
+        tally_add(TALLY_CUT_BLOCKS);
     }
     running_absorb(&registers);
     write_registers(registers);

@@ -25,11 +25,16 @@ const char *system_error_text(int error)
     return error == OVER_QUOTA ? "Disk quota exceeded" : VG_(strerror)((UWord)error);
 }
 
-uint64_t system_monotonic_us(void)
+uint64_t system_monotonic_ns(void)
 {
     struct vki_timespec now;
     VG_(clock_gettime)(&now, VKI_CLOCK_MONOTONIC);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t system_monotonic_us(void)
+{
+    return system_monotonic_ns() / 1000;
 }
 
 bool client_read(Addr address, void *bytes, size_t size_bytes)
@@ -44,7 +49,8 @@ long client_read_by_kernel(Addr address, void *bytes, size_t size_bytes)
 {
     struct vki_iovec to = { bytes, size_bytes };
     struct vki_iovec from = { (void *)address, size_bytes };
-    return system_call_5(__NR_process_vm_readv, (UWord)VG_(getpid)(), (UWord)&to, 1, (UWord)&from, 1);
+    return system_call_5(__NR_process_vm_readv, (UWord)VG_(getpid)(), (UWord)&to, 1, (UWord)&from,
+                         1);
 }
 
 bool client_read_string(Addr address, char *text, size_t capacity_bytes)

@@ -10,6 +10,7 @@ enum {
 /* A raw system call: its result, or minus its errno. */
 long system_call(UWord number, UWord a1, UWord a2, UWord a3, UWord a4);
 const char *system_error_text(int error);
+uint64_t system_monotonic_ns(void);
 uint64_t system_monotonic_us(void);
 
 /* These return false where the program gave a bad address. A long string is cut to fit. */

@@ -55,7 +55,10 @@ NI void start(int number)
 {
     starting = number;
     if (!_setjmp(scheduler))
-        __asm__ volatile(CALL_ON_STACK : : "r"(stacks[number] + STACK_BYTES - 256), "r"(worker) : "memory");
+        __asm__ volatile(CALL_ON_STACK
+                         :
+                         : "r"(stacks[number] + STACK_BYTES - 256), "r"(worker)
+                         : "memory");
     sink++;
 }
 

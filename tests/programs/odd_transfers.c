@@ -2,9 +2,9 @@
  * `odd` calls its argument twice. `odd_exit` calls it once if its second argument is not 0. */
 #include "program.h"
 
-#define FUNCTION(name, code) \
-    __asm__(".pushsection .text\n.balign 4\n" MODE ".globl " #name "\n.type " #name ",%function\n" #name ":\n" code \
-            "\n.size " #name ",.-" #name "\n.popsection")
+#define FUNCTION(name, code)                                                        \
+    __asm__(".pushsection .text\n.balign 4\n" MODE ".globl " #name "\n.type " #name \
+            ",%function\n" #name ":\n" code "\n.size " #name ",.-" #name "\n.popsection")
 
 /* clang-format off */
 #if defined(__x86_64__)

@@ -64,7 +64,8 @@ static __attribute__((noinline)) void count_slowly(Addr address, UWord size_byte
         return;
     heap_lane_outside_allocator = running.lane;
     if (!block->counters || block->counters->lane != running.lane)
-        block->counters = counters_find(block->site, running.lane, element_size_of);
+        block->counters =
+            counters_find(COUNTED_ACCESSES, block->site, running.lane, element_size_of);
     /* String functions read past a block's end, and only its own bytes count. */
     count(block, kind, start,
           size_bytes < block->size_bytes - start ? start + size_bytes : block->size_bytes);
@@ -111,6 +112,21 @@ static void kernel_access(Addr address, UWord size_bytes, bool is_write)
     count_slowly(address, size_bytes, is_write ? ACCESS_WRITE : ACCESS_READ);
 }
 
+void accesses_count_miss(Addr address, bool misses_last_level)
+{
+    if (LIKELY_TRUE(!accesses.is_on) || block_index_guess(address) == NO_BLOCK)
+        return;
+    const struct live_block *block = &live_blocks[block_index_find(address)];
+    UWord offset = address - block->address;
+    if (offset >= block->size_bytes || heap_is_inside_allocator())
+        return;
+    struct access_counters *counters =
+        counters_find(COUNTED_MISSES, block->site, running.lane, element_size_of);
+    counters_add(counters, FIRST_LEVEL_MISS, offset, offset + 1);
+    if (misses_last_level)
+        counters_add(counters, LAST_LEVEL_MISS, offset, offset + 1);
+}
+
 static void set_enabled(bool is_on)
 {
     accesses.is_on = is_on;
@@ -129,7 +145,8 @@ static void save(struct segment *out)
         return;
     encode_number(segment_begin_record(out, RECORD_ACCESS_LIMIT), counters_head_bytes);
     segment_end_record(out);
-    counters_save(out);
+    counters_save(COUNTED_ACCESSES, out);
+    counters_save(COUNTED_MISSES, out);
 }
 
 static const char *set_offsets(const char *value)

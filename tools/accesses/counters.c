@@ -2,8 +2,9 @@
 
 UWord counters_head_bytes = 4096;
 
-static struct pool all = { "accesses.counters", sizeof(struct access_counters) };
-static struct table by_key;
+static struct pool all[N_COUNTED] = { { "accesses.counters", sizeof(struct access_counters) },
+                                      { "accesses.misses", sizeof(struct access_counters) } };
+static struct table by_key[N_COUNTED];
 
 static size_t counters_hash(const void *item)
 {
@@ -13,21 +14,23 @@ static size_t counters_hash(const void *item)
 
 void counters_init(void)
 {
-    table_init(&by_key, counters_hash);
+    for (enum counted counted = 0; counted < N_COUNTED; counted++)
+        table_init(&by_key[counted], counters_hash);
 }
 
-struct access_counters *counters_find(const struct heap_site *site, const struct lane *lane,
+struct access_counters *counters_find(enum counted counted, const struct heap_site *site,
+                                      const struct lane *lane,
                                       UWord (*element_size_of)(const struct heap_site *site))
 {
-    TABLE_FOR_MATCHES (struct access_counters, counters, &by_key,
+    TABLE_FOR_MATCHES (struct access_counters, counters, &by_key[counted],
                        hash_pair((uintptr_t)site, lane->id))
         if (counters->site == site && counters->lane == lane)
             return counters;
-    struct access_counters *counters = pool_add(&all);
+    struct access_counters *counters = pool_add(&all[counted]);
     *counters = (struct access_counters){ .lane = lane,
                                           .site = site,
                                           .element_bytes = element_size_of(site) };
-    table_add(&by_key, counters);
+    table_add(&by_key[counted], counters);
     return counters;
 }
 
@@ -99,11 +102,12 @@ static void encode_map(struct encoder *out, struct offset_map *map, bool is_seal
     }
 }
 
-void counters_save(struct segment *out)
+void counters_save(enum counted counted, struct segment *out)
 {
-    struct encoder *record = segment_begin_record(out, RECORD_ACCESSES);
-    for (uint32_t i = 0; i < all.n_items; i++) {
-        struct access_counters *counters = pool_at(&all, i);
+    struct encoder *record =
+        segment_begin_record(out, counted == COUNTED_MISSES ? RECORD_MISSES : RECORD_ACCESSES);
+    for (uint32_t i = 0; i < all[counted].n_items; i++) {
+        struct access_counters *counters = pool_at(&all[counted], i);
         if (!counters->lane->key.is_collecting || !(counters->by_kind[ACCESS_READ].n_accesses |
                                                     counters->by_kind[ACCESS_WRITE].n_accesses))
             continue;

@@ -5,10 +5,19 @@
 #include "core/valgrind/api.h"
 #include "tools/heap/ledger.h"
 
+/* Cache misses are counted like accesses of one byte, with the two levels for the two kinds. */
+enum counted {
+    COUNTED_ACCESSES,
+    COUNTED_MISSES,
+    N_COUNTED
+};
+
 enum access_kind {
     ACCESS_READ,
     ACCESS_WRITE,
-    N_ACCESS_KINDS
+    N_ACCESS_KINDS,
+    FIRST_LEVEL_MISS = ACCESS_READ,
+    LAST_LEVEL_MISS = ACCESS_WRITE,
 };
 
 /* How often each byte was touched, kept as the difference from the byte before: an access of any
@@ -38,7 +47,8 @@ extern UWord counters_head_bytes;
 
 void counters_init(void);
 /* `element_size_of` is asked only for new counters. */
-struct access_counters *counters_find(const struct heap_site *site, const struct lane *lane,
+struct access_counters *counters_find(enum counted counted, const struct heap_site *site,
+                                      const struct lane *lane,
                                       UWord (*element_size_of)(const struct heap_site *site));
 
 void counters_map_slowly(struct access_counters *counters, enum access_kind kind, UWord start,
@@ -64,4 +74,4 @@ counters_add(struct access_counters *counters, enum access_kind kind, UWord star
     }
 }
 
-void counters_save(struct segment *out);
+void counters_save(enum counted counted, struct segment *out);

@@ -1,0 +1,101 @@
+#include "core/calls/meters.h"
+
+#include "core/code/blocks.h"
+#include "core/run/running.h"
+
+struct spot_meters {
+    struct table_link link;
+    struct spot spot;
+    uint32_t bank;
+    uint64_t amounts[N_METERS];
+};
+
+static struct {
+    struct pool of_contexts;
+    struct pool of_spots;
+    struct table by_spot;
+} meters = {
+    .of_contexts = { "meters.context", sizeof(struct context_meters) },
+    .of_spots = { "meters.spot", sizeof(struct spot_meters) },
+};
+
+struct context_meters *meters_of_context(void)
+{
+    struct cell *cell = (struct cell *)running_cell();
+    if (!cell->meters) {
+        cell->meters = pool_add(&meters.of_contexts);
+        cell->meters->bank = running.lane->bank;
+        cell->meters->node = cell->node;
+        cell->meters->lane = cell->lane;
+    }
+    return cell->meters;
+}
+
+static size_t spot_hash(const void *item)
+{
+    const struct spot_meters *each = item;
+    return hash_pair(each->spot.block, each->bank);
+}
+
+uint64_t *meters_of_spot(struct spot spot, unsigned bank)
+{
+    if (!meters.by_spot.buckets)
+        table_init(&meters.by_spot, spot_hash);
+    TABLE_FOR_MATCHES (struct spot_meters, each, &meters.by_spot, hash_pair(spot.block, bank))
+        if (each->spot.block == spot.block && each->spot.offset_bytes == spot.offset_bytes &&
+            each->bank == bank)
+            return each->amounts;
+    struct spot_meters *added = pool_add(&meters.of_spots);
+    added->spot = spot;
+    added->bank = bank;
+    table_add(&meters.by_spot, added);
+    return added->amounts;
+}
+
+static void encode_row(struct encoder *record, const uint32_t *keys, size_t n_keys,
+                       const uint64_t amounts[N_METERS])
+{
+    uint32_t present = 0;
+    for (enum meter meter = 0; meter < N_METERS; meter++)
+        present |= (uint32_t)(amounts[meter] != 0) << meter;
+    if (!present)
+        return;
+    for (size_t i = 0; i < n_keys; i++)
+        encode_number(record, keys[i]);
+    encode_number(record, present);
+    for (; present; present &= present - 1)
+        encode_number(record, amounts[__builtin_ctz(present)]);
+}
+
+void meters_encode_spot(struct encoder *record, struct spot spot, unsigned bank,
+                        const uint64_t amounts[N_METERS])
+{
+    const uint32_t keys[] = { bank, spot.block, spot.offset_bytes };
+    if (bank != SCRAP_BANK)
+        encode_row(record, keys, N_ITEMS(keys), amounts);
+}
+
+void meters_save(struct segment *out)
+{
+    if (!meters.of_contexts.n_items)
+        return;
+    struct encoder *record = segment_begin_record(out, RECORD_CONTEXT_METERS);
+    for (uint32_t i = 0; i < meters.of_contexts.n_items; i++) {
+        struct context_meters *each = pool_at(&meters.of_contexts, i);
+        const uint32_t keys[] = { each->node, each->lane };
+        if (each->bank != SCRAP_BANK)
+            encode_row(record, keys, N_ITEMS(keys), each->amounts);
+        if (out->is_sealing)
+            VG_(memset)(each->amounts, 0, sizeof each->amounts);
+    }
+    segment_end_record(out);
+
+    record = segment_begin_record(out, RECORD_SPOT_METERS);
+    for (uint32_t i = 0; i < meters.of_spots.n_items; i++) {
+        struct spot_meters *each = pool_at(&meters.of_spots, i);
+        meters_encode_spot(record, each->spot, each->bank, each->amounts);
+        if (out->is_sealing)
+            VG_(memset)(each->amounts, 0, sizeof each->amounts);
+    }
+    segment_end_record(out);
+}

@@ -1,0 +1,32 @@
+/* Costs other than instructions and calls, by `enum meter`: for each context, and for each
+ * instruction. An analysis adds every amount to both. */
+#pragma once
+
+#include "core/calls/contexts.h"
+
+/* An instruction: its block, and its distance from the block's start. */
+struct spot {
+    uint32_t block;
+    uint32_t offset_bytes;
+};
+
+struct context_meters {
+    /* That of the lane. */
+    uint32_t bank;
+    uint32_t node;
+    uint64_t amounts[N_METERS];
+    uint32_t lane;
+};
+
+/* The running context's. It never moves, and is in the top frame's cell from then on, unless that
+ * is the lazy resolver's. */
+struct context_meters *meters_of_context(void);
+/* The amounts of an instruction in a bank. They never move. */
+uint64_t *meters_of_spot(struct spot spot, unsigned bank);
+
+/* A row of RECORD_SPOT_METERS, for an analysis that keeps its own counts by instruction. */
+void meters_encode_spot(struct encoder *record, struct spot spot, unsigned bank,
+                        const uint64_t amounts[N_METERS]);
+
+/* After the analyses have saved, since that may add to the amounts. */
+void meters_save(struct segment *out);

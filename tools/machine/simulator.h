@@ -1,0 +1,15 @@
+/* Runs stretches through the caches and the predictor, which all threads share: the hot path. */
+#pragma once
+
+#include "tools/machine/stretches.h"
+
+/* Both start cold. */
+void simulator_reset_caches(void);
+void simulator_reset_predictor(void);
+
+/* What generated code calls with the stretch, its outcome, and the address of each access. The
+ * outcome is VEX's condition, or an indirect branch's target. */
+void *simulator_helper(const struct shape *shape);
+
+/* Generated code sets this before it calls the helper of a stretch in a PLT stub. */
+extern const struct site *simulator_stub_site;
