@@ -65,6 +65,7 @@ enum record_kind {
     RECORD_CACHES = 40,
     RECORD_MISSES = 41,
     RECORD_JUMPS = 42,
+    RECORD_PROCESS_METERS = 43,
     N_RECORD_KINDS
 };
 

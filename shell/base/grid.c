@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MAX_COLUMNS = 16,
+    MAX_COLUMNS = 64,
     /* One long name must not push the next column off the screen for every row. */
     MAX_PADDED_WIDTH = 48,
 };

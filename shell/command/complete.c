@@ -93,9 +93,12 @@ static void offer_choices(struct completer *completer, const char *choices,
             offer(completer, "", commands[i].name, "");
         for (size_t i = 0; g_str_equal(choice, "FORMAT") && exporters[i].format; i++)
             offer(completer, "", exporters[i].format, "");
-        for (size_t i = 0; g_str_equal(choice, "METRIC") && metrics[i].name; i++)
+        bool is_column = g_str_equal(choice, "COLUMN");
+        bool is_metric = g_str_equal(choice, "METRIC") ||
+                         (is_column && (command->syntax.options & OPTION_BIT(OPTION_METRIC)));
+        for (size_t i = 0; is_metric && metrics[i].name; i++)
             offer(completer, "", metrics[i].name, "");
-        for (size_t i = 0; g_str_equal(choice, "COLUMN") && command->syntax.columns[i]; i++)
+        for (size_t i = 0; is_column && command->syntax.columns && command->syntax.columns[i]; i++)
             offer(completer, "", command->syntax.columns[i], "");
     }
 }

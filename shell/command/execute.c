@@ -24,7 +24,8 @@ static bool run_report(const struct command *command, struct report *report,
                   (const char *)warnings->pdata[i]);
 
     struct filter filter = request_filter(report->request, 0);
-    if (!selection_init(&report->selection, report->profile, &filter, error))
+    if (!request_check_metrics(report->request, report->profile, error) ||
+        !selection_init(&report->selection, report->profile, &filter, error))
         return false;
     report_note_remarks(report);
     bool succeeded = command->report(report, error);

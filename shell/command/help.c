@@ -33,7 +33,7 @@ static void print_command(const struct command *command, FILE *out)
         g_autofree char *usage =
             g_strconcat(request_options[option].name, "=", request_options[option].values, NULL);
         if (command->syntax.options & OPTION_BIT(option))
-            fprintf(out, "  %-20s%s\n", usage, request_options[option].meaning);
+            fprintf(out, "  %-22s%s\n", usage, request_options[option].meaning);
     }
     if (command->syntax.columns) {
         g_autofree char *columns = g_strjoinv(", ", (char **)command->syntax.columns);
@@ -42,7 +42,7 @@ static void print_command(const struct command *command, FILE *out)
     if (command->syntax.options & OPTION_BIT(OPTION_METRIC)) {
         fputs("The metrics are:\n", out);
         for (const struct metric *metric = metrics; metric->name; metric++)
-            fprintf(out, "  %-20s%s\n", metric->name, metric->title);
+            fprintf(out, "  %-22s%s\n", metric->name, metric->title);
     }
     if (command->examples) {
         g_auto(GStrv) examples = g_strsplit(command->examples, "\n", -1);

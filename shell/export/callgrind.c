@@ -1,13 +1,17 @@
 /* Callgrind's format, as KCachegrind and callgrind_annotate both read it. Inlined code is charged
  * to the line that calls it, because callgrind_annotate splits a function by source file. */
 #include "shell/export/export.h"
-#include "shell/query/line_costs.h"
+#include "shell/report/listing.h"
+#include "shell/report/machine.h"
+#include "shell/report/metric_parts.h"
 
 #include <inttypes.h>
 
 struct writer {
     const struct profile *profile;
     FILE *out;
+    const struct costs *costs;
+    bool by_instruction;
     /* Names that have been written, to their numbers. */
     GHashTable *objects;
     GHashTable *files;
@@ -78,20 +82,40 @@ static void write_function(const struct writer *writer, const char *field, uint3
     write_name(writer, field, writer->functions, key, name);
 }
 
-/* Returns the line number to write. */
-static int move_to(struct writer *writer, uint32_t function, const char *file, int line)
+static void move_to(struct writer *writer, uint32_t function, const char *file)
 {
     const char *own_file = file_of(writer, function);
     const char *wanted = file ? file : own_file;
     if (wanted != writer->current_file)
         write_file(writer, wanted == own_file ? "fe" : "fi", wanted);
     writer->current_file = wanted;
-    return MAX(line, 0);
+}
+
+static void write_position(const struct writer *writer, const struct code *code, int line)
+{
+    if (writer->by_instruction)
+        fprintf(writer->out, "0x%" PRIx64 " ", code->offset);
+    fprintf(writer->out, "%d", MAX(line, 0));
+}
+
+/* Ends the line. Zeros at its end need not be written. */
+static void write_amounts(const struct writer *writer, uint64_t first,
+                          const struct extra_amounts *extras)
+{
+    size_t n_extras = writer->costs->extra_metrics.n_items;
+    while (n_extras && !extras->of[n_extras - 1])
+        n_extras--;
+    fprintf(writer->out, " %" PRIu64, first);
+    for (size_t i = 0; i < n_extras; i++)
+        fprintf(writer->out, " %" PRIu64, extras->of[i]);
+    fputc('\n', writer->out);
 }
 
 static void write_call(struct writer *writer, const struct call *call)
 {
-    int line = move_to(writer, call->caller, call->file, call->line);
+    const struct code *site = profile_site(writer->profile, call->site);
+    struct source_frame frame = source_own_line(writer->profile, site);
+    move_to(writer, call->caller, frame.file);
     if (object_of(writer, call->callee) != object_of(writer, call->caller))
         write_object(writer, "cob", call->callee);
     /* callgrind_annotate 3.19 shortens paths in fl= but not in cfi=. */
@@ -100,25 +124,84 @@ static void write_call(struct writer *writer, const struct call *call)
     write_function(writer, "cfn", call->callee);
     /* It also takes the cost after calls=0 for the caller's own. That is a call from before the
      * range. */
-    fprintf(writer->out, "calls=%" PRIu64 " %d\n%d %" PRIu64 "\n", MAX(call->count, 1),
-            MAX(entry_of(writer, call->callee)->line, 0), line, call->inclusive);
+    fprintf(writer->out, "calls=%" PRIu64 " ", MAX(call->count, 1));
+    write_position(writer, &profile_function(writer->profile, call->callee)->entry,
+                   entry_of(writer, call->callee)->line);
+    fputc('\n', writer->out);
+    write_position(writer, site, frame.line);
+    write_amounts(writer, call->inclusive, &call->extras);
+}
+
+/* As in Callgrind, one that was never taken has no line, and one to another function is a call. */
+static void write_jump(struct writer *writer, const struct jump *jump)
+{
+    if (!jump->n_taken || jump->kind == JUMP_CONDITIONAL_CALL)
+        return;
+    struct source_frame from = source_own_line(writer->profile, &jump->from);
+    struct source_frame to = source_own_line(writer->profile, &jump->to);
+    move_to(writer, jump->from.function, from.file);
+    if (to.file && to.file != writer->current_file)
+        write_file(writer, "jfi", to.file);
+    if (jump->kind == JUMP_CONDITIONAL)
+        fprintf(writer->out, "jcnd=%" PRIu64 "/%" PRIu64 " ", jump->n_taken, jump->n_executed);
+    else
+        fprintf(writer->out, "jump=%" PRIu64 " ", jump->n_taken);
+    write_position(writer, &jump->to, to.line);
+    fputc('\n', writer->out);
+    write_position(writer, &jump->from, from.line);
+    fputc('\n', writer->out);
+}
+
+static uint64_t *amount_in(struct instruction_cost *cost, size_t column)
+{
+    return column ? &cost->extras.of[column - 1] : &cost->self;
 }
 
 /* Code that several functions share is counted by line for only one of them. Such a function's
- * lines would not add up to its cost, so the cost goes on its first line. */
-static void write_self(struct writer *writer, uint32_t function, uint64_t self,
-                       const struct line_cost *lines, size_t n_lines)
+ * lines would not add up to its cost, so the cost goes on its first line. Leaves in `rest` what
+ * the lines lack, and returns whether that is anything. */
+static bool balance(const struct writer *writer, const GArray *lines, struct instruction_cost *rest)
 {
-    uint64_t on_lines = 0;
-    for (size_t i = 0; i < n_lines; i++)
-        on_lines += lines[i].self;
-    uint64_t rest = on_lines <= self ? self - on_lines : self;
-    if (rest)
-        fprintf(writer->out, "%d %" PRIu64 "\n", MAX(entry_of(writer, function)->line, 0), rest);
-    for (size_t i = 0; on_lines <= self && i < n_lines; i++) {
-        int line = move_to(writer, function, lines[i].file, lines[i].line);
-        fprintf(writer->out, "%d %" PRIu64 "\n", line, lines[i].self);
+    uint64_t any = 0;
+    for (size_t column = 0; column <= writer->costs->extra_metrics.n_items; column++) {
+        uint64_t on_lines = 0;
+        for (guint i = 0; i < lines->len; i++)
+            on_lines += *amount_in(&listing_at(lines, i)->cost, column);
+        bool fits = on_lines <= *amount_in(rest, column);
+        for (guint i = 0; !fits && i < lines->len; i++)
+            *amount_in(&listing_at(lines, i)->cost, column) = 0;
+        any |= *amount_in(rest, column) -= fits ? on_lines : 0;
     }
+    return any != 0;
+}
+
+static void write_self(struct writer *writer, const struct code_costs *code_costs,
+                       struct instruction_cost rest)
+{
+    uint32_t function = rest.code.function;
+    g_autoptr(GArray) instructions = code_costs_instructions(code_costs, function);
+    g_autoptr(GArray) lines = listing_new();
+    for (guint i = 0; i < instructions->len; i++) {
+        const struct instruction_cost *cost =
+            &g_array_index(instructions, struct instruction_cost, i);
+        struct source_frame frame = source_own_line(writer->profile, &cost->code);
+        listing_add_cost(lines, &frame, cost);
+    }
+    if (!writer->by_instruction)
+        listing_merge(lines, false);
+    if (balance(writer, lines, &rest)) {
+        write_position(writer, &rest.code, entry_of(writer, function)->line);
+        write_amounts(writer, rest.self, &rest.extras);
+    }
+    for (guint i = 0; i < lines->len; i++) {
+        const struct listed_line *line = listing_at(lines, i);
+        move_to(writer, function, line->file);
+        write_position(writer, &line->cost.code, line->line);
+        write_amounts(writer, line->cost.self, &line->cost.extras);
+    }
+    g_autoptr(GArray) jumps = code_costs_jumps(code_costs, function);
+    for (guint i = 0; i < jumps->len; i++)
+        write_jump(writer, &g_array_index(jumps, struct jump, i));
 }
 
 static int compare_callers(const void *first, const void *second)
@@ -128,63 +211,139 @@ static int compare_callers(const void *first, const void *second)
     return (a->caller > b->caller) - (a->caller < b->caller);
 }
 
-static void write_body(struct writer *writer, const struct costs *costs, const GArray *lines,
-                       const GArray *calls)
+static void write_body(struct writer *writer, const struct code_costs *code_costs)
 {
-    guint line = 0;
+    const struct costs *costs = writer->costs;
+    g_autoptr(GArray) calls = writer->by_instruction
+                                  ? costs_calls_by_site(costs, writer->profile, NULL)
+                                  : costs_calls(costs, writer->profile, NULL);
+    g_array_sort(calls, compare_callers);
     guint call = 0;
     for (uint32_t function = 0; function < writer->profile->functions->len; function++) {
-        guint first_line = line;
-        while (line < lines->len &&
-               g_array_index(lines, struct line_cost, line).function == function)
-            line++;
-        bool has_calls =
+        struct instruction_cost self = { profile_function(writer->profile, function)->entry,
+                                         costs->by_function[function].self,
+                                         costs_extras_of(costs, function, false) };
+        bool has_any =
             call < calls->len && g_array_index(calls, struct call, call).caller == function;
-        if (!costs->by_function[function].self && !has_calls)
+        for (size_t column = 0; column <= costs->extra_metrics.n_items; column++)
+            has_any |= *amount_in(&self, column) != 0;
+        if (!has_any)
             continue;
         fputc('\n', writer->out);
         write_object(writer, "ob", function);
         write_file(writer, "fl", writer->current_file = file_of(writer, function));
         write_function(writer, "fn", function);
-        write_self(writer, function, costs->by_function[function].self,
-                   line > first_line ? &g_array_index(lines, struct line_cost, first_line) : NULL,
-                   line - first_line);
+        write_self(writer, code_costs, self);
         for (; call < calls->len && g_array_index(calls, struct call, call).caller == function;
              call++)
             write_call(writer, &g_array_index(calls, struct call, call));
     }
 }
 
-void export_callgrind(struct report *report, FILE *out)
+/* The viewers add up the others themselves. */
+static bool is_single_meter(const struct metric *metric)
+{
+    unsigned sum = 0;
+    for (enum meter meter = 0; meter < N_METERS; meter++)
+        sum += metric->weights[meter];
+    return sum + metric->instruction_weight == 1;
+}
+
+/* The viewers sort by the first event, which is the request's metric. */
+static struct metric_list choose_extras(struct report *report)
+{
+    const struct request *request = report->request;
+    struct metric_list events = { { request->metric }, 1 };
+    for (size_t i = 0; i < request->shown.n_items; i++)
+        metric_list_add(&events, request->shown.items[i]);
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (metric_is_recorded(metric, report->profile) &&
+            (request->shows_all || (!request->options[OPTION_SHOW] && is_single_meter(metric))))
+            metric_list_add(&events, metric);
+    struct metric_list extras = { 0 };
+    for (size_t i = 0; i < events.n_items; i++) {
+        if (events.items[i]->source != SOURCE_COSTS)
+            metric_parts_note(report, events.items[i]);
+        if (i)
+            metric_list_add(&extras, events.items[i]);
+    }
+    return extras;
+}
+
+static const char *event_of(const struct metric *metric)
+{
+    return metric->event ? metric->event : metric->key;
+}
+
+static void write_totals(const struct costs *costs, const char *field, FILE *out)
+{
+    fprintf(out, "%s: %" PRIu64, field, costs->total);
+    for (size_t i = 0; i < costs->extra_metrics.n_items; i++)
+        fprintf(out, " %" PRIu64, costs->extras[i].total);
+    fputc('\n', out);
+}
+
+static void write_events(const struct costs *costs, FILE *out)
+{
+    g_autoptr(GString) names = g_string_new("events:");
+    for (size_t column = 0; column <= costs->extra_metrics.n_items; column++) {
+        const struct metric *metric = column ? costs->extras[column - 1].metric : costs->metric;
+        fprintf(out, "event: %s : %c%s\n", event_of(metric),
+                metric->weights[METER_SYSCALL_NS] ? *metric->title
+                                                  : g_ascii_toupper(*metric->title),
+                metric->title + 1);
+        g_string_append_printf(names, " %s", event_of(metric));
+    }
+    fprintf(out, "%s\n", names->str);
+}
+
+static void write_header(const struct writer *writer, const struct report *report)
 {
     const struct profile *profile = report->profile;
-    struct costs costs;
-    report_costs(report, &costs);
-    g_autofree uint64_t *counts = line_costs_blocks(&report->selection);
-    if (!counts)
-        report_note(report, "This filter gives costs only per function and call, not per line.");
-    g_autoptr(GArray) lines = counts
-                                  ? line_costs_sum(profile, counts, NULL, source_choose_own, NULL)
-                                  : g_array_new(FALSE, FALSE, sizeof(struct line_cost));
-    g_autoptr(GArray) calls = costs_calls(&costs, profile, NULL);
-    g_array_sort(calls, compare_callers);
-
+    FILE *out = writer->out;
     g_autofree char *command = text_join_quoted(profile->command);
     fprintf(out, "# callgrind format\nversion: 1\ncreator: livegrind %s\npid: %u\n",
             PACKAGE_VERSION, profile->pid);
     text_line(out, "cmd: %s", command);
+    if (profile_moment(profile, report->selection.to)->mark)
+        text_line(out, "desc: Trigger: %s", profile_moment(profile, report->selection.to)->mark);
+    for (enum cache_level level = 0;
+         level < N_CACHE_LEVELS && profile_has_meters(profile, METERED_CACHE); level++) {
+        const struct cache_shape *shape = &profile->caches.of[level];
+        fprintf(out, "desc: %s cache: %" PRIu64 " B, %" PRIu64 " B, %" PRIu64 "-way associative\n",
+                machine_cache_names[level], shape->size_bytes, shape->line_bytes, shape->n_ways);
+    }
     for (guint i = 0; i < report->notes->len; i++)
         text_line(out, "desc: Note: %s", (const char *)report->notes->pdata[i]);
-    fprintf(out, "positions: line\nevent: Ir : Instructions\nevents: Ir\nsummary: %" PRIu64 "\n",
-            costs.total);
+    fprintf(out, "positions: %sline\n", writer->by_instruction ? "instr " : "");
+    write_events(writer->costs, out);
+    write_totals(writer->costs, "summary", out);
+}
+
+void export_callgrind(struct report *report, FILE *out)
+{
+    const struct profile *profile = report->profile;
+    struct metric_list extras = choose_extras(report);
+    struct costs costs;
+    costs_init_with(&costs, &report->selection, report->request->metric, &extras);
+    report_note_costs(report, &costs);
+    struct code_costs code_costs;
+    if (!code_costs_init(&code_costs, &report->selection, &costs))
+        report_note(report, "This filter gives costs only per function and call, not per line.");
+    if (profile_has_meters(profile, METERED_JUMPS))
+        machine_note(report, METERED_JUMPS);
 
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     g_autofree struct source_frame *entries =
         g_new0(struct source_frame, profile->functions->len + 1);
-    write_body(&(struct writer){ profile, out, objects, files, functions, entries, NULL }, &costs,
-               lines, calls);
-    fprintf(out, "\ntotals: %" PRIu64 "\n", costs.total);
+    bool by_instruction = g_strcmp0(report->request->options[OPTION_BY], "line") != 0;
+    struct writer writer = { profile, out,   &costs,    by_instruction,
+                             objects, files, functions, entries };
+    write_header(&writer, report);
+    write_body(&writer, &code_costs);
+    write_totals(&costs, "\ntotals", out);
+    code_costs_clear(&code_costs);
     costs_clear(&costs);
 }

@@ -7,7 +7,7 @@ struct exporter {
     const char *format;
     /* Writes to `out`. It is called only once that is open, and cannot fail otherwise. */
     void (*write)(struct report *report, FILE *out);
-    /* Which of metric=, limit= and deps= it takes. */
+    /* Which of metric=, limit=, deps= and the like it takes. */
     unsigned options;
     bool needs_time;
 };

@@ -68,6 +68,7 @@ static void add_process(struct members *members, const struct selection *whole,
           (uint64_t)heap->allocated.blocks, (uint64_t)heap->at_peak.bytes,
           (uint64_t)heap->at_end.bytes },
     };
+    metrics_sum_meters(whole, row.meters);
     g_array_append_val(members->processes, row);
     heap_usage_clear(&usage);
     costs_clear(&costs);
@@ -111,6 +112,15 @@ void members_write(const struct members *members, struct segment *out)
     struct encoder *record = segment_begin_record(out, RECORD_PROCESSES);
     for (guint i = 0; i < members->processes->len; i++)
         encode_process(record, &g_array_index(members->processes, struct process_row, i));
+    segment_end_record(out);
+    segment_begin_record(out, RECORD_PROCESS_METERS);
+    for (guint i = 0; i < members->processes->len; i++) {
+        encode_number(record, i);
+        encode_number(record, (1U << N_METERS) - 1);
+        for (enum meter meter = 0; meter < N_METERS; meter++)
+            encode_number(record,
+                          g_array_index(members->processes, struct process_row, i).meters[meter]);
+    }
     segment_end_record(out);
     segment_begin_record(out, RECORD_SPREADS);
     for (guint function = 0; function < members->spreads->len; function++) {

@@ -90,6 +90,13 @@ static void write_opening(const struct merger *merger, struct segment *out)
     segment_end_record(out);
     encode_number(segment_begin_record(out, RECORD_ACCESS_LIMIT), survey->head_bytes);
     segment_end_record(out);
+    segment_begin_record(out, RECORD_CACHES);
+    for (enum cache_level level = 0; level < N_CACHE_LEVELS; level++) {
+        encode_number(record, survey->caches.of[level].size_bytes);
+        encode_number(record, survey->caches.of[level].n_ways);
+        encode_number(record, survey->caches.of[level].line_bytes);
+    }
+    segment_end_record(out);
 }
 
 static void write_closing(const struct merger *merger, struct segment *out)

@@ -3,7 +3,7 @@
 #include "shell/merge/sums.h"
 #include "shell/query/heap_usage.h"
 
-/* The columns of each are those of its record, but for blocks and accesses. */
+/* The columns of each are those of its record, but for those that are not plain. */
 enum sum_kind {
     SUMS_COSTS,
     SUMS_EVENTS,
@@ -11,9 +11,13 @@ enum sum_kind {
     SUMS_STACK_DEPTHS,
     SUMS_HEAP,
     SUMS_FIGURES,
+    SUMS_CONTEXT_METERS,
     N_PLAIN_SUMS,
     SUMS_BLOCKS = N_PLAIN_SUMS,
+    SUMS_SPOT_METERS,
+    SUMS_JUMPS,
     SUMS_ACCESSES,
+    SUMS_MISSES,
     N_SUMS
 };
 
@@ -28,10 +32,15 @@ static const struct {
     [SUMS_STACK_DEPTHS] = { RECORD_STACK_DEPTHS, 1, 1 },
     [SUMS_HEAP] = { RECORD_HEAP_SITES, 2, 6 },
     [SUMS_FIGURES] = { RECORD_SITE_FIGURES, 3, 1 },
+    [SUMS_CONTEXT_METERS] = { RECORD_CONTEXT_METERS, 3, 1 },
+    /* These two have a lane in place of the bank. */
+    [SUMS_SPOT_METERS] = { RECORD_SPOT_METERS, 4, 1 },
+    [SUMS_JUMPS] = { RECORD_JUMPS, 4, 2 },
     /* Lane and block; executions. */
     [SUMS_BLOCKS] = { RECORD_BLOCK_COUNTS, 2, 1 },
     /* The three keys of the record, and the element's size; the traffic. */
     [SUMS_ACCESSES] = { RECORD_ACCESSES, 4, 4 },
+    [SUMS_MISSES] = { RECORD_MISSES, 4, 4 },
 };
 
 struct peak_share {
@@ -42,12 +51,13 @@ struct peak_share {
 
 struct period {
     struct sums sums[N_SUMS];
-    /* Two encoders for each row of accesses. */
-    GArray *maps;
+    /* Two encoders for each row of accesses, and of misses. */
+    GArray *maps[N_SUMS - SUMS_ACCESSES];
     /* At its end: the sum of the processes' own, and the longest. */
     uint64_t clock;
     uint64_t elapsed_us;
     uint64_t n_with_accesses;
+    uint64_t n_metered[N_METERED];
     uint64_t overhead_bytes;
     /* Peaks do not add up, so these are of the process that has the highest. */
     struct holding peak;
@@ -61,8 +71,10 @@ struct period *period_new(void)
     struct period *period = g_new0(struct period, 1);
     for (size_t kind = 0; kind < N_SUMS; kind++)
         sums_init(&period->sums[kind], layouts[kind].n_keys, layouts[kind].n_values);
-    period->maps = g_array_new(FALSE, TRUE, sizeof(struct encoder));
-    g_array_set_clear_func(period->maps, (GDestroyNotify)encoder_clear);
+    for (size_t i = 0; i < G_N_ELEMENTS(period->maps); i++) {
+        period->maps[i] = g_array_new(FALSE, TRUE, sizeof(struct encoder));
+        g_array_set_clear_func(period->maps[i], (GDestroyNotify)encoder_clear);
+    }
     period->peak_shares = g_array_new(FALSE, FALSE, sizeof(struct peak_share));
     return period;
 }
@@ -71,15 +83,11 @@ void period_free(struct period *period)
 {
     for (size_t kind = 0; kind < N_SUMS; kind++)
         sums_clear(&period->sums[kind]);
-    g_array_unref(period->maps);
+    for (size_t i = 0; i < G_N_ELEMENTS(period->maps); i++)
+        g_array_unref(period->maps[i]);
     g_array_unref(period->peak_shares);
     g_free(period);
 }
-
-#define FOR_EACH_ROW(index, range, table)                     \
-    for (guint index = selection_first_row(range, table),     \
-               index##_end = selection_end_row(range, table); \
-         (index) < index##_end; (index)++)
 
 static void add_event_row(struct sums *sums, const struct event_row *row,
                           const struct renumbering *numbers)
@@ -102,6 +110,36 @@ static void add_event_row(struct sums *sums, const struct event_row *row,
     values[SUM] += row->sum_instructions;
 }
 
+static void add_meters(struct period *period, const struct selection *range,
+                       const struct renumbering *numbers)
+{
+    const struct profile *profile = range->profile;
+    FOR_EACH_ROW (i, range, ROWS_CONTEXT_METERS) {
+        const struct context_meter_row *row = profile_context_meter_row(profile, i);
+        sums_add(&period->sums[SUMS_CONTEXT_METERS],
+                 (uint64_t[]){ numbers->nodes[row->node], numbers->lanes[row->lane],
+                               1U << row->meter, row->amount });
+    }
+    FOR_EACH_ROW (i, range, ROWS_SPOT_METERS) {
+        const struct spot_meter_row *row = profile_spot_meter_row(profile, i);
+        sums_add(&period->sums[SUMS_SPOT_METERS],
+                 (uint64_t[]){ numbers->lane_of_bank[row->spot.bank],
+                               numbers->blocks[row->spot.block], row->spot.offset_bytes,
+                               1U << row->meter, row->amount });
+    }
+    FOR_EACH_ROW (i, range, ROWS_JUMPS) {
+        const struct jump_row *row = profile_jump_row(profile, i);
+        sums_add(&period->sums[SUMS_JUMPS],
+                 (uint64_t[]){
+                     numbers->lane_of_bank[row->spot.bank], numbers->blocks[row->spot.block],
+                     row->spot.offset_bytes * N_JUMP_KINDS + row->kind,
+                     jump_encode_distance(row->distance_bytes), row->n_executed, row->n_taken });
+    }
+    for (enum metered each = 0; each < N_METERED; each++)
+        period->n_metered[each] += profile_moment(profile, range->to)->n_metered[each] -
+                                   profile_moment(profile, range->from)->n_metered[each];
+}
+
 void period_add_costs(struct period *period, const struct selection *range,
                       const struct renumbering *numbers)
 {
@@ -118,6 +156,7 @@ void period_add_costs(struct period *period, const struct selection *range,
                  (uint64_t[]){ numbers->lane_of_bank[row->bank], numbers->blocks[row->block],
                                row->count });
     }
+    add_meters(period, range, numbers);
     FOR_EACH_ROW (i, range, ROWS_EVENTS)
         add_event_row(&period->sums[SUMS_EVENTS], profile_event_row(profile, i), numbers);
     FOR_EACH_ROW (i, range, ROWS_STACK_DEPTHS) {
@@ -221,9 +260,30 @@ static void add_map(struct encoder *sum, struct cursor more)
     encoder_clear(&old);
 }
 
-static struct encoder *maps_of(const struct period *period, guint row)
+static struct encoder *maps_of(const struct period *period, enum sum_kind kind, guint row)
 {
-    return &g_array_index(period->maps, struct encoder, 2 * row);
+    return &g_array_index(period->maps[kind - SUMS_ACCESSES], struct encoder, 2 * row);
+}
+
+static void add_accesses(struct period *period, enum sum_kind kind, const struct selection *range,
+                         const struct renumbering *numbers)
+{
+    const struct profile *profile = range->profile;
+    struct sums *accesses = &period->sums[kind];
+    enum row_table table = kind == SUMS_MISSES ? ROWS_MISSES : ROWS_ACCESSES;
+    FOR_EACH_ROW (i, range, table) {
+        const struct access_row *row = profile_traffic_row(profile, table, i);
+        const struct heap_site *site = profile_heap_site(profile, row->site);
+        const struct traffic *traffic = &row->traffic;
+        guint number =
+            sums_add(accesses, (uint64_t[]){ numbers->nodes[site->node], numbers->lanes[site->lane],
+                                             numbers->lanes[row->lane], row->element_bytes,
+                                             traffic->n_reads, traffic->read_bytes,
+                                             traffic->n_writes, traffic->written_bytes });
+        g_array_set_size(period->maps[kind - SUMS_ACCESSES], 2 * sums_count(accesses));
+        add_map(&maps_of(period, kind, number)[0], row->head);
+        add_map(&maps_of(period, kind, number)[1], row->folded);
+    }
 }
 
 void period_add_heap(struct period *period, const struct selection *range,
@@ -232,20 +292,8 @@ void period_add_heap(struct period *period, const struct selection *range,
     const struct profile *profile = range->profile;
     add_sites(period, range, numbers);
     add_figures(period, range, numbers);
-    struct sums *accesses = &period->sums[SUMS_ACCESSES];
-    FOR_EACH_ROW (i, range, ROWS_ACCESSES) {
-        const struct access_row *row = profile_access_row(profile, i);
-        const struct heap_site *site = profile_heap_site(profile, row->site);
-        const struct traffic *traffic = &row->traffic;
-        guint number =
-            sums_add(accesses, (uint64_t[]){ numbers->nodes[site->node], numbers->lanes[site->lane],
-                                             numbers->lanes[row->lane], row->element_bytes,
-                                             traffic->n_reads, traffic->read_bytes,
-                                             traffic->n_writes, traffic->written_bytes });
-        g_array_set_size(period->maps, 2 * sums_count(accesses));
-        add_map(&maps_of(period, number)[0], row->head);
-        add_map(&maps_of(period, number)[1], row->folded);
-    }
+    add_accesses(period, SUMS_ACCESSES, range, numbers);
+    add_accesses(period, SUMS_MISSES, range, numbers);
     const struct moment *end = profile_moment(profile, range->to);
     period->n_with_accesses +=
         end->n_with_accesses - profile_moment(profile, range->from)->n_with_accesses;
@@ -283,21 +331,44 @@ static void write_blocks(const struct sums *sums, const struct tables *tables, s
     }
 }
 
-static void write_accesses(const struct period *period, struct segment *out)
+static void write_by_bank(const struct period *period, enum sum_kind kind,
+                          const struct tables *tables, struct segment *out)
+{
+    const struct sums *sums = &period->sums[kind];
+    struct encoder *record = segment_begin_record(out, layouts[kind].record);
+    for (guint number = 0; number < sums_count(sums); number++) {
+        const uint64_t *row = sums_row(sums, number);
+        encode_number(record, tables_bank(tables, (uint32_t)row[0]));
+        for (size_t column = 1; column < sums->n_columns; column++)
+            encode_number(record, row[column]);
+    }
+    segment_end_record(out);
+}
+
+static void write_accesses(const struct period *period, enum sum_kind kind, struct segment *out)
 {
     static const size_t order[] = { 0, 1, 2, 4, 5, 6, 7, 3 };
-    const struct sums *sums = &period->sums[SUMS_ACCESSES];
-    struct encoder *record = segment_begin_record(out, RECORD_ACCESSES);
+    const struct sums *sums = &period->sums[kind];
+    struct encoder *record = segment_begin_record(out, layouts[kind].record);
     for (guint number = 0; number < sums_count(sums); number++) {
         for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
             encode_number(record, sums_row(sums, number)[order[i]]);
-        for (const struct encoder *map = maps_of(period, number); map < maps_of(period, number) + 2;
-             map++)
+        for (const struct encoder *map = maps_of(period, kind, number);
+             map < maps_of(period, kind, number) + 2; map++)
             encode_bytes(record, map->bytes, map->size_bytes);
     }
     segment_end_record(out);
-    encode_string(segment_begin_record(out, RECORD_COVERAGE), "accesses");
+}
+
+static void write_coverage(const struct period *period, struct segment *out)
+{
+    struct encoder *record = segment_begin_record(out, RECORD_COVERAGE);
+    encode_string(record, "accesses");
     encode_number(record, period->n_with_accesses);
+    for (enum metered each = 0; each < N_METERED; each++) {
+        encode_string(record, metered_names[each]);
+        encode_number(record, period->n_metered[each]);
+    }
     segment_end_record(out);
 }
 
@@ -323,7 +394,11 @@ void period_write(struct period *period, const struct tables *tables, struct seg
         segment_end_record(out);
     }
     write_blocks(&period->sums[SUMS_BLOCKS], tables, out);
-    write_accesses(period, out);
+    write_by_bank(period, SUMS_SPOT_METERS, tables, out);
+    write_by_bank(period, SUMS_JUMPS, tables, out);
+    write_accesses(period, SUMS_ACCESSES, out);
+    write_accesses(period, SUMS_MISSES, out);
+    write_coverage(period, out);
     const uint64_t peak[] = { (uint64_t)period->peak.bytes, (uint64_t)period->peak.blocks,
                               period->peak_clock, period->peak_overhead_bytes,
                               period->overhead_bytes };

@@ -13,14 +13,43 @@ enum {
 /* The kinds that are added up, or that mean nothing without one process's time axis. Merge owns up
  * to leaving out any other, so a new kind is listed here only when it is handled. */
 static const enum record_kind handled_kinds[] = {
-    RECORD_PROCESS,    RECORD_OBJECTS,      RECORD_FUNCTIONS,     RECORD_SITES,
-    RECORD_NODES,      RECORD_BLOCKS,       RECORD_LANES,         RECORD_THREADS,
-    RECORD_COSTS,      RECORD_BLOCK_COUNTS, RECORD_CLOCK,         RECORD_MARK,
-    RECORD_END,        RECORD_TALLIES,      RECORD_HEAP_PEAK,     RECORD_HEAP_SITES,
-    RECORD_HEAP_CURVE, RECORD_EVENT_NAMES,  RECORD_EVENT_COUNTS,  RECORD_EVENT_POINTS,
-    RECORD_COVERAGE,   RECORD_SITE_FIGURES, RECORD_HEAP_SETTINGS, RECORD_ACCESS_LIMIT,
-    RECORD_ACCESSES,   RECORD_LEAKS,        RECORD_WHO,           RECORD_STACK_DEPTHS,
-    RECORD_PROCESSES,  RECORD_SPREADS,      RECORD_REMARKS,
+    RECORD_PROCESS,
+    RECORD_OBJECTS,
+    RECORD_FUNCTIONS,
+    RECORD_SITES,
+    RECORD_NODES,
+    RECORD_BLOCKS,
+    RECORD_LANES,
+    RECORD_THREADS,
+    RECORD_COSTS,
+    RECORD_BLOCK_COUNTS,
+    RECORD_CLOCK,
+    RECORD_MARK,
+    RECORD_END,
+    RECORD_TALLIES,
+    RECORD_HEAP_PEAK,
+    RECORD_HEAP_SITES,
+    RECORD_HEAP_CURVE,
+    RECORD_EVENT_NAMES,
+    RECORD_EVENT_COUNTS,
+    RECORD_EVENT_POINTS,
+    RECORD_COVERAGE,
+    RECORD_SITE_FIGURES,
+    RECORD_HEAP_SETTINGS,
+    RECORD_ACCESS_LIMIT,
+    RECORD_ACCESSES,
+    RECORD_LEAKS,
+    RECORD_WHO,
+    RECORD_STACK_DEPTHS,
+    RECORD_PROCESSES,
+    RECORD_SPREADS,
+    RECORD_REMARKS,
+    RECORD_CONTEXT_METERS,
+    RECORD_SPOT_METERS,
+    RECORD_CACHES,
+    RECORD_MISSES,
+    RECORD_JUMPS,
+    RECORD_PROCESS_METERS,
 };
 
 void survey_init(struct survey *survey)
@@ -92,6 +121,17 @@ static void narrow_marks(struct survey *survey, const struct profile *profile)
     g_ptr_array_set_size(survey->marks, n_kept);
 }
 
+static void compare_caches(struct survey *survey, const struct profile *profile)
+{
+    if (!profile_has_meters(profile, METERED_CACHE))
+        return;
+    if (!survey->caches.of[CACHE_I1].size_bytes)
+        survey->caches = profile->caches;
+    else if (memcmp(&survey->caches, &profile->caches, sizeof survey->caches) != 0)
+        survey_remark(survey, "Misses of different caches are added up; the geometry that is shown "
+                              "is the first file's.");
+}
+
 void survey_add(struct survey *survey, const struct profile *profile)
 {
     if (!survey->n_profiles) {
@@ -100,6 +140,7 @@ void survey_add(struct survey *survey, const struct profile *profile)
         survey->has_pages_as_heap = profile->has_pages_as_heap;
     }
     narrow_marks(survey, profile);
+    compare_caches(survey, profile);
     survey->n_profiles++;
     survey->start_time_s = MIN(survey->start_time_s, profile->start_time_s);
     survey->head_bytes = MAX(survey->head_bytes, profile->head_bytes);

@@ -15,6 +15,7 @@ struct survey {
 
     uint64_t start_time_s;
     uint64_t head_bytes;
+    struct caches caches;
     /* Interned, as are the remarks. */
     GPtrArray *wrappers;
     /* What the merged profile must own up to. */

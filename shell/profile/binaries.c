@@ -131,6 +131,12 @@ const char *binaries_problem(const struct profile *profile, uint32_t object)
     return binary_for(profile, object)->problem;
 }
 
+const char *binaries_path(const struct profile *profile, uint32_t object)
+{
+    Dwfl_Module *module = binary_for(profile, object)->module;
+    return module ? dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL) : NULL;
+}
+
 struct debug_info *binaries_debug_info(const struct profile *profile, const struct code *code,
                                        Dwarf_Addr *address)
 {

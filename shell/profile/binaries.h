@@ -14,6 +14,9 @@ void binaries_free(struct binaries *binaries);
 /* A warning if the object's file is gone or has changed; else NULL. */
 const char *binaries_problem(const struct profile *profile, uint32_t object);
 
+/* Where the file that ran is; NULL if nowhere. */
+const char *binaries_path(const struct profile *profile, uint32_t object);
+
 /* NULL if there is none. `address` gets the code's address in the DWARF. */
 struct debug_info *binaries_debug_info(const struct profile *profile, const struct code *code,
                                        Dwarf_Addr *address);

@@ -12,6 +12,9 @@ void read_coverage(struct record_reader *reader, struct cursor *in)
         reader->moment->n_with_accesses += n_instructions;
     else if (g_strcmp0(analysis, "deps") == 0)
         reader->moment->deps.n_switched_on += n_instructions;
+    for (enum metered each = 0; each < N_METERED; each++)
+        if (g_strcmp0(analysis, metered_names[each]) == 0)
+            reader->moment->n_metered[each] += n_instructions;
 }
 
 void read_site_figure(struct record_reader *reader, struct cursor *in)
@@ -35,7 +38,7 @@ void read_access_limit(struct record_reader *reader, struct cursor *in)
     reader->profile->head_bytes = cursor_index(in, MAX_MAP_BYTES + 1);
 }
 
-void read_accesses(struct record_reader *reader, struct cursor *in)
+static void read_traffic(struct record_reader *reader, struct cursor *in, enum row_table table)
 {
     struct access_row row = { .site = records_heap_site(reader, in) };
     row.lane = cursor_index(in, reader->profile->lanes->len);
@@ -46,7 +49,17 @@ void read_accesses(struct record_reader *reader, struct cursor *in)
     row.element_bytes = cursor_index(in, MAX_MAP_BYTES + 1);
     row.head = cursor_bytes(in);
     row.folded = cursor_bytes(in);
-    records_keep(reader->profile->rows[ROWS_ACCESSES], &row, in);
+    records_keep(reader->profile->rows[table], &row, in);
+}
+
+void read_accesses(struct record_reader *reader, struct cursor *in)
+{
+    read_traffic(reader, in, ROWS_ACCESSES);
+}
+
+void read_misses(struct record_reader *reader, struct cursor *in)
+{
+    read_traffic(reader, in, ROWS_MISSES);
 }
 
 static GArray *renew(GArray **table, guint row_bytes)

@@ -17,6 +17,8 @@ struct traffic {
     uint64_t written_bytes;
 };
 
+/* In a row of misses, the reads stand for those of the first level and the writes for those of
+ * the last. Each has one byte. */
 struct access_row {
     uint32_t site;
     /* The one that made the accesses. */
@@ -75,6 +77,7 @@ void read_site_figure(struct record_reader *reader, struct cursor *in);
 void read_heap_settings(struct record_reader *reader, struct cursor *in);
 void read_access_limit(struct record_reader *reader, struct cursor *in);
 void read_accesses(struct record_reader *reader, struct cursor *in);
+void read_misses(struct record_reader *reader, struct cursor *in);
 void read_leaks(struct record_reader *reader, struct cursor *in);
 void read_who(struct record_reader *reader, struct cursor *in);
 void read_stack_depth(struct record_reader *reader, struct cursor *in);

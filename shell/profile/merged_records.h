@@ -26,6 +26,7 @@ struct process_row {
     enum process_end end;
     int exit_status;
     uint64_t figures[N_PROCESS_FIGURES];
+    uint64_t meters[N_METERS];
 };
 
 struct extremes {

@@ -7,6 +7,7 @@
 #include "shell/profile/dep_records.h"
 #include "shell/profile/memory_records.h"
 #include "shell/profile/merged_records.h"
+#include "shell/profile/meter_records.h"
 
 #include <stdint.h>
 
@@ -123,6 +124,10 @@ enum row_table {
     ROWS_STACK_DEPTHS,
     ROWS_FLOWS,
     ROWS_DEP_FIGURES,
+    ROWS_CONTEXT_METERS,
+    ROWS_SPOT_METERS,
+    ROWS_MISSES,
+    ROWS_JUMPS,
     N_ROW_TABLES
 };
 
@@ -143,6 +148,8 @@ struct moment {
     uint64_t overhead_bytes;
     /* Instructions so far during which accesses were recorded. */
     uint64_t n_with_accesses;
+    /* The same, by `enum metered`. */
+    uint64_t n_metered[N_METERED];
     struct dep_coverage deps;
 };
 
@@ -184,6 +191,7 @@ struct profile {
     /* How much of each block has counts by offset. */
     uint64_t head_bytes;
     struct memory_answers answers;
+    struct caches caches;
     /* Empty unless it is merged. Every report passes the remarks on. */
     GArray *processes;
     GArray *spreads;
@@ -231,12 +239,14 @@ PROFILE_GETTER(curve_point, const struct curve_point, rows[ROWS_CURVE])
 PROFILE_GETTER(event_row, const struct event_row, rows[ROWS_EVENTS])
 PROFILE_GETTER(event_point, const struct event_point, rows[ROWS_EVENT_POINTS])
 PROFILE_GETTER(figure_row, const struct figure_row, rows[ROWS_FIGURES])
-PROFILE_GETTER(access_row, const struct access_row, rows[ROWS_ACCESSES])
 PROFILE_GETTER(stack_depth_row, const struct stack_depth_row, rows[ROWS_STACK_DEPTHS])
 PROFILE_GETTER(dep_statement, const struct dep_statement, dep_statements)
 PROFILE_GETTER(dep_loop, const struct dep_loop, dep_loops)
 PROFILE_GETTER(flow_row, const struct flow_row, rows[ROWS_FLOWS])
 PROFILE_GETTER(dep_figure_row, const struct dep_figure_row, rows[ROWS_DEP_FIGURES])
+PROFILE_GETTER(context_meter_row, const struct context_meter_row, rows[ROWS_CONTEXT_METERS])
+PROFILE_GETTER(spot_meter_row, const struct spot_meter_row, rows[ROWS_SPOT_METERS])
+PROFILE_GETTER(jump_row, const struct jump_row, rows[ROWS_JUMPS])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline guint profile_now(const struct profile *profile)
@@ -257,6 +267,23 @@ static inline bool profile_is_merged(const struct profile *profile)
 static inline bool profile_has_accesses(const struct profile *profile)
 {
     return profile_moment(profile, profile_now(profile))->n_with_accesses != 0;
+}
+
+static inline bool profile_has_meters(const struct profile *profile, enum metered analysis)
+{
+    return profile_moment(profile, profile_now(profile))->n_metered[analysis] != 0;
+}
+
+static inline bool profile_has_misses(const struct profile *profile)
+{
+    return profile_has_accesses(profile) && profile_has_meters(profile, METERED_CACHE);
+}
+
+/* `table` is ROWS_ACCESSES or ROWS_MISSES. */
+static inline const struct access_row *profile_traffic_row(const struct profile *profile,
+                                                           enum row_table table, size_t index)
+{
+    return &g_array_index(profile->rows[table], struct access_row, index);
 }
 
 static inline bool profile_has_deps(const struct profile *profile)

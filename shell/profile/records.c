@@ -282,6 +282,12 @@ static const struct {
     [RECORD_DEP_FLOWS] = { read_dep_flow, true },
     [RECORD_DEP_FIGURES] = { read_dep_figures, true },
     [RECORD_DEP_STOP] = { read_dep_stop, false },
+    [RECORD_CONTEXT_METERS] = { read_context_meters, true },
+    [RECORD_SPOT_METERS] = { read_spot_meters, true },
+    [RECORD_CACHES] = { read_caches, false },
+    [RECORD_MISSES] = { read_misses, true },
+    [RECORD_JUMPS] = { read_jump, true },
+    [RECORD_PROCESS_METERS] = { read_process_meters, true },
 };
 
 void record_reader_init(struct record_reader *reader, struct profile *profile)

@@ -13,23 +13,35 @@ static bool is_selected_above(const struct selection *selection, const struct no
 
 static void add_rows(struct costs *costs, const struct selection *selection)
 {
-    guint end = selection_end_row(selection, ROWS_COSTS);
-    for (guint i = selection_first_row(selection, ROWS_COSTS); i < end; i++) {
+    bool is_of_instructions = costs->metric == &metrics[METRIC_INSTRUCTIONS];
+    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
         const struct cost_row *row = profile_cost_row(selection->profile, i);
         if (!selection_has(selection, row->node, row->lane))
             continue;
-        costs->by_node[row->node].self += row->self_instructions;
+        costs->by_node[row->node].self += is_of_instructions ? row->self_instructions : 0;
         costs->by_node[row->node].n_calls += row->n_calls;
-        costs->total += row->self_instructions;
+        costs->n_instructions += row->self_instructions;
         costs->n_calls += row->n_calls;
     }
+    costs->total = costs->n_instructions;
+    if (is_of_instructions)
+        return;
+    struct amounts amounts;
+    amounts_init(&amounts, costs->metric, selection);
+    costs->total = amounts.total;
+    for (guint id = 0; id < selection->profile->nodes->len; id++)
+        if (amounts.by_node[id])
+            costs->by_node[amounts_owner(&amounts, id)].self += amounts.by_node[id];
+    amounts_clear(&amounts);
 }
 
-void costs_init(struct costs *costs, const struct selection *selection)
+static void init_one(struct costs *costs, const struct selection *selection,
+                     const struct metric *metric)
 {
     const struct profile *profile = selection->profile;
     guint n_functions = profile->functions->len + N_PSEUDO_FUNCTIONS;
-    *costs = (struct costs){ .by_node = g_new0(struct cost, profile->nodes->len + 1),
+    *costs = (struct costs){ .metric = metric,
+                             .by_node = g_new0(struct cost, profile->nodes->len + 1),
                              .subtree = g_new0(uint64_t, profile->nodes->len + 1),
                              .by_function = g_new0(struct cost, n_functions),
                              .is_lower_bound = g_new0(bool, n_functions) };
@@ -56,12 +68,46 @@ void costs_init(struct costs *costs, const struct selection *selection)
     }
 }
 
-void costs_clear(struct costs *costs)
+void costs_init(struct costs *costs, const struct selection *selection)
+{
+    init_one(costs, selection, &metrics[METRIC_INSTRUCTIONS]);
+}
+
+void costs_init_with(struct costs *costs, const struct selection *selection,
+                     const struct metric *metric, const struct metric_list *extras)
+{
+    init_one(costs, selection, metric);
+    costs->extra_metrics = *extras;
+    costs->extras = g_new(struct costs, extras->n_items);
+    for (size_t i = 0; i < extras->n_items; i++)
+        init_one(&costs->extras[i], selection, extras->items[i]);
+}
+
+static void clear_one(struct costs *costs)
 {
     g_free(costs->by_node);
     g_free(costs->subtree);
     g_free(costs->by_function);
     g_free(costs->is_lower_bound);
+}
+
+void costs_clear(struct costs *costs)
+{
+    for (size_t i = 0; i < costs->extra_metrics.n_items; i++)
+        clear_one(&costs->extras[i]);
+    g_free(costs->extras);
+    clear_one(costs);
+}
+
+struct extra_amounts costs_extras_of(const struct costs *costs, uint32_t function,
+                                     bool is_inclusive)
+{
+    struct extra_amounts amounts = { 0 };
+    for (size_t i = 0; i < costs->extra_metrics.n_items; i++) {
+        const struct cost *cost = &costs->extras[i].by_function[function];
+        amounts.of[i] = is_inclusive ? cost->inclusive : cost->self;
+    }
+    return amounts;
 }
 
 static void add_call(GArray *calls, uint32_t number, const struct call *call)
@@ -72,10 +118,11 @@ static void add_call(GArray *calls, uint32_t number, const struct call *call)
     }
     g_array_index(calls, struct call, number).count += call->count;
     g_array_index(calls, struct call, number).inclusive += call->inclusive;
+    extra_amounts_add(&g_array_index(calls, struct call, number).extras, &call->extras);
 }
 
-static GArray *calls_by_site(const struct costs *costs, const struct profile *profile,
-                             const bool *involving)
+GArray *costs_calls_by_site(const struct costs *costs, const struct profile *profile,
+                            const bool *involving)
 {
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(struct call));
     g_autoptr(GHashTable) numbers = pair_map_new();
@@ -87,7 +134,10 @@ static GArray *calls_by_site(const struct costs *costs, const struct profile *pr
                              .site = node->site,
                              .count = cost->n_calls,
                              .inclusive = cost->inclusive };
-        if ((call.count || call.inclusive) && !function_is_pseudo(call.callee) &&
+        uint64_t any = call.count | call.inclusive;
+        for (size_t i = 0; i < costs->extra_metrics.n_items; i++)
+            any |= call.extras.of[i] = costs->extras[i].by_node[id].inclusive;
+        if (any && !function_is_pseudo(call.callee) &&
             (!involving || involving[call.caller] || involving[call.callee]))
             add_call(calls, pair_map_number(numbers, call.site, call.callee), &call);
     }
@@ -103,7 +153,7 @@ GArray *costs_calls_placed(const struct costs *costs, const struct profile *prof
                            const bool *involving, frame_chooser choose, const void *context)
 {
     g_autoptr(GArray) frames = source_frames_new();
-    g_autoptr(GArray) by_site = calls_by_site(costs, profile, involving);
+    g_autoptr(GArray) by_site = costs_calls_by_site(costs, profile, involving);
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(struct call));
     g_autoptr(GHashTable) lines = pair_map_new();
     g_autoptr(GHashTable) edges = pair_map_new();

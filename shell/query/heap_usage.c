@@ -26,6 +26,7 @@ static void add_figures(struct heap_figures *sum, const struct heap_figures *mor
     add_holding(&sum->at_peak, more->at_peak);
     add_holding(&sum->allocated, more->allocated);
     add_traffic(&sum->traffic, &more->traffic);
+    add_traffic(&sum->misses, &more->misses);
     for (size_t i = 0; i < N_SITE_FIGURES; i++)
         sum->more[i] += more->more[i];
 }
@@ -67,14 +68,15 @@ static void add_figure_rows(struct heap_usage *usage, const struct selection *se
     }
 }
 
-static void add_access_rows(struct heap_usage *usage, const struct selection *selection)
+static void add_access_rows(struct heap_usage *usage, const struct selection *selection,
+                            enum row_table table)
 {
     const struct profile *profile = selection->profile;
-    for (guint i = selection_first_row(selection, ROWS_ACCESSES);
-         i < selection_end_row(selection, ROWS_ACCESSES); i++) {
-        const struct access_row *row = profile_access_row(profile, i);
+    FOR_EACH_ROW (i, selection, table) {
+        const struct access_row *row = profile_traffic_row(profile, table, i);
+        struct heap_figures *figures = &usage->by_site[row->site];
         if (selection_has(selection, profile_heap_site(profile, row->site)->node, row->lane))
-            add_traffic(&usage->by_site[row->site].traffic, &row->traffic);
+            add_traffic(table == ROWS_MISSES ? &figures->misses : &figures->traffic, &row->traffic);
     }
 }
 
@@ -109,7 +111,8 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
             figures->at_peak = i < peak_first ? row->live : row->at_peak;
     }
     add_figure_rows(usage, selection);
-    add_access_rows(usage, selection);
+    add_access_rows(usage, selection, ROWS_ACCESSES);
+    add_access_rows(usage, selection, ROWS_MISSES);
     for (guint site = 0; site < profile->heap_sites->len; site++)
         add_figures(&usage->total, &usage->by_site[site]);
 }
@@ -158,7 +161,7 @@ static GArray *merge_sites(const struct heap_usage *usage, const struct profile 
         bool holds = figures->at_start.blocks | figures->at_end.blocks | figures->allocated.blocks;
         usage->stack_of_site[site] = NO_STACK;
         if (!holds && !(figures->traffic.n_reads | figures->traffic.n_writes |
-                        figures->more[FIGURE_BAD_FREES]))
+                        figures->misses.n_reads | figures->more[FIGURE_BAD_FREES]))
             continue;
         uint32_t node = profile_heap_site(profile, site)->node;
         if (n_callers)

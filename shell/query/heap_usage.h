@@ -13,6 +13,8 @@ struct heap_figures {
     uint64_t more[N_SITE_FIGURES];
     /* From the selected lanes, whichever lane allocated the blocks. */
     struct traffic traffic;
+    /* The same, with the two levels of cache for reads and writes. */
+    struct traffic misses;
 };
 
 #define NO_STACK UINT32_MAX

@@ -8,6 +8,11 @@ enum metric_source {
     SOURCE_HEAP,
     SOURCE_ACCESSES,
     SOURCE_LEAKS,
+    SOURCE_MISSES,
+    /* From here on, sums of meters. */
+    SOURCE_CACHE,
+    SOURCE_BRANCHES,
+    SOURCE_SYSCALLS,
 };
 
 /* How a range's figure follows from those of its parts. */
@@ -28,18 +33,42 @@ struct metric {
     enum metric_source source;
     /* Which of the source's figures. */
     unsigned figure;
+    /* Callgrind's name for it, if that is not `name`. It is taken for the name too. */
+    const char *event;
+    /* A cost of the code is a weighted sum of its instructions and meters. */
+    uint8_t instruction_weight;
+    uint8_t weights[N_METERS];
+    /* Tables show it without being asked. */
+    bool is_headline;
 };
 
 enum {
     METRIC_INSTRUCTIONS,
     METRIC_CALLS,
+    MAX_METRICS = 32,
 };
+
+struct metric_list {
+    const struct metric *items[MAX_METRICS];
+    size_t n_items;
+};
+
+/* Unless it is there already. */
+void metric_list_add(struct metric_list *list, const struct metric *metric);
 
 /* Ends with a zeroed row. */
 extern const struct metric metrics[];
 
 /* NULL for `name` gives instructions. */
 const struct metric *metric_find(const char *name, GError **error);
+/* Whether it is about heap blocks, and so belongs to the calls that allocated them. */
+bool metric_is_of_blocks(const struct metric *metric);
+/* Whether it has weights. */
+bool metric_is_weighed(const struct metric *metric);
+uint64_t metric_weigh(const struct metric *metric, uint64_t n_instructions,
+                      const uint64_t meters[N_METERS]);
+void metrics_sum_meters(const struct selection *selection, uint64_t meters[N_METERS]);
+
 bool metric_is_recorded(const struct metric *metric, const struct profile *profile);
 /* The one of --with that records it; NULL if every profile has it. */
 const char *metric_analysis(const struct metric *metric);

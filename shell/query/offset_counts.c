@@ -20,15 +20,14 @@ static uint64_t add_runs(GArray *bytes, struct cursor runs, uint64_t limit, uint
     return total;
 }
 
-struct offset_counts offset_counts_sum(const struct selection *selection,
+struct offset_counts offset_counts_sum(const struct selection *selection, enum row_table table,
                                        const struct heap_usage *usage, const bool *stacks,
                                        uint64_t period)
 {
     const struct profile *profile = selection->profile;
     struct offset_counts counts = { g_array_new(FALSE, TRUE, sizeof(struct byte_counts)), 0 };
-    for (guint i = selection_first_row(selection, ROWS_ACCESSES);
-         i < selection_end_row(selection, ROWS_ACCESSES); i++) {
-        const struct access_row *row = profile_access_row(profile, i);
+    FOR_EACH_ROW (i, selection, table) {
+        const struct access_row *row = profile_traffic_row(profile, table, i);
         uint32_t stack = usage->stack_of_site[row->site];
         if (stack == NO_STACK || !stacks[stack] ||
             !selection_has(selection, profile_heap_site(profile, row->site)->node, row->lane))

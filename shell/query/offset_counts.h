@@ -15,9 +15,10 @@ struct offset_counts {
     uint64_t n_unmapped_bytes;
 };
 
-/* Over the stacks that are flagged. With a `period`, offsets are taken modulo that, which also
- * brings in those beyond a block's head if the run folded them by a multiple of it. */
-struct offset_counts offset_counts_sum(const struct selection *selection,
+/* Of ROWS_ACCESSES or ROWS_MISSES, over the flagged stacks. With a `period`, offsets are taken
+ * modulo that, which also brings in those beyond a block's head if the run folded them by a
+ * multiple of it. */
+struct offset_counts offset_counts_sum(const struct selection *selection, enum row_table table,
                                        const struct heap_usage *usage, const bool *stacks,
                                        uint64_t period);
 

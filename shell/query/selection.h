@@ -57,6 +57,11 @@ static inline guint selection_end_row(const struct selection *selection, enum ro
     return profile_moment(selection->profile, selection->to)->n_rows[table];
 }
 
+#define FOR_EACH_ROW(index, range, table)                     \
+    for (guint index = selection_first_row(range, table),     \
+               index##_end = selection_end_row(range, table); \
+         (index) < index##_end; (index)++)
+
 static inline uint64_t selection_tally(const struct selection *selection, enum tally_kind kind)
 {
     return profile_moment(selection->profile, selection->to)->tallies[kind] -

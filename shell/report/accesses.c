@@ -1,12 +1,15 @@
 /* `accesses`: how each allocation site's blocks were used, and how long they lived. */
+#include "shell/report/machine.h"
 #include "shell/report/offsets.h"
 
 enum {
-    DEFAULT_SITES = 10
+    DEFAULT_SITES = 10,
+    FIRST_COLUMN_OF_MISSES = 7,
 };
 
 const char *const access_columns[] = { "accesses",      "reads",     "writes", "read_bytes",
-                                       "written_bytes", "allocated", "peak",   NULL };
+                                       "written_bytes", "allocated", "peak",   "misses",
+                                       "LL_misses",     NULL };
 
 static const struct heap_stack *stack_at(const GArray *stacks, uint32_t index)
 {
@@ -25,8 +28,10 @@ static GArray *rank_stacks(const GArray *stacks, unsigned column)
                                   traffic->read_bytes,
                                   traffic->written_bytes,
                                   (uint64_t)figures->allocated.bytes,
-                                  (uint64_t)figures->at_peak.bytes };
-        if (keys[0] || figures->allocated.blocks)
+                                  (uint64_t)figures->at_peak.bytes,
+                                  figures->misses.n_reads,
+                                  figures->misses.n_writes };
+        if (keys[0] || figures->misses.n_reads || figures->allocated.blocks)
             ranking_add(ranking,
                         (struct rank){ (int64_t)keys[column], figures->allocated.bytes, NULL, i });
     }
@@ -74,6 +79,8 @@ static json_t *stack_json(const struct profile *profile, const struct heap_stack
         (json_int_t)figures->allocated.blocks, "peak_bytes", (json_int_t)figures->at_peak.bytes,
         "live_bytes", (json_int_t)figures->at_end.bytes);
     heap_parts_add_json_traffic(row, &figures->traffic);
+    if (profile_has_misses(profile))
+        offsets_add_json_misses(row, &figures->misses);
     return row;
 }
 
@@ -86,6 +93,18 @@ static void print_traffic(const struct report *report, const char *lead,
               text_count(traffic->n_writes).text, text_plural(traffic->n_writes));
 }
 
+static void print_misses(const struct report *report, const struct heap_figures *figures)
+{
+    const struct traffic *misses = &figures->misses;
+    uint64_t n_accesses = MAX(figures->traffic.n_reads + figures->traffic.n_writes, 1);
+    if (profile_has_misses(report->profile))
+        text_line(report->out, "  cache misses: %s in D1 (%s of the accesses), %s in LL (%s)",
+                  text_count(misses->n_reads).text,
+                  g_strchug(text_percent(misses->n_reads, n_accesses).text),
+                  text_count(misses->n_writes).text,
+                  g_strchug(text_percent(misses->n_writes, n_accesses).text));
+}
+
 static void print_stack(const struct report *report, const struct heap_stack *stack, guint place)
 {
     const struct heap_figures *figures = &stack->figures;
@@ -94,6 +113,7 @@ static void print_stack(const struct report *report, const struct heap_stack *st
     g_autofree char *lead = g_strdup_printf("Site %u: ", place + 1);
     fputc('\n', report->out);
     print_traffic(report, lead, &figures->traffic);
+    print_misses(report, figures);
     if (allocated_bytes)
         text_line(report->out,
                   "  %s B allocated in %s block%s; each byte read %.2f times and written %.2f "
@@ -140,6 +160,7 @@ static bool show_sites(struct report *report, const struct heap_usage *usage, co
     if (!list) {
         report_heading(report, "Accesses to the heap");
         print_traffic(report, "In all: ", &usage->total.traffic);
+        print_misses(report, &usage->total);
     }
     guint n_shown = report_limit(report, places->len, DEFAULT_SITES);
     for (guint i = 0; i < n_shown; i++) {
@@ -167,6 +188,10 @@ bool report_accesses(struct report *report, GError **error)
             "no accesses were recorded; use --with=accesses, or 'enable accesses' while it runs");
     if (report->request->options[OPTION_TYPE] && !report->request->arguments[0])
         return fail(error, "type= needs a site, as in: accesses make_node type='struct node'");
+    if (report->request->column >= FIRST_COLUMN_OF_MISSES && !profile_has_misses(report->profile))
+        return fail(error, "no misses were recorded; use --with=accesses,cache");
+    if (profile_has_misses(report->profile))
+        machine_note(report, METERED_CACHE);
     struct heap_usage usage;
     heap_parts_usage(report, &usage);
     heap_parts_note_coverage(report);

@@ -1,7 +1,7 @@
-/* `annotate`: which instructions and calls belong on the lines of a function or a file. */
-#include "shell/query/line_costs.h"
+/* `annotate`: which costs, calls and jumps belong to a function or a file. */
 #include "shell/report/function_table.h"
-#include "shell/report/listing.h"
+#include "shell/report/listing_view.h"
+#include "shell/report/machine.h"
 
 #include <string.h>
 
@@ -17,47 +17,96 @@ static const struct source_frame *frame_named(const GArray *frames, const void *
 }
 
 struct subject {
+    const struct profile *profile;
     /* NULL unless compiled functions are meant. */
     const bool *functions;
     frame_chooser choose;
     const char *name;
+    GArray *frames;
 };
 
-/* False if the selection has no costs per line. */
-static bool list_costs(const struct report *report, const struct subject *subject, GArray *listing)
+/* NULL if the code is not the subject's. Valid until the next call. */
+static const struct source_frame *frame_of(const struct subject *subject, const struct code *code)
 {
-    g_autofree uint64_t *counts = line_costs_blocks(&report->selection);
-    if (!counts)
-        return false;
-    g_autoptr(GArray) costs =
-        line_costs_sum(report->profile, counts, subject->functions, subject->choose, subject->name);
-    for (guint i = 0; i < costs->len; i++) {
-        const struct line_cost *cost = &g_array_index(costs, struct line_cost, i);
-        listing_add_cost(listing, cost->file, cost->line, cost->self);
-    }
-    return true;
+    source_frames(subject->profile, code, g_array_set_size(subject->frames, 0));
+    return subject->choose(subject->frames, subject->name);
 }
 
-static void list_calls(const struct profile *profile, const struct costs *costs,
+static void list_function(const struct subject *subject, const struct code_costs *code_costs,
+                          uint32_t function, GArray *listing)
+{
+    g_autoptr(GArray) instructions = code_costs_instructions(code_costs, function);
+    for (guint i = 0; i < instructions->len; i++) {
+        const struct instruction_cost *cost =
+            &g_array_index(instructions, struct instruction_cost, i);
+        const struct source_frame *frame = frame_of(subject, &cost->code);
+        if (frame)
+            listing_add_cost(listing, frame, cost);
+    }
+}
+
+static void list_jumps(const struct subject *subject, const struct code_costs *code_costs,
+                       uint32_t function, GArray *listing)
+{
+    g_autoptr(GArray) jumps = code_costs_jumps(code_costs, function);
+    for (guint i = 0; i < jumps->len; i++) {
+        struct listed_jump listed = { g_array_index(jumps, struct jump, i) };
+        if (!frame_of(subject, &listed.jump.from))
+            continue;
+        if (listed.jump.kind != JUMP_CONDITIONAL_CALL) {
+            const struct source_frame *target = frame_of(subject, &listed.jump.to);
+            target = target ? target : source_choose_own(subject->frames, NULL);
+            listed.file = target->file;
+            listed.line = MAX(target->line, 0);
+        }
+        listing_add_jump(listing, frame_of(subject, &listed.jump.from), &listed);
+    }
+}
+
+/* False if the selection has no costs per line. */
+static bool list_costs(const struct report *report, const struct costs *costs,
                        const struct subject *subject, GArray *listing)
 {
+    struct code_costs code_costs;
+    bool has_costs = code_costs_init(&code_costs, &report->selection, costs);
+    for (uint32_t function = 0; function < subject->profile->functions->len; function++) {
+        if (subject->functions && !subject->functions[function])
+            continue;
+        list_function(subject, &code_costs, function, listing);
+        list_jumps(subject, &code_costs, function, listing);
+    }
+    code_costs_clear(&code_costs);
+    return has_costs;
+}
+
+static void list_calls(const struct listing_view *view, const struct subject *subject,
+                       GArray *listing)
+{
     g_autoptr(GArray) calls =
-        costs_calls_placed(costs, profile, subject->functions, subject->choose, subject->name);
+        view->by_instruction
+            ? costs_calls_by_site(view->costs, subject->profile, subject->functions)
+            : costs_calls_placed(view->costs, subject->profile, subject->functions, subject->choose,
+                                 subject->name);
     for (guint i = 0; i < calls->len; i++) {
         const struct call *call = &g_array_index(calls, struct call, i);
-        if (!subject->functions || subject->functions[call->caller])
-            listing_add_call(listing, call);
+        const struct code *site = profile_site(subject->profile, call->site);
+        const struct source_frame *frame = frame_of(subject, site);
+        if (frame && (!subject->functions || subject->functions[call->caller]))
+            listing_add_call(listing, frame, site, call);
     }
 }
 
 /* Whether any code that ever ran is the subject's, whatever the selection. */
-static bool exists(const struct profile *profile, const struct subject *subject)
+static bool exists(const struct subject *subject)
 {
-    g_autofree uint64_t *counts = g_new(uint64_t, profile->blocks->len + 1);
-    for (guint block = 0; block < profile->blocks->len; block++)
-        counts[block] = 1;
-    g_autoptr(GArray) costs = line_costs_sum(profile, counts, NULL, subject->choose, subject->name);
-    return costs->len > 0;
+    for (guint id = 0; id < subject->profile->blocks->len; id++) {
+        const struct block *block = profile_block(subject->profile, id);
+        struct code code = block->start;
+        for (size_t i = 0; i < block->n_instructions; code.offset += block->lengths[i++])
+            if (frame_of(subject, &code))
+                return true;
+    }
+    return false;
 }
 
 static void show_functions(struct report *report, const struct costs *costs, const bool *functions)
@@ -66,7 +115,7 @@ static void show_functions(struct report *report, const struct costs *costs, con
     if (report->json)
         function_table_add_json(report, costs, chosen, chosen->len);
     else
-        function_table_print(report, costs, chosen, chosen->len);
+        function_table_print(report, costs, chosen, chosen->len, COLUMN_SELF);
 }
 
 /* `./src/a.c` and `../b/a.c` mean files from here; `a.c` means any of that name. */
@@ -83,23 +132,29 @@ bool report_annotate(struct report *report, GError **error)
     g_autofree char *name = resolve_relative(report->request);
     g_autoptr(GError) no_function = NULL;
     g_autofree bool *functions = names_match(report->profile, name, &no_function);
-    struct subject subject = { functions, functions ? source_choose_own : frame_named, name };
+    g_autoptr(GArray) frames = source_frames_new();
+    struct subject subject = { report->profile, functions,
+                               functions ? source_choose_own : frame_named, name, frames };
 
     struct costs costs;
-    report_costs(report, &costs);
+    extras_costs(report, &costs);
     g_autoptr(GArray) listing = listing_new();
-    bool with_self = list_costs(report, &subject, listing);
-    list_calls(report->profile, &costs, &subject, listing);
-    bool is_known = functions || listing->len || exists(report->profile, &subject);
+    struct listing_view view = { report, &costs, list_costs(report, &costs, &subject, listing),
+                                 g_strcmp0(report->request->options[OPTION_BY], "instruction") ==
+                                     0 };
+    list_calls(&view, &subject, listing);
+    bool is_known = functions || listing->len || exists(&subject);
     if (is_known) {
-        if (!with_self)
+        if (!view.with_self)
             report_note(report,
                         "This filter gives costs only per function and call, not per line.");
-        if (!report->json)
-            report_heading(report, "%s instructions", text_count(costs.total).text);
+        if (profile_has_meters(report->profile, METERED_JUMPS))
+            machine_note(report, METERED_JUMPS);
+        extras_show_totals(report, "", &costs);
         if (functions)
             show_functions(report, &costs, functions);
-        listing_show(report, listing, costs.total, with_self);
+        listing_merge(listing, view.by_instruction);
+        listing_view_show(&view, listing);
     }
     costs_clear(&costs);
     if (!is_known && strpbrk(name, "./"))

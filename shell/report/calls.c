@@ -36,8 +36,8 @@ static void describe_function(json_t *row, const struct profile *profile, const 
     json_object_set_new(row, address_key, json_address(entry->offset));
 }
 
-static void add_json(struct report *report, const GArray *calls, const GArray *ranking,
-                     guint n_shown)
+static void add_json(struct report *report, const struct costs *costs, const GArray *calls,
+                     const GArray *ranking, guint n_shown)
 {
     json_t *list = report_json_list(report, "calls");
     for (guint place = 0; place < n_shown; place++) {
@@ -51,6 +51,7 @@ static void add_json(struct report *report, const GArray *calls, const GArray *r
                             json_address(profile_site(report->profile, call->site)->offset));
         json_object_set_new(row, "count", json_count(call->count));
         json_object_set_new(row, "inclusive", json_count(call->inclusive));
+        extras_add_json(row, &costs->extra_metrics, &call->extras);
         json_array_append_new(list, row);
     }
 }
@@ -71,16 +72,18 @@ static void add_row(struct grid *grid, const struct profile *profile, const stru
 {
     g_autofree char *site = site_of(profile, call);
     grid_add(grid, function_table_inclusive(costs, call->callee, call->inclusive).text,
-             text_percent(call->inclusive, costs->total).text, text_count(call->count).text,
-             names_function(profile, call->caller), site, names_function(profile, call->callee),
-             NULL);
+             text_percent(call->inclusive, costs->total).text, text_count(call->count).text, NULL);
+    extras_add_cells(grid, &costs->extra_metrics, &call->extras, true);
+    grid_add(grid, names_function(profile, call->caller), site,
+             names_function(profile, call->callee), NULL);
 }
 
 /* With `functions`, their callers or their callees; else every call. */
 static void print_calls(struct report *report, const struct costs *costs, const GArray *calls,
                         const GArray *ranking, const bool *functions, bool wants_callers)
 {
-    struct grid *grid = grid_new("inclusive||calls|<caller|<at|<callee");
+    struct grid *grid =
+        extras_grid("inclusive||calls", &costs->extra_metrics, "incl. ", "<caller|<at|<callee");
     guint limit = report_limit(report, ranking->len, DEFAULT_CALLS);
     guint n_rows = 0;
     for (guint place = 0; place < ranking->len; place++) {
@@ -101,7 +104,7 @@ static void print_function_calls(struct report *report, const struct costs *cost
 {
     g_autoptr(GArray) chosen = function_table_choose(report->profile, costs, functions);
     guint n_shown = report_limit(report, chosen->len, DEFAULT_CALLS);
-    function_table_print(report, costs, chosen, n_shown);
+    function_table_print(report, costs, chosen, n_shown, COLUMN_INCLUSIVE);
     report_omitted(report, chosen->len, n_shown, "function");
     report_note_cycles(report, costs, chosen, n_shown);
     print_calls(report, costs, calls, ranking, functions, true);
@@ -116,19 +119,18 @@ bool report_calls(struct report *report, GError **error)
         return false;
 
     struct costs costs;
-    report_costs(report, &costs);
+    extras_costs(report, &costs);
+    extras_show_totals(report, "", &costs);
     g_autoptr(GArray) calls = costs_calls(&costs, report->profile, functions);
     g_autoptr(GArray) ranking = rank_calls(calls, report->request->column != 0);
     if (report->json) {
         guint n_shown = report_limit(report, ranking->len, DEFAULT_CALLS);
-        add_json(report, calls, ranking, n_shown);
+        add_json(report, &costs, calls, ranking, n_shown);
         report_omitted(report, ranking->len, n_shown, "call site");
+    } else if (functions) {
+        print_function_calls(report, &costs, calls, ranking, functions);
     } else {
-        report_heading(report, "%s instructions", text_count(costs.total).text);
-        if (functions)
-            print_function_calls(report, &costs, calls, ranking, functions);
-        else
-            print_calls(report, &costs, calls, ranking, NULL, false);
+        print_calls(report, &costs, calls, ranking, NULL, false);
     }
     costs_clear(&costs);
     return true;
@@ -142,14 +144,19 @@ static void add_caller(struct grid *grid, const struct profile *profile, const s
                                              names_object(profile, function));
     grid_add(grid, function_table_inclusive(costs, function, cost->inclusive).text,
              text_percent(cost->inclusive, costs->total).text, text_count(cost->self).text,
-             text_count(cost->n_calls).text, label, NULL);
+             text_count(cost->n_calls).text, NULL);
+    struct extra_amounts extras = costs_extras_of(costs, function, true);
+    extras_add_cells(grid, &costs->extra_metrics, &extras, true);
+    grid_add(grid, label, NULL);
     for (guint i = 0; its_calls && i < its_calls->len; i++) {
         const struct call *call = its_calls->pdata[i];
         g_autofree char *site = site_of(profile, call);
         g_autofree char *line =
             g_strdup_printf("  -> %s (%s)", names_function(profile, call->callee), site);
         grid_add(grid, function_table_inclusive(costs, call->callee, call->inclusive).text, "", "",
-                 text_count(call->count).text, line, NULL);
+                 text_count(call->count).text, NULL);
+        extras_add_cells(grid, &costs->extra_metrics, &call->extras, true);
+        grid_add(grid, line, NULL);
     }
 }
 
@@ -170,8 +177,8 @@ static GHashTable *group_by_caller(const GArray *calls, const GArray *ranking)
 static void print_graph(const struct report *report, const struct costs *costs,
                         const GArray *functions, guint n_shown, GHashTable *groups)
 {
-    report_heading(report, "Call graph of %s instructions", text_count(costs->total).text);
-    struct grid *grid = grid_new("inclusive||self|calls|<function, and what it calls");
+    struct grid *grid = extras_grid("inclusive||self|calls", &costs->extra_metrics, "incl. ",
+                                    "<function, and what it calls");
     for (guint place = 0; place < n_shown; place++) {
         uint32_t function = ranking_index(functions, place);
         add_caller(grid, report->profile, costs, function,
@@ -185,7 +192,8 @@ bool report_call_graph(struct report *report, GError **error)
 {
     (void)error;
     struct costs costs;
-    report_costs(report, &costs);
+    extras_costs(report, &costs);
+    extras_show_totals(report, "Call graph of ", &costs);
     g_autoptr(GArray) functions = function_table_rank(
         report->profile, &costs,
         report->request->options[OPTION_SORT] ? report->request->column : COLUMN_INCLUSIVE);
@@ -195,7 +203,7 @@ bool report_call_graph(struct report *report, GError **error)
     guint n_shown = report_limit(report, functions->len, DEFAULT_FUNCTIONS);
     if (report->json) {
         function_table_add_json(report, &costs, functions, n_shown);
-        add_json(report, calls, ranking, ranking->len);
+        add_json(report, &costs, calls, ranking, ranking->len);
     } else {
         print_graph(report, &costs, functions, n_shown, group_by_caller(calls, ranking));
         report_note_cycles(report, &costs, functions, MIN(n_shown, DEFAULT_CALLS));

@@ -27,7 +27,6 @@ static json_t *describe(const struct report *report, const struct costs *costs,
     part.json = json_object();
     g_autoptr(GArray) members = rank_members(cycle, costs);
     function_table_add_json(&part, costs, members, members->len);
-    json_object_del(part.json, "instructions");
     json_object_set_new(part.json, "entries", json_count(cycle->n_entries));
     json_object_set_new(part.json, "recursive_calls", json_count(cycle->n_recursive_calls));
     json_object_set_new(part.json, "self", json_count(cycle->self));
@@ -39,14 +38,13 @@ static void print_cycle(struct report *report, const struct costs *costs, const 
                         guint number)
 {
     g_autoptr(GArray) members = rank_members(cycle, costs);
-    fprintf(report->out,
-            "\nCycle %u: %s instructions (%s), entered %s time%s, with %s recursive call%s\n",
-            number, text_count(cycle->inclusive).text,
+    fprintf(report->out, "\nCycle %u: %s %s (%s), entered %s time%s, with %s recursive call%s\n",
+            number, text_count(cycle->inclusive).text, costs->metric->title,
             g_strchug(text_percent(cycle->inclusive, costs->total).text),
             text_count(cycle->n_entries).text, cycle->n_entries == 1 ? "" : "s",
             text_count(cycle->n_recursive_calls).text, cycle->n_recursive_calls == 1 ? "" : "s");
     guint n_shown = MIN(members->len, MAX(DEFAULT_MEMBERS, report_limit(report, members->len, 0)));
-    function_table_print(report, costs, members, n_shown);
+    function_table_print(report, costs, members, n_shown, COLUMN_INCLUSIVE);
     report_omitted(report, members->len, n_shown, "member");
 }
 
@@ -57,7 +55,7 @@ bool report_cycles(struct report *report, GError **error)
     if (name && !functions)
         return false;
     struct costs costs;
-    report_costs(report, &costs);
+    extras_costs(report, &costs);
     struct cycles cycles;
     cycles_init(&cycles, &report->selection, &costs);
 
@@ -74,11 +72,9 @@ bool report_cycles(struct report *report, GError **error)
 
     guint n_shown = report_limit(report, ranking->len, DEFAULT_CYCLES);
     json_t *list = report->json ? report_json_list(report, "cycles") : NULL;
-    if (list)
-        json_object_set_new(report->json, "instructions", json_count(costs.total));
-    else
-        report_heading(report, "%s cycle%s in %s instructions", text_count(ranking->len).text,
-                       ranking->len == 1 ? "" : "s", text_count(costs.total).text);
+    g_autofree char *lead =
+        g_strdup_printf("%s cycle%s in ", text_count(ranking->len).text, text_plural(ranking->len));
+    extras_show_totals(report, lead, &costs);
     for (guint place = 0; place < n_shown; place++) {
         const struct cycle *cycle = cycles_at(&cycles, ranking_index(ranking, place));
         if (list)

@@ -1,6 +1,7 @@
 #include "shell/report/diff.h"
 
 #include "shell/report/function_table.h"
+#include "shell/report/machine.h"
 #include "shell/report/metric_parts.h"
 
 enum {
@@ -182,6 +183,7 @@ void diff_show(struct report *report, const struct comparison *comparison)
     changes_init(&changes, comparison, metric);
     changes_init(&calls, comparison, &metrics[METRIC_CALLS]);
     show_totals(report);
+    machine_note_difference(report, report->base->profile);
     show_events(report, comparison, changes.by_event);
     show_functions(report, &comparison->pairing,
                    (struct change *[]){ changes.self, changes.inclusive, calls.self });
@@ -201,8 +203,7 @@ bool report_diff(struct report *report, GError **error)
     struct report second = *report;
     second.base = report;
     struct filter filter = request_filter(request, 1);
-    if (!metric_require(request->metric, report->profile, error) ||
-        !selection_init(&second.selection, report->profile, &filter, error))
+    if (!selection_init(&second.selection, report->profile, &filter, error))
         return false;
     if (!report->json)
         report_heading(report, "From %s (old) to %s (new)", request->ranges[0], request->ranges[1]);

@@ -1,4 +1,5 @@
 /* `events`: how often each happened, and what it cost. */
+#include "shell/report/extras.h"
 #include "shell/report/heap_parts.h"
 
 enum {
@@ -14,6 +15,7 @@ struct event_sum {
     uint64_t allocated_bytes;
     uint64_t n_allocations;
     struct event_row lengths;
+    struct extra_amounts extras;
 };
 
 static uint64_t mean_of(const struct event_row *lengths)
@@ -55,13 +57,15 @@ static uint64_t sum_lanes(const struct selection *selection, struct event_sum *b
     return total;
 }
 
-static struct event_sum *sum_events(const struct selection *selection, uint64_t *total)
+static struct event_sum *sum_events(const struct selection *selection,
+                                    const struct metric_list *extras, uint64_t *total)
 {
     const struct profile *profile = selection->profile;
     guint n_events = profile->event_names->len;
     struct event_sum *sums = g_new0(struct event_sum, n_events + 1);
     g_autofree struct event_sum *by_lane = g_new0(struct event_sum, profile->lanes->len + 1);
     *total = sum_lanes(selection, by_lane);
+    g_autofree struct extra_amounts *extras_of = extras_by_lane(selection, extras);
     for (guint id = 0; id < profile->lanes->len; id++) {
         const struct lane *lane = profile_lane(profile, id);
         for (uint32_t i = 0; i < lane->n_labels; i++) {
@@ -69,6 +73,7 @@ static struct event_sum *sum_events(const struct selection *selection, uint64_t 
             sum->n_instructions += by_lane[id].n_instructions;
             sum->allocated_bytes += by_lane[id].allocated_bytes;
             sum->n_allocations += by_lane[id].n_allocations;
+            extra_amounts_add(&sum->extras, &extras_of[id]);
         }
     }
     for (guint i = selection_first_row(selection, ROWS_EVENTS);
@@ -85,16 +90,19 @@ static json_t *length_json(const struct event_row *lengths, uint64_t value)
     return lengths->n_ended ? json_count(value) : json_null();
 }
 
-static json_t *event_json(const char *name, const struct event_sum *sum)
+static json_t *event_json(const char *name, const struct event_sum *sum,
+                          const struct metric_list *extras)
 {
     const struct event_row *lengths = &sum->lengths;
-    return json_pack(
+    json_t *row = json_pack(
         "{so so so so so so so so so}", "name", json_text(name), "count",
         json_count(lengths->n_begun), "ended", json_count(lengths->n_ended), "instructions",
         json_count(sum->n_instructions), "mean", length_json(lengths, mean_of(lengths)), "min",
         length_json(lengths, lengths->min_instructions), "max",
         length_json(lengths, lengths->max_instructions), "allocated_bytes",
         json_count(sum->allocated_bytes), "allocations", json_count(sum->n_allocations));
+    extras_add_json(row, extras, &sum->extras);
+    return row;
 }
 
 static struct figure length_text(const struct event_row *lengths, uint64_t value)
@@ -103,7 +111,7 @@ static struct figure length_text(const struct event_row *lengths, uint64_t value
 }
 
 static void add_row(struct grid *grid, const char *name, const struct event_sum *sum,
-                    uint64_t total)
+                    uint64_t total, const struct metric_list *extras)
 {
     const struct event_row *lengths = &sum->lengths;
     grid_add(grid, text_count(lengths->n_begun).text,
@@ -114,7 +122,9 @@ static void add_row(struct grid *grid, const char *name, const struct event_sum 
              length_text(lengths, mean_of(lengths)).text,
              length_text(lengths, lengths->min_instructions).text,
              length_text(lengths, lengths->max_instructions).text,
-             text_count(sum->allocated_bytes).text, name, NULL);
+             text_count(sum->allocated_bytes).text, NULL);
+    extras_add_cells(grid, extras, &sum->extras, true);
+    grid_add(grid, name, NULL);
 }
 
 static GArray *rank_events(const struct report *report, const struct event_sum *sums)
@@ -126,9 +136,10 @@ static GArray *rank_events(const struct report *report, const struct event_sum *
         const uint64_t keys[] = { sum->n_instructions,       lengths->n_begun,
                                   mean_of(lengths),          lengths->min_instructions,
                                   lengths->max_instructions, sum->allocated_bytes };
-        if (sum->n_instructions | sum->n_allocations | lengths->n_begun | lengths->n_ended)
-            ranking_add(ranking, (struct rank){ .key = (int64_t)keys[report->request->column],
-                                                .index = event });
+        uint64_t key =
+            report->request->sorts_by_metric ? sum->extras.of[0] : keys[report->request->column];
+        if (key | sum->n_instructions | sum->n_allocations | lengths->n_begun | lengths->n_ended)
+            ranking_add(ranking, (struct rank){ .key = (int64_t)key, .index = event });
     }
     ranking_sort(ranking);
     return ranking;
@@ -138,7 +149,9 @@ bool report_events(struct report *report, GError **error)
 {
     (void)error;
     uint64_t total = 0;
-    g_autofree struct event_sum *sums = sum_events(&report->selection, &total);
+    report->lacks_main_metric = true;
+    struct metric_list extras = extras_choose(report);
+    g_autofree struct event_sum *sums = sum_events(&report->selection, &extras, &total);
     g_autoptr(GArray) ranking = rank_events(report, sums);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
     char **names = (char **)report->profile->event_names->pdata;
@@ -146,14 +159,15 @@ bool report_events(struct report *report, GError **error)
         json_t *list = report_json_list(report, "events");
         for (guint place = 0; place < n_shown; place++)
             json_array_append_new(list, event_json(names[ranking_index(ranking, place)],
-                                                   &sums[ranking_index(ranking, place)]));
+                                                   &sums[ranking_index(ranking, place)], &extras));
     } else {
         report_heading(report, "%s instructions%s", text_count(total).text,
                        ranking->len ? "" : ", and no events");
-        struct grid *grid = grid_new("count|open|instructions||mean|min|max|allocated B|<event");
+        struct grid *grid =
+            extras_grid("count|open|instructions||mean|min|max|allocated B", &extras, "", "<event");
         for (guint place = 0; place < n_shown; place++)
             add_row(grid, names[ranking_index(ranking, place)],
-                    &sums[ranking_index(ranking, place)], total);
+                    &sums[ranking_index(ranking, place)], total, &extras);
         grid_finish(grid, report->out, report->use_colour);
     }
     report_omitted(report, ranking->len, n_shown, "event");

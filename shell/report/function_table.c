@@ -81,11 +81,13 @@ static GHashTable *find_namesakes(const struct profile *profile, const GArray *r
 }
 
 void function_table_print(const struct report *report, const struct costs *costs,
-                          const GArray *ranking, guint n_shown)
+                          const GArray *ranking, guint n_shown, enum function_column column)
 {
     const struct profile *profile = report->profile;
     g_autoptr(GHashTable) namesakes = find_namesakes(profile, ranking, n_shown);
-    struct grid *grid = grid_new("self||inclusive||calls|mean/call|<function|<object");
+    bool is_inclusive = column == COLUMN_INCLUSIVE || column == COLUMN_PER_CALL;
+    struct grid *grid = extras_grid("self||inclusive||calls|mean/call", &costs->extra_metrics,
+                                    is_inclusive ? "incl. " : "", "<function|<object");
     for (guint place = 0; place < n_shown; place++) {
         uint32_t function = ranking_index(ranking, place);
         const struct cost *cost = &costs->by_function[function];
@@ -96,8 +98,10 @@ void function_table_print(const struct report *report, const struct costs *costs
         grid_add(grid, text_count(cost->self).text, text_percent(cost->self, costs->total).text,
                  function_table_inclusive(costs, function, cost->inclusive).text,
                  text_percent(cost->inclusive, costs->total).text, text_count(cost->n_calls).text,
-                 cost->n_calls ? text_count(per_call(cost)).text : "-", name,
-                 names_object(profile, function), NULL);
+                 cost->n_calls ? text_count(per_call(cost)).text : "-", NULL);
+        struct extra_amounts extras = costs_extras_of(costs, function, is_inclusive);
+        extras_add_cells(grid, &costs->extra_metrics, &extras, true);
+        grid_add(grid, name, names_object(profile, function), NULL);
     }
     grid_finish(grid, report->out, report->use_colour);
 }
@@ -105,7 +109,6 @@ void function_table_print(const struct report *report, const struct costs *costs
 void function_table_add_json(struct report *report, const struct costs *costs,
                              const GArray *ranking, guint n_shown)
 {
-    json_object_set_new(report->json, "instructions", json_count(costs->total));
     json_t *list = report_json_list(report, "functions");
     for (guint place = 0; place < n_shown; place++) {
         uint32_t function = ranking_index(ranking, place);
@@ -114,6 +117,9 @@ void function_table_add_json(struct report *report, const struct costs *costs,
         json_object_set_new(row, "calls", json_count(cost->n_calls));
         json_object_set_new(row, "self", json_count(cost->self));
         json_object_set_new(row, "inclusive", json_count(cost->inclusive));
+        struct extra_amounts self = costs_extras_of(costs, function, false);
+        struct extra_amounts inclusive = costs_extras_of(costs, function, true);
+        extras_add_json_pairs(row, &costs->extra_metrics, &self, &inclusive);
         if (costs->is_lower_bound[function])
             json_object_set_new(row, "inclusive_is_lower_bound", json_true());
         json_array_append_new(list, row);

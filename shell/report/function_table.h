@@ -1,7 +1,7 @@
 /* The table of functions that `top` and `summary` show. */
 #pragma once
 
-#include "shell/report/report.h"
+#include "shell/report/extras.h"
 
 enum function_column {
     COLUMN_SELF,
@@ -20,8 +20,9 @@ GArray *function_table_choose(const struct profile *profile, const struct costs 
 
 void function_table_add_json(struct report *report, const struct costs *costs,
                              const GArray *ranking, guint n_shown);
+/* The extras are inclusive where the rows are ranked that way. */
 void function_table_print(const struct report *report, const struct costs *costs,
-                          const GArray *ranking, guint n_shown);
+                          const GArray *ranking, guint n_shown, enum function_column column);
 
 /* The inclusive cost, with >= if it is a lower bound. */
 struct figure function_table_inclusive(const struct costs *costs, uint32_t function,

@@ -1,28 +1,45 @@
-/* Source lines with their costs and calls, and how they are shown. */
+/* Source lines or machine instructions, with their costs, calls and jumps. */
 #pragma once
 
+#include "shell/query/code_costs.h"
 #include "shell/report/report.h"
+
+struct listed_jump {
+    struct jump jump;
+    /* Of its target; NULL and 0 if unknown. */
+    const char *file;
+    int line;
+};
 
 struct listed_line {
     /* Interned; NULL for code with no line. */
     const char *file;
     int line;
-    uint64_t self;
-    /* Of struct call, or NULL. */
+    /* Its code is that of one of the line's instructions. */
+    struct instruction_cost cost;
+    /* Of struct call, and of struct listed_jump; or NULL. */
     GArray *calls;
+    GArray *jumps;
 };
 
 /* Of struct listed_line. */
 GArray *listing_new(void);
-void listing_add_cost(GArray *listing, const char *file, int line, uint64_t self);
-void listing_add_call(GArray *listing, const struct call *call);
+void listing_add_cost(GArray *listing, const struct source_frame *frame,
+                      const struct instruction_cost *cost);
+void listing_add_call(GArray *listing, const struct source_frame *frame, const struct code *site,
+                      const struct call *call);
+void listing_add_jump(GArray *listing, const struct source_frame *frame,
+                      const struct listed_jump *jump);
+/* Sorts, and leaves one entry for each line or for each instruction. */
+void listing_merge(GArray *listing, bool by_instruction);
+
+static inline struct listed_line *listing_at(const GArray *listing, guint index)
+{
+    return &g_array_index(listing, struct listed_line, index);
+}
 
 /* The file's lines; none, with a note, if it cannot be read. */
 char **listing_read_source(struct report *report, const char *path);
 
 /* For the caller to free. */
 char *listing_expand_tabs(const char *text);
-
-/* Merges the entries for each line, and prints them or adds them to the JSON.
- * `with_self` is false where lines have no self costs. */
-void listing_show(struct report *report, GArray *listing, uint64_t total, bool with_self);

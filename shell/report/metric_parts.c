@@ -1,6 +1,7 @@
 #include "shell/report/metric_parts.h"
 
 #include "shell/report/heap_parts.h"
+#include "shell/report/machine.h"
 
 void metric_parts_note(struct report *report, const struct metric *metric)
 {
@@ -18,6 +19,19 @@ void metric_parts_note(struct report *report, const struct metric *metric)
         break;
     case SOURCE_LEAKS:
         heap_parts_note_scan(report);
+        break;
+    case SOURCE_MISSES:
+        heap_parts_note_coverage(report);
+        machine_note(report, METERED_CACHE);
+        break;
+    case SOURCE_CACHE:
+        machine_note(report, METERED_CACHE);
+        break;
+    case SOURCE_BRANCHES:
+        machine_note(report, METERED_BRANCHES);
+        break;
+    case SOURCE_SYSCALLS:
+        machine_note(report, METERED_SYSCALLS);
         break;
     }
 }

@@ -29,24 +29,41 @@ static const char *remark_on(const struct field *field, const struct traffic *tr
     return traffic->n_reads ? "" : traffic->n_writes ? "never read" : "never touched";
 }
 
+void offsets_add_json_misses(json_t *row, const struct traffic *misses)
+{
+    json_object_set_new(row, "D1_misses", json_count(misses->read_bytes));
+    json_object_set_new(row, "LL_misses", json_count(misses->written_bytes));
+}
+
 static void show_fields(struct report *report, const struct offset_counts *counts,
-                        const GArray *fields, guint n_shown, bool has_names)
+                        const struct offset_counts *miss_counts, const GArray *fields,
+                        guint n_shown, bool has_names)
 {
     json_t *list = report->json ? report_json_list(report, has_names ? "fields" : "offsets") : NULL;
-    struct grid *grid = list ? NULL : grid_new("offset|bytes|reads|writes|<field|<");
+    bool has_misses = profile_has_misses(report->profile);
+    struct grid *grid =
+        list ? NULL
+             : grid_new(has_misses ? "offset|bytes|reads|writes|D1 misses|LL misses|<field|<"
+                                   : "offset|bytes|reads|writes|<field|<");
     for (guint i = 0; i < n_shown; i++) {
         const struct field *field = &g_array_index(fields, struct field, i);
         struct traffic traffic = traffic_in(counts, field);
+        struct traffic misses = traffic_in(miss_counts, field);
         if (grid) {
             grid_add(grid, text_count(field->offset).text, text_count(field->size_bytes).text,
-                     text_count(traffic.n_reads).text, text_count(traffic.n_writes).text,
-                     field->name ? field->name : "", has_names ? remark_on(field, &traffic) : "",
-                     NULL);
+                     text_count(traffic.n_reads).text, text_count(traffic.n_writes).text, NULL);
+            if (has_misses)
+                grid_add(grid, text_count(misses.read_bytes).text,
+                         text_count(misses.written_bytes).text, NULL);
+            grid_add(grid, field->name ? field->name : "",
+                     has_names ? remark_on(field, &traffic) : "", NULL);
             continue;
         }
         json_t *row = json_pack("{so so}", "offset", json_count(field->offset), "size",
                                 json_count(field->size_bytes));
         heap_parts_add_json_traffic(row, &traffic);
+        if (has_misses)
+            offsets_add_json_misses(row, &misses);
         if (has_names)
             json_object_update_new(row, json_pack("{so so}", "name", json_text(field->name),
                                                   "remark", json_text(remark_on(field, &traffic))));
@@ -73,7 +90,9 @@ bool offsets_show(struct report *report, const struct heap_usage *usage, const b
     if (type && !type_layout_find(report->profile, type, node, &layout, error))
         return false;
     struct offset_counts counts =
-        offset_counts_sum(&report->selection, usage, stacks, layout.size_bytes);
+        offset_counts_sum(&report->selection, ROWS_ACCESSES, usage, stacks, layout.size_bytes);
+    struct offset_counts misses =
+        offset_counts_sum(&report->selection, ROWS_MISSES, usage, stacks, layout.size_bytes);
     g_autoptr(GArray) fields = type ? layout.fields : runs_as_fields(&counts);
     guint n_shown = type ? fields->len : report_limit(report, fields->len, DEFAULT_RUNS);
     if (!report->json) {
@@ -83,7 +102,7 @@ bool offsets_show(struct report *report, const struct heap_usage *usage, const b
         else
             text_line(report->out, "Accesses of each byte, over all these blocks:");
     }
-    show_fields(report, &counts, fields, n_shown, type != NULL);
+    show_fields(report, &counts, &misses, fields, n_shown, type != NULL);
     if (!report->json)
         report_omitted(report, fields->len, n_shown, "run");
     if (counts.n_unmapped_bytes)
@@ -95,5 +114,6 @@ bool offsets_show(struct report *report, const struct heap_usage *usage, const b
                     text_count(counts.n_unmapped_bytes).text,
                     text_count(report->profile->head_bytes).text);
     g_array_unref(counts.bytes);
+    g_array_unref(misses.bytes);
     return true;
 }

@@ -1,5 +1,5 @@
 /* `processes`: those of a merged profile, and the functions in which they differ most. */
-#include "shell/report/report.h"
+#include "shell/report/extras.h"
 
 #include <string.h>
 
@@ -28,11 +28,52 @@ static uint64_t mean_of(const struct profile *profile, const struct balance *bal
     return (balance->sum + profile->processes->len / 2) / profile->processes->len;
 }
 
-static struct balance balance_of(const struct profile *profile, enum process_figure figure)
+/* The figure of a metric that is one of a process's; else N_PROCESS_FIGURES. */
+static enum process_figure figure_of(const struct metric *metric)
+{
+    enum process_figure figure = 0;
+    while (figure < N_PROCESS_FIGURES && strcmp(figure_keys[figure], metric->key) != 0)
+        figure++;
+    return figure;
+}
+
+static uint64_t amount_of(const struct process_row *row, const struct metric *metric)
+{
+    return metric_is_weighed(metric)
+               ? metric_weigh(metric, row->figures[PROCESS_INSTRUCTIONS], row->meters)
+               : row->figures[figure_of(metric)];
+}
+
+static struct extra_amounts extras_of(const struct process_row *row,
+                                      const struct metric_list *extras)
+{
+    struct extra_amounts amounts = { 0 };
+    for (size_t i = 0; i < extras->n_items; i++)
+        amounts.of[i] = amount_of(row, extras->items[i]);
+    return amounts;
+}
+
+/* False if the user named one that a merge does not keep by process. */
+static bool choose_extras(struct report *report, struct metric_list *extras, GError **error)
+{
+    report->lacks_main_metric = true;
+    struct metric_list wanted = extras_choose(report);
+    for (size_t i = 0; i < wanted.n_items; i++) {
+        const struct metric *metric = wanted.items[i];
+        if (metric_is_weighed(metric) || figure_of(metric) < N_PROCESS_FIGURES)
+            metric_list_add(extras, metric);
+        else if (!report->request->shows_all || metric == report->request->metric)
+            return fail(error, "a merge keeps no %s by process; the single files have them",
+                        metric->title);
+    }
+    return true;
+}
+
+static struct balance balance_of(const struct profile *profile, const struct metric *metric)
 {
     struct balance balance = { { .least = UINT64_MAX } };
     for (guint i = 0; i < profile->processes->len; i++) {
-        uint64_t value = profile_process(profile, i)->figures[figure];
+        uint64_t value = amount_of(profile_process(profile, i), metric);
         balance.sum += value;
         balance.extremes.least = MIN(balance.extremes.least, value);
         if (value > balance.extremes.most)
@@ -62,7 +103,7 @@ static void add_balance(struct grid *grid, const struct profile *profile,
              ratio.text, profile_process(profile, balance->extremes.busiest)->file, label, NULL);
 }
 
-static json_t *process_json(const struct process_row *row)
+static json_t *process_json(const struct process_row *row, const struct metric_list *extras)
 {
     json_t *entry =
         json_pack("{so so so so ss so}", "file", json_text(row->file), "command",
@@ -71,10 +112,13 @@ static json_t *process_json(const struct process_row *row)
                   row->end == END_EXIT ? json_integer(row->exit_status) : json_null());
     for (size_t i = 0; i < N_PROCESS_FIGURES; i++)
         json_object_set_new(entry, figure_keys[i], json_count(row->figures[i]));
+    struct extra_amounts amounts = extras_of(row, extras);
+    extras_add_json(entry, extras, &amounts);
     return entry;
 }
 
-static void add_process(struct grid *grid, const struct process_row *row, uint64_t total)
+static void add_process(struct grid *grid, const struct process_row *row, uint64_t total,
+                        const struct metric_list *extras)
 {
     const uint64_t *figures = row->figures;
     g_autofree char *command = text_shortened(row->command, MAX_COMMAND_CHARACTERS);
@@ -84,48 +128,62 @@ static void add_process(struct grid *grid, const struct process_row *row, uint64
     grid_add(grid, text_count(figures[PROCESS_INSTRUCTIONS]).text,
              text_percent(figures[PROCESS_INSTRUCTIONS], total).text,
              text_count(figures[PROCESS_ALLOCATED_BYTES]).text,
-             text_count(figures[PROCESS_PEAK_BYTES]).text, row->file, end, command, NULL);
+             text_count(figures[PROCESS_PEAK_BYTES]).text, NULL);
+    struct extra_amounts amounts = extras_of(row, extras);
+    extras_add_cells(grid, extras, &amounts, true);
+    grid_add(grid, row->file, end, command, NULL);
 }
 
-static void show_processes(struct report *report)
+static void show_processes(struct report *report, const struct metric_list *extras)
 {
     const struct profile *profile = report->profile;
     g_autoptr(GArray) ranking = ranking_new();
+    const struct request *request = report->request;
+    const struct metric *key = request->sorts_by_metric
+                                   ? request->metric
+                                   : metric_find(figure_keys[request->column], NULL);
     for (guint i = 0; i < profile->processes->len; i++)
-        ranking_add(
-            ranking,
-            (struct rank){
-                .key = (int64_t)profile_process(profile, i)->figures[report->request->column],
-                .index = i });
+        ranking_add(ranking,
+                    (struct rank){ .key = (int64_t)amount_of(profile_process(profile, i), key),
+                                   .index = i });
     ranking_sort(ranking);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
     if (report->json) {
         json_t *list = report_json_list(report, "processes");
         for (guint place = 0; place < n_shown; place++)
             json_array_append_new(
-                list, process_json(profile_process(profile, ranking_index(ranking, place))));
+                list,
+                process_json(profile_process(profile, ranking_index(ranking, place)), extras));
     } else {
-        uint64_t total = balance_of(profile, PROCESS_INSTRUCTIONS).sum;
+        uint64_t total = balance_of(profile, &metrics[METRIC_INSTRUCTIONS]).sum;
         report_heading(report, "%s instructions in %s process%s", text_count(total).text,
                        text_count(ranking->len).text, ranking->len == 1 ? "" : "es");
-        struct grid *grid = grid_new("instructions||allocated B|heap peak B|<file|<end|<command");
+        struct grid *grid =
+            extras_grid("instructions||allocated B|heap peak B", extras, "", "<file|<end|<command");
         for (guint place = 0; place < n_shown; place++)
-            add_process(grid, profile_process(profile, ranking_index(ranking, place)), total);
+            add_process(grid, profile_process(profile, ranking_index(ranking, place)), total,
+                        extras);
         grid_finish(grid, report->out, report->use_colour);
     }
     report_omitted(report, ranking->len, n_shown, "row");
 }
 
-static void show_totals(struct report *report)
+static void show_totals(struct report *report, const struct metric_list *extras)
 {
     json_t *by_key = report->json ? json_object() : NULL;
     struct grid *grid = by_key ? NULL : grid_new("min|mean|max|max/mean|<max in|<");
-    for (enum process_figure figure = 0; figure < N_PROCESS_FIGURES; figure++) {
-        struct balance balance = balance_of(report->profile, figure);
+    struct metric_list rows = { 0 };
+    for (enum process_figure figure = 0; figure < N_PROCESS_FIGURES; figure++)
+        metric_list_add(&rows, metric_find(figure_keys[figure], NULL));
+    for (size_t i = 0; i < extras->n_items; i++)
+        metric_list_add(&rows, extras->items[i]);
+    for (size_t i = 0; i < rows.n_items; i++) {
+        struct balance balance = balance_of(report->profile, rows.items[i]);
         if (grid)
-            add_balance(grid, report->profile, &balance, figure_titles[figure]);
+            add_balance(grid, report->profile, &balance,
+                        i < N_PROCESS_FIGURES ? figure_titles[i] : rows.items[i]->title);
         else
-            json_object_set_new(by_key, figure_keys[figure],
+            json_object_set_new(by_key, rows.items[i]->key,
                                 balance_json(report->profile, &balance));
     }
     if (grid) {
@@ -194,8 +252,11 @@ bool report_processes(struct report *report, GError **error)
     if (!profile_is_merged(profile))
         return fail(error, "%s is of one process; 'livegrind merge' adds several up",
                     profile->path);
-    show_processes(report);
-    show_totals(report);
+    struct metric_list extras = { 0 };
+    if (!choose_extras(report, &extras, error))
+        return false;
+    show_processes(report, &extras);
+    show_totals(report, &extras);
     report_note_peaks(report);
     if (!is_one_program(profile)) {
         report_note(report, "These are different programs, so the imbalance by function is left "

@@ -77,6 +77,11 @@ bool report_require_time(const struct report *report, GError **error)
 void report_costs(struct report *report, struct costs *costs)
 {
     costs_init(costs, &report->selection);
+    report_note_costs(report, costs);
+}
+
+void report_note_costs(struct report *report, const struct costs *costs)
+{
     report_note_overflow(report);
     if (report->selection.has_event)
         report_note_dropped_events(report);

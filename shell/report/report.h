@@ -19,6 +19,8 @@ struct report {
     bool use_colour;
     bool use_markdown;
     json_t *json;
+    /* Its table has columns of its own for instructions, and shows any other metric as an extra. */
+    bool lacks_main_metric;
     /* What the reader must know about the numbers. */
     GPtrArray *notes;
     /* The older one, if two profiles or ranges are compared. */
@@ -76,6 +78,8 @@ void report_note_peaks(struct report *report);
 bool report_require_time(const struct report *report, GError **error);
 /* costs_init for the report's selection, with a note on whatever is not exact. */
 void report_costs(struct report *report, struct costs *costs);
+/* Only the notes. */
+void report_note_costs(struct report *report, const struct costs *costs);
 
 /* A line of text, or a paragraph of Markdown. */
 void report_paragraph(const struct report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);

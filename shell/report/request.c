@@ -17,6 +17,9 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_TYPE] = { "type", "TYPE", "lay the counts over the fields of this type" },
     [OPTION_METRIC] = { "metric", "METRIC", "the kind of cost; instructions by default" },
     [OPTION_DEPS] = { "deps", "FUNCTION", "in dot, its dependences; or with 'events', theirs" },
+    [OPTION_SHOW] = { "show", "METRIC|all|none", "further costs as columns; several with commas" },
+    [OPTION_BY] = { "by", "line|instruction", "how fine the costs are" },
+    [OPTION_SPLIT] = { "split", "marks", "in callgrind, a file for each range between marks" },
 };
 
 static bool parse_count(const char *text, guint *count)
@@ -37,6 +40,10 @@ static bool check_value(enum option option, const char *value, GError **error)
                     value);
     if (option == OPTION_FORMAT && strcmp(value, "text") != 0 && strcmp(value, "json") != 0)
         return fail(error, "format= takes text or json, not '%s'", value);
+    if (option == OPTION_BY && strcmp(value, "line") != 0 && strcmp(value, "instruction") != 0)
+        return fail(error, "by= takes line or instruction, not '%s'", value);
+    if (option == OPTION_SPLIT && strcmp(value, "marks") != 0)
+        return fail(error, "split= takes marks, not '%s'", value);
     return true;
 }
 
@@ -74,14 +81,50 @@ bool request_is_range(const char *word)
     return strstr(word, "..") && !strstr(word, "../") && !strstr(word, "...");
 }
 
-static bool find_column(struct request *request, const char *const *columns, GError **error)
+static bool find_shown(struct request *request, GError **error)
+{
+    const char *list = request->options[OPTION_SHOW];
+    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        request->shows_all |= strcmp(*name, "all") == 0;
+        if (strcmp(*name, "all") == 0 || strcmp(*name, "none") == 0)
+            continue;
+        const struct metric *metric = metric_find(*name, error);
+        if (!metric)
+            return false;
+        metric_list_add(&request->shown, metric);
+    }
+    return true;
+}
+
+/* A metric to sort by becomes the main one, and that of `metric=` stands beside it. */
+static bool find_column(struct request *request, const struct syntax *syntax, GError **error)
 {
     const char *wanted = request->options[OPTION_SORT];
-    for (; wanted && columns[request->column]; request->column++)
-        if (strcmp(wanted, columns[request->column]) == 0)
+    if (!wanted)
+        return true;
+    for (unsigned column = 0; syntax->columns && syntax->columns[column]; column++) {
+        if (strcmp(wanted, syntax->columns[column]) == 0) {
+            request->column = column;
+            request->sorts_by_metric = false;
             return true;
-    g_autofree char *list = wanted ? g_strjoinv(", ", (char **)columns) : NULL;
-    return !wanted || fail(error, "cannot sort by '%s'; the columns are %s", wanted, list);
+        }
+    }
+    bool takes_metric = syntax->options & OPTION_BIT(OPTION_METRIC);
+    const struct metric *metric =
+        metric_find(wanted, takes_metric && !syntax->columns ? error : NULL);
+    if (takes_metric && metric) {
+        if (request->has_metric)
+            metric_list_add(&request->shown, request->metric);
+        request->metric = metric;
+        request->has_metric = request->sorts_by_metric = true;
+        return true;
+    }
+    if (!syntax->columns)
+        return false;
+    g_autofree char *list = g_strjoinv(", ", (char **)syntax->columns);
+    return fail(error, "cannot sort by '%s'; the columns are %s%s", wanted, list,
+                takes_metric ? ", and the metrics that 'help top' lists" : "");
 }
 
 bool request_parse(struct request *request, char *const *words, const struct syntax *syntax,
@@ -105,7 +148,8 @@ bool request_parse(struct request *request, char *const *words, const struct syn
         return fail(error, "usage: %s %s", words[0], usage);
     request->wants_json = g_strcmp0(request->options[OPTION_FORMAT], "json") == 0;
     request->metric = metric_find(request->options[OPTION_METRIC], error);
-    return request->metric && find_column(request, syntax->columns, error);
+    request->has_metric = request->sorts_by_metric = request->options[OPTION_METRIC] != NULL;
+    return request->metric && find_shown(request, error) && find_column(request, syntax, error);
 }
 
 struct filter request_filter(const struct request *request, size_t range)
@@ -120,6 +164,15 @@ guint request_count(const struct request *request, enum option option, guint if_
     if (request->options[option])
         parse_count(request->options[option], &count);
     return count;
+}
+
+bool request_check_metrics(const struct request *request, const struct profile *profile,
+                           GError **error)
+{
+    for (size_t i = 0; i < request->shown.n_items; i++)
+        if (!metric_require(request->shown.items[i], profile, error))
+            return false;
+    return metric_require(request->metric, profile, error);
 }
 
 char *request_path(const struct request *request, const char *name)

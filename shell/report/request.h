@@ -16,6 +16,9 @@ enum option {
     OPTION_TYPE,
     OPTION_METRIC,
     OPTION_DEPS,
+    OPTION_SHOW,
+    OPTION_BY,
+    OPTION_SPLIT,
     N_OPTIONS
 };
 
@@ -34,8 +37,14 @@ struct request {
     size_t n_arguments;
     /* Which of the command's columns to sort by; the first by default. */
     unsigned column;
-    /* Instructions by default. */
+    /* Instructions, unless `has_metric`: that of `sort=`, or else of `metric=`. */
     const struct metric *metric;
+    bool has_metric;
+    /* `sort=` names none of the command's own columns, and there is a metric to go by. */
+    bool sorts_by_metric;
+    /* Those that `show=` names. */
+    struct metric_list shown;
+    bool shows_all;
     bool wants_json;
 };
 
@@ -67,6 +76,10 @@ struct filter request_filter(const struct request *request, size_t range);
 
 /* The value of an option that takes a number or `all`, which gives G_MAXUINT. */
 guint request_count(const struct request *request, enum option option, guint if_absent);
+
+/* Whether the profile has every metric that the request names. */
+bool request_check_metrics(const struct request *request, const struct profile *profile,
+                           GError **error);
 
 /* A file that the user named, from `directory=` or else the current one; for the caller to free. */
 char *request_path(const struct request *request, const char *name);

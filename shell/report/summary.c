@@ -2,6 +2,7 @@
  */
 #include "shell/report/findings.h"
 #include "shell/report/function_table.h"
+#include "shell/report/machine.h"
 
 enum {
     DEFAULT_FUNCTIONS = 5,
@@ -113,17 +114,17 @@ static void show_totals(struct report *report, const struct costs *costs,
 {
     const struct selection *selection = &report->selection;
     show_process(report);
-    uint64_t n_uncollected = executed_in(selection) - costs->total;
+    uint64_t n_uncollected = executed_in(selection) - costs->n_instructions;
     if (n_uncollected && !selection->limits_lanes && !selection->limits_nodes)
         report_note(report, "Another %s instructions ran while collection was off.",
                     text_count(n_uncollected).text);
     if (report->json) {
-        json_object_set_new(report->json, "instructions", json_count(costs->total));
+        extras_show_totals(report, "", costs);
         json_object_set_new(report->json, "calls", json_count(costs->n_calls));
         json_object_set_new(report->json, "heap", heap_parts_json_totals(usage));
         return;
     }
-    report_heading(report, "%s instructions, %s calls", text_count(costs->total).text,
+    report_heading(report, "%s instructions, %s calls", text_count(costs->n_instructions).text,
                    text_count(costs->n_calls).text);
     heap_parts_print_totals(report, usage);
 }
@@ -164,9 +165,10 @@ bool report_summary(struct report *report, GError **error)
     (void)error;
     struct costs costs;
     struct heap_usage usage;
-    report_costs(report, &costs);
+    extras_costs(report, &costs);
     heap_parts_usage(report, &usage);
     show_totals(report, &costs, &usage);
+    machine_summarize(report, costs.n_instructions);
     note_process(report);
     g_autoptr(GArray) owners = heap_usage_owners(&usage, report->profile, OWNER_FRAMES);
     if (report->json) {
@@ -176,8 +178,11 @@ bool report_summary(struct report *report, GError **error)
             function_table_rank(report->profile, &costs, report->request->column);
         if (ranking->len)
             fputc('\n', report->out);
+        if (report->request->has_metric)
+            extras_show_totals(report, "", &costs);
         function_table_print(report, &costs, ranking,
-                             report_limit(report, ranking->len, DEFAULT_FUNCTIONS));
+                             report_limit(report, ranking->len, DEFAULT_FUNCTIONS),
+                             report->request->column);
         print_owners(report, &usage, owners);
     }
     findings_summarize(report, owners);

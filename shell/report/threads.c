@@ -1,7 +1,7 @@
 /* `threads`: what each thread cost. */
 #include "shell/base/pair_map.h"
 #include "shell/query/heap_usage.h"
-#include "shell/report/report.h"
+#include "shell/report/extras.h"
 
 enum {
     DEFAULT_ROWS = 50
@@ -21,6 +21,7 @@ struct thread_row {
     /* The function with the most self cost. */
     uint32_t busiest;
     uint64_t busiest_self;
+    struct extra_amounts extras;
 };
 
 static struct thread_row *row_of(GArray *rows, const struct profile *profile, uint32_t lane)
@@ -69,7 +70,7 @@ static void add_heap(GArray *rows, const struct selection *selection)
 }
 
 /* Indexed by thread number. */
-static GArray *sum_threads(const struct selection *selection)
+static GArray *sum_threads(const struct selection *selection, const struct metric_list *extras)
 {
     const struct profile *profile = selection->profile;
     GArray *rows = g_array_new(FALSE, TRUE, sizeof(struct thread_row));
@@ -77,6 +78,9 @@ static GArray *sum_threads(const struct selection *selection)
         g_array_set_size(rows, MAX(rows->len, profile_lane(profile, lane)->thread + 1));
     add_costs(rows, selection);
     add_heap(rows, selection);
+    g_autofree struct extra_amounts *by_lane = extras_by_lane(selection, extras);
+    for (guint lane = 0; lane < profile->lanes->len; lane++)
+        extra_amounts_add(&row_of(rows, profile, lane)->extras, &by_lane[lane]);
     for (guint i = selection_first_row(selection, ROWS_STACK_DEPTHS);
          i < selection_end_row(selection, ROWS_STACK_DEPTHS); i++) {
         const struct stack_depth_row *depth = profile_stack_depth_row(profile, i);
@@ -101,14 +105,15 @@ static const char *busiest_of(const struct profile *profile, const struct thread
 }
 
 static void print_rows(const struct report *report, const GArray *rows, const GArray *ranking,
-                       guint n_shown)
+                       guint n_shown, const struct metric_list *extras)
 {
     uint64_t total = 0;
     for (guint number = 0; number < rows->len; number++)
         total += g_array_index(rows, struct thread_row, number).n_instructions;
     report_heading(report, "%s instructions", text_count(total).text);
-    struct grid *grid = grid_new("thread|<name|instructions||calls|allocated B|allocations|live "
-                                 "B|max stack B|<most self cost in");
+    struct grid *grid =
+        extras_grid("thread|<name|instructions||calls|allocated B|allocations|live B|max stack B",
+                    extras, "", "<most self cost in");
     for (guint place = 0; place < n_shown; place++) {
         uint32_t number = ranking_index(ranking, place);
         const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
@@ -118,14 +123,15 @@ static void print_rows(const struct report *report, const GArray *rows, const GA
                  text_percent(row->n_instructions, total).text, text_count(row->n_calls).text,
                  text_count(row->allocated_bytes).text, text_count(row->n_allocations).text,
                  text_count(row->live_bytes).text,
-                 row->stack_bytes ? text_count(row->stack_bytes).text : "",
-                 busiest_of(report->profile, row), NULL);
+                 row->stack_bytes ? text_count(row->stack_bytes).text : "", NULL);
+        extras_add_cells(grid, extras, &row->extras, true);
+        grid_add(grid, busiest_of(report->profile, row), NULL);
     }
     grid_finish(grid, report->out, report->use_colour);
 }
 
 static void add_json(struct report *report, const GArray *rows, const GArray *ranking,
-                     guint n_shown)
+                     guint n_shown, const struct metric_list *extras)
 {
     json_t *list = report_json_list(report, "threads");
     for (guint place = 0; place < n_shown; place++) {
@@ -140,13 +146,16 @@ static void add_json(struct report *report, const GArray *rows, const GArray *ra
                             json_count(row->live_bytes), "max_stack_bytes",
                             row->stack_bytes ? json_count(row->stack_bytes) : json_null(),
                             "busiest_function", json_text(busiest_of(report->profile, row))));
+        extras_add_json(json_array_get(list, place), extras, &row->extras);
     }
 }
 
 bool report_threads(struct report *report, GError **error)
 {
     (void)error;
-    g_autoptr(GArray) rows = sum_threads(&report->selection);
+    report->lacks_main_metric = true;
+    struct metric_list extras = extras_choose(report);
+    g_autoptr(GArray) rows = sum_threads(&report->selection, &extras);
     g_autoptr(GArray) ranking = ranking_new();
     for (uint32_t number = 0; number < rows->len; number++) {
         const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
@@ -156,16 +165,17 @@ bool report_threads(struct report *report, GError **error)
                                   row->allocated_bytes,
                                   row->n_allocations,
                                   row->live_bytes };
-        if (row->n_instructions | row->n_calls | row->n_allocations | row->live_bytes)
-            ranking_add(ranking, (struct rank){ .key = (int64_t)keys[report->request->column],
-                                                .index = number });
+        uint64_t key =
+            report->request->sorts_by_metric ? row->extras.of[0] : keys[report->request->column];
+        if (key | row->n_instructions | row->n_calls | row->n_allocations | row->live_bytes)
+            ranking_add(ranking, (struct rank){ .key = (int64_t)key, .index = number });
     }
     ranking_sort(ranking);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
     if (report->json)
-        add_json(report, rows, ranking, n_shown);
+        add_json(report, rows, ranking, n_shown, &extras);
     else
-        print_rows(report, rows, ranking, n_shown);
+        print_rows(report, rows, ranking, n_shown, &extras);
     report_omitted(report, ranking->len, n_shown, "thread");
 
     uint64_t n_pooled =

@@ -6,8 +6,8 @@
 // series     for each period and then the base, for each metric: pairs of the frame's number minus
 //            the last pair's, and its own amount; null where the base lacks the metric
 // peaks      for each period, {bytes, time}
-// lines      for each period: label, place in `files`, line, instructions
-// calls      for each period: label, place in `files`, line, callee, count, inclusive
+// lines      for each period: label, place in `files`, line, an amount of each of `lineMetrics`
+// calls      for each period: label, place in `files`, line, callee, count, the same inclusive
 // sites      {stack, amounts in the order of `series`, maps: for each period, runs of length,
 //            reads and writes}
 // curve      [time, bytes]; occurrences: [place in `events`, start, end]

@@ -67,7 +67,7 @@ export class Functions {
     const hadFocus = detail.contains(document.activeElement);
     this.#showNeighbours(this.#callers, "caller", neighbours(label, true, view), view);
     this.#showNeighbours(this.#callees, "callee", neighbours(label, false, view), view);
-    const source = annotate(label, view.range, (callee) => this.#link(callee, ""));
+    const source = annotate(label, view, (callee) => this.#link(callee, ""));
     refill(detail, this.#callers.container, this.#callees.container, ...source);
     if (hadFocus && !detail.contains(document.activeElement))
       detail.querySelector(":not([hidden]) > table button")?.focus();

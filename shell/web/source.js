@@ -1,14 +1,16 @@
-// A function's source, with the instructions and calls of each line.
-import { data, periodsIn } from "./data.js";
+// A function's source, with the cost and calls of each line.
+import { data, metricNamed, periodsIn } from "./data.js";
 import { element, quiet, styled } from "./dom.js";
 import { count, cssShare, fileName } from "./format.js";
 
 const CONTEXT_LINES = 2;
 // The data has the text of any gap that is this short.
 const MAX_SHOWN_GAP = 8;
+const LINE_ROW = 3 + data.lineMetrics.length;
+const CALL_ROW = 5 + data.lineMetrics.length;
 
 export const labelsWithSource = new Set(
-  data.lines.flatMap((rows) => rows.filter((_, i) => i % 4 === 0)),
+  data.lines.flatMap((rows) => rows.filter((_, i) => i % LINE_ROW === 0)),
 );
 
 function entryIn(map, key, make) {
@@ -17,7 +19,7 @@ function entryIn(map, key, make) {
 }
 
 // By file and line: {self, calls}, with {count, inclusive} by callee.
-function sumLines(label, range) {
+function sumLines(label, range, column) {
   const files = new Map();
   const lineAt = (rows, i) => {
     const lines = entryIn(files, rows[i + 1], () => new Map());
@@ -25,16 +27,16 @@ function sumLines(label, range) {
   };
   for (const period of periodsIn(range)) {
     const [lines, calls] = [data.lines[period], data.calls[period]];
-    for (let i = 0; i < lines.length; i += 4)
-      if (lines[i] === label) lineAt(lines, i).self += lines[i + 3];
-    for (let i = 0; i < calls.length; i += 6) {
+    for (let i = 0; i < lines.length; i += LINE_ROW)
+      if (lines[i] === label) lineAt(lines, i).self += lines[i + 3 + column];
+    for (let i = 0; i < calls.length; i += CALL_ROW) {
       if (calls[i] !== label) continue;
       const call = entryIn(lineAt(calls, i).calls, calls[i + 3], () => ({
         count: 0,
         inclusive: 0,
       }));
       call.count += calls[i + 4];
-      call.inclusive += calls[i + 5];
+      call.inclusive += calls[i + 5 + column];
     }
   }
   return files;
@@ -63,7 +65,7 @@ function sourceRow(className, amount, number, ...content) {
   return element("tr", { className }, ...cells);
 }
 
-function listFile({ path, lines: text }, costs, linkTo) {
+function listFile({ path, lines: text }, costs, metric, linkTo) {
   const most = [...costs.values()].reduce((highest, cost) => Math.max(highest, cost.self), 0);
   const costly = [...costs.keys()].sort((a, b) => a - b);
   const body = element("tbody");
@@ -81,13 +83,16 @@ function listFile({ path, lines: text }, costs, linkTo) {
     "caption",
     { title: path ?? "" },
     path ? fileName(path) : "No line information",
-    quiet(" instructions by line"),
+    quiet(` ${metric.title} by line`),
   );
   return element("table", { className: "source" }, caption, body);
 }
 
-export function annotate(label, range, linkTo) {
-  const files = [...sumLines(label, range)];
-  if (files.length) return files.map(([file, costs]) => listFile(data.files[file], costs, linkTo));
+export function annotate(label, view, linkTo) {
+  const column = Math.max(data.lineMetrics.indexOf(view.metric.name), 0);
+  const metric = metricNamed(data.lineMetrics[column]);
+  const files = [...sumLines(label, view.range, column)];
+  if (files.length)
+    return files.map(([file, costs]) => listFile(data.files[file], costs, metric, linkTo));
   return [element("p", { className: "quiet" }, "The page has no source lines for this function.")];
 }

@@ -97,7 +97,7 @@ static void add_heading(struct page *page)
         const struct metric *metric = page->metrics->pdata[i];
         json_array_append_new(list, json_pack("{ss ss sb sb ss}", "name", metric->name, "title",
                                               metric->title, "isBytes", metric->is_bytes,
-                                              "isOfBlocks", metric->source != SOURCE_COSTS, "span",
+                                              "isOfBlocks", metric_is_of_blocks(metric), "span",
                                               span_names[metric->span]));
     }
 }

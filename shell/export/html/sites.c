@@ -27,11 +27,11 @@ static uint64_t sum_series(struct sites *sites, guint number)
     const struct series *series = page_series(sites->page, number);
     const struct metric *metric = sites->page->metrics->pdata[number % sites->page->metrics->len];
     memset(sites->amounts, 0, (sites->stacks->len + 1) * sizeof *sites->amounts);
-    for (guint i = 0; metric->source != SOURCE_COSTS && i < series->amounts->len; i++) {
+    for (guint i = 0; metric_is_of_blocks(metric) && i < series->amounts->len; i++) {
         const struct node_amount *entry = &g_array_index(series->amounts, struct node_amount, i);
         sites->amounts[MIN(sites->stack_of_node[entry->node], sites->stacks->len)] += entry->amount;
     }
-    return metric->source == SOURCE_COSTS ? 0 : series->total;
+    return metric_is_of_blocks(metric) ? series->total : 0;
 }
 
 /* By the largest share of any series. */
@@ -59,8 +59,8 @@ static size_t add_maps(const struct sites *sites, uint32_t stack, json_t *maps)
     is_chosen[stack] = true;
     size_t n_numbers = 0;
     for (guint period = 0; period < sites->page->periods->len; period++) {
-        struct offset_counts counts =
-            offset_counts_sum(page_period(sites->page, period), &sites->usage, is_chosen, 0);
+        struct offset_counts counts = offset_counts_sum(page_period(sites->page, period),
+                                                        ROWS_ACCESSES, &sites->usage, is_chosen, 0);
         g_array_set_size(counts.bytes, MIN(counts.bytes->len, MAX_MAP_BYTES));
         json_t *runs = page_list(maps, NULL);
         for (guint start = 0; start < counts.bytes->len;

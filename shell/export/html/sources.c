@@ -1,7 +1,7 @@
-/* The page's source lines, with their instructions and calls. */
+/* The page's source lines, with their costs and calls. */
 #include "shell/export/html/page.h"
 
-#include "shell/query/line_costs.h"
+#include "shell/query/code_costs.h"
 #include "shell/report/function_table.h"
 #include "shell/report/listing.h"
 
@@ -18,6 +18,8 @@ struct sources {
     GHashTable *places;
     GPtrArray *texts;
     json_t *files;
+    /* The page's metrics that are costs of code, after instructions. */
+    struct metric_list extras;
 };
 
 /* The costliest of those whose source can be read. */
@@ -80,39 +82,70 @@ static void append_place(struct sources *sources, json_t *list, uint32_t functio
                 include_line(sources, file, MAX(line, 0)), (uint64_t)MAX(line, 0));
 }
 
-static void add_lines(struct sources *sources, const struct selection *period,
-                      const bool *functions, json_t *list)
+static void append_amounts(const struct sources *sources, json_t *list, uint64_t n_instructions,
+                           const struct extra_amounts *extras)
 {
-    g_autofree uint64_t *counts = line_costs_blocks(period);
-    if (!counts) {
-        report_note(sources->page->report,
-                    "This filter gives costs only per function and call, not per line.");
-        return;
+    PAGE_APPEND(list, n_instructions);
+    page_append(list, extras->of, sources->extras.n_items);
+}
+
+static void add_lines_of(struct sources *sources, const struct code_costs *code_costs,
+                         uint32_t function, json_t *list)
+{
+    g_autoptr(GArray) instructions = code_costs_instructions(code_costs, function);
+    g_autoptr(GArray) listing = listing_new();
+    for (guint i = 0; i < instructions->len; i++) {
+        const struct instruction_cost *cost =
+            &g_array_index(instructions, struct instruction_cost, i);
+        struct source_frame frame = source_own_line(code_costs->profile, &cost->code);
+        listing_add_cost(listing, &frame, cost);
     }
-    g_autoptr(GArray) lines =
-        line_costs_sum(period->profile, counts, functions, source_choose_own, NULL);
-    for (guint i = 0; i < lines->len; i++) {
-        const struct line_cost *cost = &g_array_index(lines, struct line_cost, i);
-        append_place(sources, list, cost->function, cost->file, cost->line);
-        PAGE_APPEND(list, cost->self);
+    listing_merge(listing, false);
+    for (guint i = 0; i < listing->len; i++) {
+        const struct listed_line *line = listing_at(listing, i);
+        append_place(sources, list, function, line->file, line->line);
+        append_amounts(sources, list, line->cost.self, &line->cost.extras);
     }
 }
 
-static void add_calls(struct sources *sources, const struct selection *period,
-                      const bool *functions, json_t *list)
+static void add_lines(struct sources *sources, const struct selection *period,
+                      const struct costs *costs, const bool *functions, json_t *list)
 {
-    struct costs costs;
-    costs_init(&costs, period);
-    g_autoptr(GArray) calls = costs_calls(&costs, period->profile, functions);
+    struct code_costs code_costs;
+    if (!code_costs_init(&code_costs, period, costs))
+        report_note(sources->page->report,
+                    "This filter gives costs only per function and call, not per line.");
+    for (uint32_t function = 0; function < period->profile->functions->len; function++)
+        if (functions[function])
+            add_lines_of(sources, &code_costs, function, list);
+    code_costs_clear(&code_costs);
+}
+
+static void add_calls(struct sources *sources, const struct costs *costs, const bool *functions,
+                      json_t *list)
+{
+    g_autoptr(GArray) calls = costs_calls(costs, sources->page->report->profile, functions);
     for (guint i = 0; i < calls->len; i++) {
         const struct call *call = &g_array_index(calls, struct call, i);
         if (!functions[call->caller])
             continue;
         append_place(sources, list, call->caller, call->file, call->line);
-        PAGE_APPEND(list, sources->page->pairing.group_of[NEW][call->callee], call->count,
-                    call->inclusive);
+        PAGE_APPEND(list, sources->page->pairing.group_of[NEW][call->callee], call->count);
+        append_amounts(sources, list, call->inclusive, &call->extras);
     }
-    costs_clear(&costs);
+}
+
+static void choose_metrics(struct sources *sources)
+{
+    json_t *names = page_list(sources->page->data, "lineMetrics");
+    for (guint i = 0; i < sources->page->metrics->len; i++) {
+        const struct metric *metric = sources->page->metrics->pdata[i];
+        if (!metric_is_weighed(metric))
+            continue;
+        json_array_append_new(names, json_string(metric->name));
+        if (metric != &metrics[METRIC_INSTRUCTIONS])
+            metric_list_add(&sources->extras, metric);
+    }
 }
 
 void page_add_sources(struct page *page)
@@ -123,8 +156,13 @@ void page_add_sources(struct page *page)
     struct sources sources = { page, places, texts, page_list(page->data, "files") };
     json_t *lines = page_list(page->data, "lines");
     json_t *calls = page_list(page->data, "calls");
+    choose_metrics(&sources);
     for (guint i = 0; i < page->periods->len; i++) {
-        add_lines(&sources, page_period(page, i), functions, page_list(lines, NULL));
-        add_calls(&sources, page_period(page, i), functions, page_list(calls, NULL));
+        struct costs costs;
+        costs_init_with(&costs, page_period(page, i), &metrics[METRIC_INSTRUCTIONS],
+                        &sources.extras);
+        add_lines(&sources, page_period(page, i), &costs, functions, page_list(lines, NULL));
+        add_calls(&sources, &costs, functions, page_list(calls, NULL));
+        costs_clear(&costs);
     }
 }

@@ -1,0 +1,79 @@
+#include "shell/profile/disassembly.h"
+
+#include "shell/profile/binaries.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    /* Starting objdump again takes longer than letting it read across this much. */
+    MAX_GAP_BYTES = 16 << 10,
+    MAX_INSTRUCTION_BYTES = 16,
+    MAX_RUNS = 100,
+};
+
+static const struct code *code_at(const GArray *codes, guint index)
+{
+    return &g_array_index(codes, struct code, index);
+}
+
+/* For the caller to free. */
+static char *run_objdump(const char *path, uint64_t start, uint64_t end, GError **problem)
+{
+    const char *program = g_getenv("OBJDUMP") ? g_getenv("OBJDUMP") : "objdump";
+    g_autofree char *from = g_strdup_printf("--start-address=0x%" PRIx64, start);
+    g_autofree char *to = g_strdup_printf("--stop-address=0x%" PRIx64, end);
+    const char *words[] = { program, "-dCz", "--no-show-raw-insn", from, to, "--", path, NULL };
+    g_autofree char *listing = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                      NULL, NULL, &listing, NULL, &status, NULL))
+        fail(problem, "%s cannot be run; it is in binutils", program);
+    else if (status)
+        fail(problem, "%s cannot read %s; $OBJDUMP names one for another CPU", program, path);
+    return status ? NULL : g_steal_pointer(&listing);
+}
+
+/* A line of code is `ADDRESS:<tab>TEXT`. */
+static void take_lines(char *listing, const GArray *codes, guint next, guint end, GPtrArray *texts)
+{
+    for (char *line = NULL; next < end && (line = strsep(&listing, "\n"));) {
+        char *rest = NULL;
+        uint64_t address = g_ascii_strtoull(line, &rest, 16);
+        if (!g_str_has_prefix(rest, ":\t"))
+            continue;
+        for (; next < end && code_at(codes, next)->offset <= address; next++)
+            if (code_at(codes, next)->offset == address)
+                texts->pdata[next] = g_strdup(g_strstrip(g_strdelimit(rest + 2, "\t", ' ')));
+    }
+}
+
+static guint end_of_run(const GArray *codes, guint first)
+{
+    guint end = first + 1;
+    while (end < codes->len && code_at(codes, end)->object == code_at(codes, first)->object &&
+           code_at(codes, end)->offset - code_at(codes, end - 1)->offset <= MAX_GAP_BYTES)
+        end++;
+    return end;
+}
+
+GPtrArray *disassembly_of(const struct profile *profile, const GArray *codes, GError **problem)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(texts, (int)codes->len);
+    for (guint first = 0, end = 0, n_runs = 0; first < codes->len; first = end) {
+        end = end_of_run(codes, first);
+        GError **cause = *problem ? NULL : problem;
+        const char *path = binaries_path(profile, code_at(codes, first)->object);
+        g_autofree char *listing = NULL;
+        if (!path)
+            fail(cause, "the code is in no file that is still as it ran");
+        else if (n_runs++ >= MAX_RUNS)
+            fail(cause, "the code is in more than %d places; name fewer functions", MAX_RUNS);
+        else
+            listing = run_objdump(path, code_at(codes, first)->offset,
+                                  code_at(codes, end - 1)->offset + MAX_INSTRUCTION_BYTES, cause);
+        take_lines(listing, codes, first, end, texts);
+    }
+    return texts;
+}

@@ -1,0 +1,71 @@
+/* What a profile holds about the machine: cache misses, branches, jumps and system calls. */
+#pragma once
+
+#include "core/format.h"
+#include "shell/profile/cursor.h"
+
+/* The analyses that record these. */
+enum metered {
+    METERED_CACHE,
+    METERED_BRANCHES,
+    METERED_SYSCALLS,
+    METERED_JUMPS,
+    N_METERED
+};
+
+/* As for --with. */
+extern const char *const metered_names[N_METERED];
+
+struct context_meter_row {
+    uint32_t node;
+    uint32_t lane;
+    enum meter meter;
+    uint64_t amount;
+};
+
+/* An instruction, in a bank. It starts inside the block, or is a stub's block's only one. */
+struct spot {
+    uint32_t bank;
+    uint32_t block;
+    uint32_t offset_bytes;
+};
+
+struct spot_meter_row {
+    struct spot spot;
+    enum meter meter;
+    uint64_t amount;
+};
+
+struct jump_row {
+    struct spot spot;
+    enum jump_kind kind;
+    /* From the jump to its target. */
+    int32_t distance_bytes;
+    uint64_t n_executed;
+    uint64_t n_taken;
+};
+
+struct cache_shape {
+    uint64_t size_bytes;
+    uint64_t n_ways;
+    uint64_t line_bytes;
+};
+
+/* By `enum cache_level`; zeros unless they were simulated. */
+struct caches {
+    struct cache_shape of[N_CACHE_LEVELS];
+};
+
+static inline uint32_t jump_encode_distance(int32_t distance_bytes)
+{
+    uint32_t doubled = (uint32_t)distance_bytes << 1;
+    return distance_bytes < 0 ? ~doubled : doubled;
+}
+
+struct record_reader;
+
+void read_context_meters(struct record_reader *reader, struct cursor *in);
+void read_spot_meters(struct record_reader *reader, struct cursor *in);
+void read_process_meters(struct record_reader *reader, struct cursor *in);
+void read_caches(struct record_reader *reader, struct cursor *in);
+void read_jump(struct record_reader *reader, struct cursor *in);

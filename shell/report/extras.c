@@ -1,0 +1,120 @@
+#include "shell/report/extras.h"
+
+#include "shell/report/metric_parts.h"
+
+static bool is_shown_unasked(const struct report *report, const struct metric *metric)
+{
+    const struct request *request = report->request;
+    if (request->shows_all)
+        return true;
+    if (request->options[OPTION_SHOW])
+        return false;
+    if (metric == &metrics[METRIC_INSTRUCTIONS])
+        return !report->json && !report->lacks_main_metric;
+    return report->json ? metric_is_weighed(metric) : metric->is_headline;
+}
+
+struct metric_list extras_choose(struct report *report)
+{
+    const struct request *request = report->request;
+    struct metric_list wanted = { 0 };
+    if (report->lacks_main_metric && request->has_metric)
+        metric_list_add(&wanted, request->metric);
+    for (size_t i = 0; i < request->shown.n_items; i++)
+        metric_list_add(&wanted, request->shown.items[i]);
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (is_shown_unasked(report, metric) && metric_is_recorded(metric, report->profile))
+            metric_list_add(&wanted, metric);
+
+    struct metric_list extras = { 0 };
+    for (size_t i = 0; i < wanted.n_items; i++) {
+        if (wanted.items[i] != request->metric || report->json || report->lacks_main_metric)
+            metric_list_add(&extras, wanted.items[i]);
+        if (wanted.items[i]->source != SOURCE_COSTS)
+            metric_parts_note(report, wanted.items[i]);
+    }
+    return extras;
+}
+
+void extras_costs(struct report *report, struct costs *costs)
+{
+    struct metric_list extras = extras_choose(report);
+    costs_init_with(costs, &report->selection, report->request->metric, &extras);
+    report_note_costs(report, costs);
+    if (costs->metric->source != SOURCE_COSTS)
+        metric_parts_note(report, costs->metric);
+}
+
+struct grid *extras_grid(const char *before, const struct metric_list *extras, const char *prefix,
+                         const char *after)
+{
+    g_autoptr(GString) headings = g_string_new(before);
+    for (size_t i = 0; i < extras->n_items; i++)
+        g_string_append_printf(headings, "|%s%s", prefix, extras->items[i]->key);
+    g_string_append_printf(headings, "|%s", after);
+    return grid_new(headings->str);
+}
+
+void extras_add_cells(struct grid *grid, const struct metric_list *extras,
+                      const struct extra_amounts *amounts, bool shows_zeros)
+{
+    for (size_t i = 0; i < extras->n_items; i++)
+        grid_add(grid,
+                 amounts && (amounts->of[i] || shows_zeros) ? text_count(amounts->of[i]).text : "",
+                 NULL);
+}
+
+void extras_add_json(json_t *row, const struct metric_list *extras,
+                     const struct extra_amounts *amounts)
+{
+    if (!extras->n_items)
+        return;
+    json_t *costs = json_object();
+    for (size_t i = 0; i < extras->n_items; i++)
+        json_object_set_new(costs, extras->items[i]->key, json_count(amounts->of[i]));
+    json_object_set_new(row, "costs", costs);
+}
+
+void extras_add_json_pairs(json_t *row, const struct metric_list *extras,
+                           const struct extra_amounts *self, const struct extra_amounts *inclusive)
+{
+    if (!extras->n_items)
+        return;
+    json_t *costs = json_object();
+    for (size_t i = 0; i < extras->n_items; i++)
+        json_object_set_new(costs, extras->items[i]->key,
+                            json_pack("{so so}", "self", json_count(self->of[i]), "inclusive",
+                                      json_count(inclusive->of[i])));
+    json_object_set_new(row, "costs", costs);
+}
+
+void extras_show_totals(struct report *report, const char *lead, const struct costs *costs)
+{
+    if (!report->json) {
+        report_heading(report, "%s%s %s", lead, text_count(costs->total).text,
+                       costs->metric->title);
+        return;
+    }
+    json_object_update_new(
+        report->json, json_pack("{so ss so}", "instructions", json_count(costs->n_instructions),
+                                "metric", costs->metric->name, "total", json_count(costs->total)));
+    struct extra_amounts totals;
+    for (size_t i = 0; i < costs->extra_metrics.n_items; i++)
+        totals.of[i] = costs->extras[i].total;
+    extras_add_json(report->json, &costs->extra_metrics, &totals);
+}
+
+struct extra_amounts *extras_by_lane(const struct selection *selection,
+                                     const struct metric_list *extras)
+{
+    guint n_lanes = selection->profile->lanes->len;
+    struct extra_amounts *by_lane = g_new0(struct extra_amounts, n_lanes + 1);
+    for (size_t i = 0; i < extras->n_items; i++) {
+        struct amounts amounts;
+        amounts_init(&amounts, extras->items[i], selection);
+        for (guint lane = 0; lane < n_lanes; lane++)
+            by_lane[lane].of[i] = amounts.by_lane[lane];
+        amounts_clear(&amounts);
+    }
+    return by_lane;
+}

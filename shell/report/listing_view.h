@@ -1,0 +1,14 @@
+/* Prints a merged listing, or adds it to the JSON. */
+#pragma once
+
+#include "shell/report/listing.h"
+
+struct listing_view {
+    struct report *report;
+    const struct costs *costs;
+    /* False where the code has no self costs. */
+    bool with_self;
+    bool by_instruction;
+};
+
+void listing_view_show(const struct listing_view *view, const GArray *listing);

@@ -1,0 +1,123 @@
+#include "shell/report/machine.h"
+
+#include <string.h>
+
+const char *const machine_cache_names[N_CACHE_LEVELS] = { "I1", "D1", "LL" };
+
+void machine_note(struct report *report, enum metered analysis)
+{
+    static const char *const subjects[N_METERED] = { "The caches were simulated",
+                                                     "Branches were simulated",
+                                                     "System calls were counted",
+                                                     "Jumps were counted" };
+    const struct moment *from = profile_moment(report->profile, report->selection.from);
+    const struct moment *to = profile_moment(report->profile, report->selection.to);
+    uint64_t n_covered = to->n_metered[analysis] - from->n_metered[analysis];
+    if (n_covered != to->clock - from->clock)
+        report_note(report, "%s during %s of these %s instructions.", subjects[analysis],
+                    text_count(n_covered).text, text_count(to->clock - from->clock).text);
+    uint64_t n_cut = selection_tally(&report->selection, TALLY_CUT_BLOCKS);
+    if (n_cut && analysis == METERED_CACHE)
+        report_note(report,
+                    "The program faulted %s time%s. The last few accesses before a fault are not "
+                    "simulated.",
+                    text_count(n_cut).text, text_plural(n_cut));
+}
+
+void machine_note_difference(struct report *report, const struct profile *other)
+{
+    const struct profile *profile = report->profile;
+    if (!profile_has_meters(profile, METERED_CACHE) || !profile_has_meters(other, METERED_CACHE))
+        return;
+    if (memcmp(&profile->caches, &other->caches, sizeof other->caches) != 0)
+        report_note(report, "The two runs simulated different caches, so their misses do not "
+                            "compare; --I1, --D1 and --LL fix the geometry.");
+    if (profile_has_meters(profile, METERED_BRANCHES) !=
+        profile_has_meters(other, METERED_BRANCHES))
+        report_note(report, "Only one run's cycles include mispredicted branches.");
+}
+
+static void add_caches_json(struct report *report)
+{
+    json_t *caches = json_object();
+    for (enum cache_level level = 0; level < N_CACHE_LEVELS; level++) {
+        const struct cache_shape *shape = &report->profile->caches.of[level];
+        json_object_set_new(caches, machine_cache_names[level],
+                            json_pack("{so so so}", "size_bytes", json_count(shape->size_bytes),
+                                      "ways", json_count(shape->n_ways), "line_bytes",
+                                      json_count(shape->line_bytes)));
+    }
+    json_object_set_new(report->json, "caches", caches);
+}
+
+static void print_shapes(const struct report *report)
+{
+    for (enum cache_level level = 0; level < N_CACHE_LEVELS; level++) {
+        const struct cache_shape *shape = &report->profile->caches.of[level];
+        fprintf(report->out, "%s %s %s, %s-way, %s B lines",
+                level ? ";" : "Caches:", machine_cache_names[level],
+                text_rounded_bytes(shape->size_bytes).text, text_count(shape->n_ways).text,
+                text_count(shape->line_bytes).text);
+    }
+    fputc('\n', report->out);
+}
+
+static void add_accesses(struct grid *grid, const char *label, uint64_t n_accesses,
+                         const uint64_t *misses)
+{
+    grid_add(grid, label, text_count(n_accesses).text, text_count(misses[0]).text,
+             text_percent(misses[0], n_accesses).text, text_count(misses[1]).text,
+             text_percent(misses[1], n_accesses).text, NULL);
+}
+
+static void print_caches(const struct report *report, uint64_t n_instructions,
+                         const uint64_t *meters)
+{
+    print_shapes(report);
+    struct grid *grid = grid_new("<|accesses|L1 misses||LL misses|");
+    add_accesses(grid, "instructions", n_instructions, &meters[METER_FETCH_MISSES]);
+    add_accesses(grid, "data reads", meters[METER_READS], &meters[METER_READ_MISSES]);
+    add_accesses(grid, "data writes", meters[METER_WRITES], &meters[METER_WRITE_MISSES]);
+    grid_finish(grid, report->out, report->use_colour);
+}
+
+static void print_branches(const struct report *report, const char *kind, const uint64_t *counts)
+{
+    text_line(report->out, "%s %s branches, %s mispredicted (%s)", text_count(counts[0]).text, kind,
+              text_count(counts[1]).text,
+              g_strchug(text_percent(counts[1], MAX(counts[0], 1)).text));
+}
+
+void machine_summarize(struct report *report, uint64_t n_instructions)
+{
+    const struct profile *profile = report->profile;
+    bool has_caches = profile_has_meters(profile, METERED_CACHE);
+    bool has_branches = profile_has_meters(profile, METERED_BRANCHES);
+    bool has_syscalls = profile_has_meters(profile, METERED_SYSCALLS);
+    for (enum metered analysis = 0; analysis < N_METERED; analysis++)
+        if (profile_has_meters(profile, analysis))
+            machine_note(report, analysis);
+    if (report->json && has_caches)
+        add_caches_json(report);
+    if (report->json || !(has_caches || has_branches || has_syscalls))
+        return;
+
+    uint64_t meters[N_METERS];
+    metrics_sum_meters(&report->selection, meters);
+    fputc('\n', report->out);
+    if (has_caches)
+        print_caches(report, n_instructions, meters);
+    if (has_branches) {
+        print_branches(report, "conditional", &meters[METER_CONDITIONAL]);
+        print_branches(report, "indirect", &meters[METER_INDIRECT]);
+    }
+    if (has_caches)
+        text_line(
+            report->out, "%s cycles, estimated as instructions + 10 L1m + 100 LLm%s",
+            text_count(metric_weigh(metric_find("cycles", NULL), n_instructions, meters)).text,
+            has_branches ? " + 10 Bm" : "");
+    if (has_syscalls)
+        text_line(report->out, "%s system call%s took %.3f s",
+                  text_count(meters[METER_SYSCALLS]).text, text_plural(meters[METER_SYSCALLS]),
+                  (double)meters[METER_SYSCALL_NS] / 1e9);
+}
