@@ -5,7 +5,7 @@
 #include "core/valgrind/api.h"
 
 enum {
-    MAX_ANALYSES = 19
+    MAX_ANALYSES = 23
 };
 
 struct function;
@@ -23,6 +23,10 @@ struct tool_option {
     const char *help;
     /* NULL if the value was taken; else what was expected. The value lives forever. */
     const char *(*set)(const char *value);
+    /* With no `set`, it is another tool's: the one value that describes us, if any, and what to do
+     * for the others. */
+    const char *fixed_value;
+    const char *instead;
 };
 
 struct analysis {

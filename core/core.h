@@ -6,7 +6,7 @@
 struct core_doors {
     /* A line from gdb or vgdb, with all counts settled. False if it is Valgrind's to answer. */
     bool (*monitor_command)(char *line);
-    /* The first process has ended, and its profile is complete. */
+    /* A process has ended, and its profile is complete. */
     void (*ended)(void);
 };
 

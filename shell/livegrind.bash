@@ -28,7 +28,7 @@ _livegrind_command() {
 # FIRST LAST: the long options in that part of the help.
 _livegrind_options() {
     _livegrind_offer < <("$program" --help | sed -n "/$1/,/$2/s/^ \{2\}\([^ ]\+\( [^ ]\+\)*\).*/\1/p" |
-        grep -o -- '--[a-z-]*=' | sort -u)
+        grep -o -- '--[A-Za-z0-9-]*=' | sort -u)
 }
 
 _livegrind_launch() {

@@ -12,13 +12,31 @@
 #include "tools/jumps/jumps.h"
 #include "tools/leaks/leaks.h"
 #include "tools/machine/machine.h"
+#include "tools/peers/peer_files.h"
+#include "tools/peers/peer_options.h"
+#include "tools/peers/triggers.h"
 #include "tools/stacks/stack_depth.h"
 #include "tools/stops/stops.h"
 #include "tools/syscalls/syscalls.h"
 
 const struct analysis *const analyses[] = {
-    &gates_analysis,    &events_analysis,      &requests_analysis, &heap_analysis,
-    &mappings_analysis, &pools_analysis,       &accesses_analysis, &leaks_analysis,
-    &deps_analysis,     &branches_analysis,    &cache_analysis,    &jumps_analysis,
-    &syscalls_analysis, &stack_depth_analysis, &stops_analysis,    NULL,
+    &triggers_analysis,
+    &gates_analysis,
+    &events_analysis,
+    &requests_analysis,
+    &heap_analysis,
+    &mappings_analysis,
+    &pools_analysis,
+    &accesses_analysis,
+    &leaks_analysis,
+    &deps_analysis,
+    &branches_analysis,
+    &cache_analysis,
+    &jumps_analysis,
+    &syscalls_analysis,
+    &stack_depth_analysis,
+    &stops_analysis,
+    &peer_files_analysis,
+    &peer_options_analysis,
+    NULL,
 };

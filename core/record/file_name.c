@@ -19,7 +19,7 @@ static void append(char *path, const char *text, size_t size_bytes)
 
 /* Valgrind's own expansion exits on an unset variable, which would kill a child that has cleared
  * its environment. This one goes on, and returns what was wrong. */
-static const char *expand(const char *pattern, char path[MAX_PATH_BYTES])
+const char *file_name_expand(const char *pattern, char path[MAX_PATH_BYTES])
 {
     const char *problem = NULL;
     path[0] = '\0';
@@ -50,7 +50,7 @@ static const char *expand(const char *pattern, char path[MAX_PATH_BYTES])
 const char *file_name_resolve(const char *pattern, char resolved[MAX_PATH_BYTES])
 {
     char path[MAX_PATH_BYTES];
-    const char *problem = *pattern ? expand(pattern, path) : "a file name";
+    const char *problem = *pattern ? file_name_expand(pattern, path) : "a file name";
     if (problem)
         return problem;
     resolved[0] = '\0';
@@ -121,7 +121,7 @@ static int remove_old(const char *path)
 
 int file_name_create(const char *pattern, uint64_t run, bool is_first, char path[MAX_PATH_BYTES])
 {
-    expand(pattern, path);
+    file_name_expand(pattern, path);
     if (VG_(strcmp)(path, "/dev/null") == 0)
         return create_nameless();
 

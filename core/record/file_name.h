@@ -6,6 +6,9 @@
 /* NULL, or what is wrong with `pattern`. Else `resolved` is the pattern from the root directory. */
 const char *file_name_resolve(const char *pattern, char resolved[MAX_PATH_BYTES]);
 
+/* The path for the running process. Returns NULL, or what was wrong and is left out. */
+const char *file_name_expand(const char *pattern, char path[MAX_PATH_BYTES]);
+
 /* Returns the descriptor of a new, empty file, or minus an errno; fills in `path` either way.
  * It replaces the file of another run, and follows no link at the last component. */
 int file_name_create(const char *pattern, uint64_t run, bool is_first, char path[MAX_PATH_BYTES]);

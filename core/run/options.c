@@ -95,13 +95,29 @@ void options_refuse(const char *name, const char *value, const char *expected)
     VG_(exit)(EXIT_USAGE);
 }
 
+static void refuse_unless_fixed(const struct tool_option *option, const char *word,
+                                const char *rest)
+{
+    if (option->fixed_value && *rest == '=' && VG_(strcmp)(rest + 1, option->fixed_value) == 0)
+        return;
+    system_warn("--%s is not supported; %s", word, option->instead);
+    VG_(exit)(EXIT_USAGE);
+}
+
 static bool take_from(const struct tool_option *table, const char *word)
 {
     for (const struct tool_option *option = table; option->name; option++) {
         size_t length = VG_(strlen)(option->name);
         const char *rest = word + length;
-        if (VG_(strncmp)(word, option->name, length) != 0 || (*rest && *rest != '='))
+        if (VG_(strncmp)(word, option->name, length) != 0)
             continue;
+        /* Callgrind has --separate-callers10=FUNCTION. */
+        if (*rest && *rest != '=' && (option->set || !VG_(isdigit)(*rest)))
+            continue;
+        if (!option->set) {
+            refuse_unless_fixed(option, word, rest);
+            return true;
+        }
         const char *expected = *rest ? option->set(rest + 1) : "a value after the equals sign";
         if (expected)
             options_refuse(option->name, *rest ? rest + 1 : "", expected);

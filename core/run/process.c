@@ -93,7 +93,7 @@ void process_tell_of_ending(void)
 static void end_image(enum process_end end, const char *detail)
 {
     recorder_seal_end(end, process.exit_status, detail);
-    if (VG_(getpid)() == options.first_pid && recorder_fd() >= 0 && end != END_EXEC)
+    if (recorder_fd() >= 0 && end != END_EXEC)
         process.ended();
 }
 

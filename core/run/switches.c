@@ -1,5 +1,6 @@
 #include "core/run/switches.h"
 
+#include "core/run/options.h"
 #include "core/run/running.h"
 
 bool switched_on[MAX_ANALYSES];
@@ -28,6 +29,11 @@ const char *switches_list(void)
     FOR_EACH_ANALYSIS (each, set_enabled)
         end += VG_(sprintf)(end, " %s", (*each)->name);
     return list;
+}
+
+const char *switches_choose(const char *name, const char *value)
+{
+    return options_parse_switch(value, &switched_on[switches_find(name, VG_(strlen)(name))]);
 }
 
 void switches_start(void)

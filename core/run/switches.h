@@ -15,6 +15,8 @@ int switches_find(const char *name, size_t length);
 /* Those that can be switched, for a message. */
 const char *switches_list(void);
 
+/* For an option that stands for one analysis, as a `struct tool_option` takes its value. */
+const char *switches_choose(const char *name, const char *value);
 /* Tells the analyses what the options have set. */
 void switches_start(void);
 /* From a monitor command or a client request. */

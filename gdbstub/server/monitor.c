@@ -6,6 +6,7 @@
 #include "gdbstub/server/client_controls.h"
 #include "gdbstub/server/reply.h"
 #include "gdbstub/server/reporter.h"
+#include "tools/peers/peer_files.h"
 
 static bool list_controls(void)
 {
@@ -84,12 +85,31 @@ bool monitor_command(char *line)
     return true;
 }
 
+static bool is_talkative(void)
+{
+    return options.wants_summary && VG_(getpid)() == options.first_pid;
+}
+
+static UInt print_nothing(const HChar *format, ...)
+{
+    (void)format;
+    return 0;
+}
+
+static void export(const char *line)
+{
+    enum reporter_result result = reporter_run(line, is_talkative() ? VG_(printf) : print_nothing);
+    if (result != REPORTER_SUCCEEDED)
+        system_warn("cannot export; run: livegrind report '%s' %s", recorder_path(), line);
+}
+
 void monitor_summarize(void)
 {
-    if (!options.wants_summary)
-        return;
-    if (reporter_run("summary", VG_(printf)) != REPORTER_UNAVAILABLE)
+    if (is_talkative() && reporter_run("summary", VG_(printf)) != REPORTER_UNAVAILABLE)
         VG_(printf)("\n");
+    peer_files_export(export);
+    if (!is_talkative())
+        return;
     if (VG_(strcmp)(recorder_path(), "/dev/null") != 0)
         system_warn("for more, run: livegrind open '%s'", recorder_path());
 }

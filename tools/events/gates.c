@@ -60,9 +60,9 @@ const char *gates_describe(void)
     return gates.n_only ? "on inside the --only functions" : "on";
 }
 
-void gates_toggle_running_thread(void)
+void gates_toggle_thread(ThreadId tid)
 {
-    gates.threads[running.thread->tid].is_toggled ^= true;
+    gates.threads[tid].is_toggled ^= true;
     running_choose_lane();
 }
 
@@ -127,7 +127,7 @@ static const char *set_collect(const char *value)
     return expected;
 }
 
-static const char *set_collect_at_start(const char *value)
+const char *gates_collect_at_start(const char *value)
 {
     return options_parse_switch(value, &gates.is_on);
 }
@@ -150,7 +150,7 @@ const struct analysis gates_analysis = {
             { "only", "FUNCTION", "collect only while it runs, and in threads that it starts",
               set_only },
             { "collect-atstart", "yes|no", "as in Callgrind, for callgrind.h",
-              set_collect_at_start },
+              gates_collect_at_start },
             { "instr-atstart", "yes|no", "as in Callgrind, for callgrind.h",
               set_instrumented_at_start },
             { 0 },

@@ -11,5 +11,7 @@ void gates_set_collection(bool is_on);
 /* "on" or "off", with any condition. */
 const char *gates_describe(void);
 
-void gates_toggle_running_thread(void);
+/* As a `struct tool_option` takes its value. */
+const char *gates_collect_at_start(const char *value);
+void gates_toggle_thread(ThreadId tid);
 void gates_set_instrumentation(bool is_on);

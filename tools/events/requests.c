@@ -2,6 +2,7 @@
 
 #include "core/record/marks.h"
 #include "core/record/tally.h"
+#include "core/run/running.h"
 #include "core/valgrind/system.h"
 #include "tools/events/event_log.h"
 #include "tools/events/events.h"
@@ -47,7 +48,7 @@ static bool client_request(const UWord *arguments, UWord *result)
         mark("zero");
         break;
     case VG_USERREQ__TOGGLE_COLLECT:
-        gates_toggle_running_thread();
+        gates_toggle_thread(running.thread->tid);
         break;
     case VG_USERREQ__START_INSTRUMENTATION:
     case VG_USERREQ__STOP_INSTRUMENTATION:
