@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable
 
+import agreement
 import latency
 import length
 import scale
@@ -16,17 +17,25 @@ from usage import Usage, measure
 
 LIVEGRIND = os.environ["LIVEGRIND"]
 VALGRIND = os.environ["VALGRIND"]
+CALLGRIND = [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"]
 
 TOOLS = {
     "none": [VALGRIND, "-q", "--tool=none"],
     "livegrind": [LIVEGRIND, "run", "-o", "out", "--"],
-    "callgrind": [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"],
+    "callgrind": CALLGRIND,
     "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
     "accesses": [LIVEGRIND, "run", "-o", "out", "--with=accesses", "--"],
     "dhat": [VALGRIND, "-q", "--tool=dhat", "--dhat-out-file=out"],
+    "cache": [LIVEGRIND, "run", "-o", "out", *agreement.SIMULATION, "--"],
+    "callgrind+": [*CALLGRIND, *agreement.SIMULATION],
     "deps": [LIVEGRIND, "run", "-o", "out", "--with=deps", "--"],
 }
-EXTRAS = {"latency": latency.report, "scale": scale.report, "length": length.report}
+EXTRAS = {
+    "latency": latency.report,
+    "scale": scale.report,
+    "length": length.report,
+    "agreement": agreement.report,
+}
 
 Results = dict[str, dict[str, Usage]]
 
@@ -57,7 +66,7 @@ def print_table(title: str, results: Results, unit: str, figure: Callable[[Usage
     tools = list(next(iter(results.values())))
     pairs = [(tool, "none") for tool in tools[1:]]
     if unit == "s":
-        peers = [("callgrind", "livegrind"), ("dhat", "accesses")]
+        peers = [("callgrind", "livegrind"), ("dhat", "accesses"), ("callgrind+", "cache")]
         pairs += [pair for pair in peers if set(pair) <= set(tools)]
     for tool, base in pairs:
         ratios = [figure(by_tool[tool]) / figure(by_tool[base]) for by_tool in results.values()]

@@ -36,7 +36,12 @@ static struct encoder small_profile(void)
     ADD_RECORD(&out, RECORD_COSTS, "\2\0\4\1\3\0\6\2\4\0\7\1");
     ADD_RECORD(&out, RECORD_BLOCK_COUNTS, "\1\0\5");
     ADD_RECORD(&out, RECORD_HEAP_PEAK, "\11\1\3\27\27");
-    ADD_RECORD(&out, RECORD_COVERAGE, "\10accesses\21");
+    ADD_RECORD(&out, RECORD_COVERAGE, "\10accesses\21\5cache\21\5jumps\21");
+    ADD_RECORD(&out, RECORD_CACHES, "\100\2\20\100\2\20\100\4\20");
+    ADD_RECORD(&out, RECORD_CONTEXT_METERS, "\2\0\201\2\5\3\3\0\1\4");
+    ADD_RECORD(&out, RECORD_SPOT_METERS, "\1\0\2\201\2\11\3");
+    ADD_RECORD(&out, RECORD_MISSES, "\4\0\0\1\1\0\0\0\3\1\1\0\0");
+    ADD_RECORD(&out, RECORD_JUMPS, "\1\0\11\3\5\4");
     ADD_RECORD(&out, RECORD_SITE_FIGURES, "\4\0\5\1\4\0\104\1");
     ADD_RECORD(&out, RECORD_ACCESS_LIMIT, "\20");
     ADD_RECORD(&out, RECORD_ACCESSES, "\4\0\0\1\4\0\0\0\3\4\1\0\0");
@@ -82,6 +87,9 @@ UNIT_TEST(a_profile_written_from_the_format_document_reads_right)
     assert_non_null(strstr(top, "\"calls\":3,\"self\":10,\"inclusive\":17"));
     g_autofree char *heap = run_command(profile, "heap at=peak");
     assert_non_null(strstr(heap, "9 B in 1 block at the peak"));
+    g_autofree char *code = run_command(profile, "annotate f by=instruction metric=Dr format=json");
+    assert_non_null(strstr(code, "\"self\":9,\"text\":null"));
+    assert_non_null(strstr(code, "\"address\":\"0x12\",\"target\":\"0x10\""));
     profile_free(profile);
     binaries_free(binaries);
 }
@@ -103,6 +111,8 @@ UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
         "tree",
         "calls f",
         "annotate f",
+        "annotate f by=instruction show=all",
+        "tree sort=cycles",
         "threads",
         "heap",
         "heap a.. under=f",

@@ -33,11 +33,22 @@ static struct {
     Int pid;
 } triggers;
 
+/* To Callgrind, a C++ function's name has its arguments. */
+static bool matches(const struct function *function, const char *glob)
+{
+    if (function_name_matches(function, glob))
+        return true;
+    const char *signature = NULL;
+    if (function->names[0] && VG_(strchr)(glob, '('))
+        VG_(demangle)(True, False, function->names[0], &signature);
+    return signature && VG_(string_match)(glob, signature);
+}
+
 static uint8_t role_of(const struct function *function)
 {
     uint8_t actions = 0;
     for (size_t i = 0; i < triggers.n_triggers; i++)
-        if (function_name_matches(function, triggers.all[i].glob))
+        if (matches(function, triggers.all[i].glob))
             actions |= (uint8_t)triggers.all[i].action;
     return actions;
 }
