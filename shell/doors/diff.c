@@ -137,7 +137,7 @@ static int compare(const struct diff_arguments *parsed, struct report *report, G
     g_autoptr(GPtrArray) warnings = g_ptr_array_new();
     const struct profile *profiles[] = { report->base->profile, report->profile };
     for (enum side side = OLD; side < N_SIDES; side++) {
-        if (!metric_require(report->request->metric, profiles[side], error))
+        if (!request_check_metrics(report->request, profiles[side], error))
             return STATUS_FAILED;
         if (profiles[side]->damage) {
             complain("warning: %s", profiles[side]->damage);

@@ -4,6 +4,7 @@
 #include "shell/export/export.h"
 #include "shell/query/heap_usage.h"
 #include "shell/query/occurrences.h"
+#include "shell/report/extras.h"
 
 enum {
     MARKS_TRACK = 1,
@@ -40,7 +41,17 @@ static void write_name(struct writer *writer, const char *kind, guint track, con
                 json_pack("{s{so}}", "args", "name", json_text(name)));
 }
 
-static void write_marks(struct writer *writer, const struct selection *selection)
+/* A counter holds its range's amount for as long as that lasts. */
+static void write_counters(struct writer *writer, const struct metric_list *extras,
+                           struct extra_amounts amounts, uint64_t clock)
+{
+    for (size_t i = 0; i < extras->n_items; i++)
+        write_entry(writer, "C", MARKS_TRACK, clock, json_string(extras->items[i]->title),
+                    json_pack("{s{so}}", "args", "in range", json_count(amounts.of[i])));
+}
+
+static void write_marks(struct writer *writer, const struct selection *selection,
+                        const struct metric_list *extras)
 {
     const struct profile *profile = selection->profile;
     write_name(writer, "thread_name", MARKS_TRACK, "marks");
@@ -54,11 +65,14 @@ static void write_marks(struct writer *writer, const struct selection *selection
                                              selection_moment_name(profile, to), NULL);
         write_entry(writer, "X", MARKS_TRACK, start, json_text(range),
                     json_pack("{ss so}", "cat", "range", "dur", json_count(end->clock - start)));
+        write_counters(writer, extras, extras_between(selection, from, to, extras), start);
         if (end->mark)
             write_entry(writer, "i", MARKS_TRACK, end->clock, json_text(end->mark),
                         json_pack("{ss ss}", "cat", "mark", "s", "p"));
         from = to;
     }
+    write_counters(writer, extras, (struct extra_amounts){ 0 },
+                   profile_moment(profile, selection->to)->clock);
 }
 
 static void name_track(struct writer *writer, guint track, uint32_t thread, bool is_extra)
@@ -130,7 +144,11 @@ void export_trace(struct report *report, FILE *out)
     g_autofree char *title = g_strconcat(command, " (1 us = 1 instruction)", NULL);
     fputs("{\"traceEvents\":[\n", out);
     write_name(&writer, "process_name", MARKS_TRACK, title);
-    write_marks(&writer, &report->selection);
+    struct report as_text = *report;
+    as_text.json = NULL;
+    as_text.lacks_main_metric = true;
+    struct metric_list extras = extras_choose(&as_text);
+    write_marks(&writer, &report->selection, &extras);
     write_events(&writer, &report->selection);
     write_heap(&writer, &report->selection);
     fputs("\n]}\n", out);

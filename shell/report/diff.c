@@ -145,30 +145,79 @@ static json_t *function_json(const struct report *report, const struct pairing *
     return row;
 }
 
+/* The metrics of `show=`, and their changes. */
+struct further {
+    struct metric_list metrics;
+    struct changes changes[MAX_METRICS];
+};
+
+static void further_init(struct further *further, const struct report *report,
+                         const struct comparison *comparison)
+{
+    further->metrics = report->request->shown;
+    for (const struct metric *metric = metrics; report->request->shows_all && metric->name;
+         metric++)
+        if (metric_is_recorded(metric, report->profile) &&
+            metric_is_recorded(metric, report->base->profile))
+            metric_list_add(&further->metrics, metric);
+    for (size_t i = 0; i < further->metrics.n_items; i++)
+        changes_init(&further->changes[i], comparison, further->metrics.items[i]);
+}
+
+static void further_clear(struct further *further)
+{
+    for (size_t i = 0; i < further->metrics.n_items; i++)
+        changes_clear(&further->changes[i]);
+}
+
+static json_t *with_further(json_t *row, const struct further *further, uint32_t group)
+{
+    json_t *costs = further->metrics.n_items ? json_object() : NULL;
+    for (size_t i = 0; i < further->metrics.n_items; i++)
+        json_object_set_new(costs, further->metrics.items[i]->key,
+                            json_pack("{so so}", "self", diff_json(further->changes[i].self[group]),
+                                      "inclusive",
+                                      diff_json(further->changes[i].inclusive[group])));
+    if (costs)
+        json_object_set_new(row, "costs", costs);
+    return row;
+}
+
 static void show_functions(struct report *report, const struct pairing *pairing,
-                           struct change *const columns[N_DIFF_COLUMNS])
+                           struct change *const columns[N_DIFF_COLUMNS],
+                           const struct further *further)
 {
     unsigned column = report->request->column;
     unsigned other = column == COLUMN_INCLUSIVE ? COLUMN_SELF : COLUMN_INCLUSIVE;
     unsigned third = column == COLUMN_CALLS ? COLUMN_SELF : COLUMN_CALLS;
     g_autofree char *headings =
-        g_strdup_printf("old %s|new %s|change||%s|%s|<function", diff_columns[column],
-                        diff_columns[column], diff_columns[other], diff_columns[third]);
+        g_strdup_printf("old %s|new %s|change||%s|%s", diff_columns[column], diff_columns[column],
+                        diff_columns[other], diff_columns[third]);
     g_autoptr(GArray) ranking = rank_functions(report, pairing, columns);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_ROWS);
     json_t *list = report->json ? report_json_list(report, "functions") : NULL;
-    struct grid *grid = list || !n_shown ? NULL : grid_new(headings);
+    struct grid *grid = list || !n_shown
+                            ? NULL
+                            : extras_grid(headings, &further->metrics,
+                                          column == COLUMN_INCLUSIVE ? "incl. " : "", "<function");
     for (guint place = 0; place < n_shown; place++) {
         uint32_t group = ranking_index(ranking, place);
         note_group(report, pairing, group);
         if (list) {
-            json_array_append_new(list, function_json(report, pairing, group, columns));
+            json_array_append_new(
+                list, with_further(function_json(report, pairing, group, columns), further, group));
             continue;
         }
         diff_add_cells(grid, columns[column][group]);
         grid_add(grid, text_change(change_growth(columns[other][group])).text,
-                 text_change(change_growth(columns[third][group])).text,
-                 pairing_name(pairing, group), NULL);
+                 text_change(change_growth(columns[third][group])).text, NULL);
+        for (size_t i = 0; i < further->metrics.n_items; i++) {
+            const struct changes *changes = &further->changes[i];
+            const struct change *of =
+                column == COLUMN_INCLUSIVE ? changes->inclusive : changes->self;
+            grid_add(grid, text_change(change_growth(of[group])).text, NULL);
+        }
+        grid_add(grid, pairing_name(pairing, group), NULL);
     }
     if (grid)
         diff_finish_grid(report, grid);
@@ -185,8 +234,11 @@ void diff_show(struct report *report, const struct comparison *comparison)
     show_totals(report);
     machine_note_difference(report, report->base->profile);
     show_events(report, comparison, changes.by_event);
+    struct further further;
+    further_init(&further, report, comparison);
     show_functions(report, &comparison->pairing,
-                   (struct change *[]){ changes.self, changes.inclusive, calls.self });
+                   (struct change *[]){ changes.self, changes.inclusive, calls.self }, &further);
+    further_clear(&further);
     if (report->json)
         json_object_set_new(report->json, "metric", json_string(metric->name));
     else if (metric != &metrics[METRIC_INSTRUCTIONS])

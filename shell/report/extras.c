@@ -118,3 +118,31 @@ struct extra_amounts *extras_by_lane(const struct selection *selection,
     }
     return by_lane;
 }
+
+struct extra_amounts extras_between(const struct selection *selection, guint from, guint to,
+                                    const struct metric_list *extras)
+{
+    struct extra_amounts totals = { 0 };
+    if (!extras->n_items)
+        return totals;
+    struct selection part = *selection;
+    part.from = from;
+    part.to = to;
+    uint64_t meters[N_METERS];
+    metrics_sum_meters(&part, meters);
+    uint64_t n_instructions = 0;
+    FOR_EACH_ROW (i, &part, ROWS_COSTS) {
+        const struct cost_row *row = profile_cost_row(part.profile, i);
+        n_instructions += selection_has(&part, row->node, row->lane) ? row->self_instructions : 0;
+    }
+    for (size_t i = 0; i < extras->n_items; i++) {
+        totals.of[i] = metric_weigh(extras->items[i], n_instructions, meters);
+        if (metric_is_weighed(extras->items[i]))
+            continue;
+        struct amounts amounts;
+        amounts_init(&amounts, extras->items[i], &part);
+        totals.of[i] = amounts.total;
+        amounts_clear(&amounts);
+    }
+    return totals;
+}

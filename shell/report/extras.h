@@ -30,3 +30,6 @@ void extras_show_totals(struct report *report, const char *lead, const struct co
  * the caller frees. */
 struct extra_amounts *extras_by_lane(const struct selection *selection,
                                      const struct metric_list *extras);
+/* Their totals between two moments of the selection. It is quick enough to ask for every mark. */
+struct extra_amounts extras_between(const struct selection *selection, guint from, guint to,
+                                    const struct metric_list *extras);

@@ -1,5 +1,6 @@
 /* `timeline`: marks, events and the heap's peak, in order. */
 #include "shell/query/occurrences.h"
+#include "shell/report/extras.h"
 #include "shell/report/heap_chart.h"
 #include "shell/report/heap_parts.h"
 
@@ -14,16 +15,26 @@ struct entry {
     /* NULL unless it is an event's. */
     const struct event_point *point;
     uint64_t live_bytes;
+    /* For a mark, its moment and that of the mark before. Else equal. */
+    guint moment;
+    guint previous;
 };
 
-static void add_mark(GArray *entries, const struct profile *profile, guint index)
+static void add_mark(GArray *entries, const struct profile *profile, guint index, guint *previous)
 {
     const struct moment *moment = profile_moment(profile, index);
     guint n_points = moment->n_rows[ROWS_CURVE];
-    struct entry entry = { moment->clock, "mark", selection_moment_name(profile, index), NULL,
-                           n_points ? profile_curve_point(profile, n_points - 1)->live_bytes : 0 };
-    if (entry.name)
-        g_array_append_val(entries, entry);
+    struct entry entry = { moment->clock,
+                           "mark",
+                           selection_moment_name(profile, index),
+                           NULL,
+                           n_points ? profile_curve_point(profile, n_points - 1)->live_bytes : 0,
+                           index,
+                           *previous };
+    if (!entry.name)
+        return;
+    g_array_append_val(entries, entry);
+    *previous = index;
 }
 
 static int compare_times(const void *first, const void *second)
@@ -40,7 +51,8 @@ static GArray *list_entries(const struct selection *selection, guint limit, guin
     struct heap_usage usage;
     heap_usage_init(&usage, selection);
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
-    add_mark(entries, profile, selection->from);
+    guint previous = selection->from;
+    add_mark(entries, profile, selection->from, &previous);
     guint next = selection_first_row(selection, ROWS_EVENT_POINTS);
     for (guint index = selection->from + 1; index <= selection->to; index++) {
         const struct moment *moment = profile_moment(profile, index);
@@ -55,7 +67,7 @@ static GArray *list_entries(const struct selection *selection, guint limit, guin
                               (uint64_t)moment->peak.bytes };
         if (index == usage.peak_moment && peak.live_bytes)
             g_array_append_val(entries, peak);
-        add_mark(entries, profile, index);
+        add_mark(entries, profile, index, &previous);
     }
     heap_usage_clear(&usage);
     /* GLib's sort is stable, so things of one moment keep their order. */
@@ -63,7 +75,19 @@ static GArray *list_entries(const struct selection *selection, guint limit, guin
     return entries;
 }
 
-static json_t *entry_json(const struct entry *entry)
+/* NULL unless the entry ends a range. */
+static const struct extra_amounts *sum_range(const struct report *report, const struct entry *entry,
+                                             const struct metric_list *extras,
+                                             struct extra_amounts *amounts)
+{
+    if (entry->previous == entry->moment)
+        return NULL;
+    *amounts = extras_between(&report->selection, entry->previous, entry->moment, extras);
+    return amounts;
+}
+
+static json_t *entry_json(const struct report *report, const struct entry *entry,
+                          const struct metric_list *extras)
 {
     const struct event_point *point = entry->point;
     json_t *row = json_pack("{so ss so}", "time", json_count(entry->clock), "kind", entry->kind,
@@ -74,6 +98,9 @@ static json_t *entry_json(const struct entry *entry)
         json_object_set_new(row, "thread", json_count(point->thread));
     if (point && point->is_end)
         json_object_set_new(row, "instructions", json_count(point->n_instructions));
+    struct extra_amounts amounts;
+    if (sum_range(report, entry, extras, &amounts))
+        extras_add_json(row, extras, &amounts);
     return row;
 }
 
@@ -83,9 +110,10 @@ static bool is_whole_occurrence(const struct event_point *first, const struct ev
            first->thread == second->thread;
 }
 
-static void print_entries(const struct report *report, const GArray *entries)
+static void print_entries(const struct report *report, const GArray *entries,
+                          const struct metric_list *extras)
 {
-    struct grid *grid = grid_new("time|heap B|thread|instructions|<|<what");
+    struct grid *grid = extras_grid("time|heap B|thread|instructions", extras, "+", "<|<what");
     for (guint i = 0; i < entries->len; i++) {
         const struct entry *entry = &g_array_index(entries, struct entry, i);
         const struct event_point *point = entry->point;
@@ -99,8 +127,10 @@ static void print_entries(const struct report *report, const GArray *entries)
                  !point                         ? ""
                  : point->thread == ALL_THREADS ? "all"
                                                 : text_count(point->thread).text,
-                 point && point->is_end ? text_count(point->n_instructions).text : "",
-                 is_whole ? "event" : entry->kind, entry->name, NULL);
+                 point && point->is_end ? text_count(point->n_instructions).text : "", NULL);
+        struct extra_amounts amounts;
+        extras_add_cells(grid, extras, sum_range(report, entry, extras, &amounts), true);
+        grid_add(grid, is_whole ? "event" : entry->kind, entry->name, NULL);
     }
     grid_finish(grid, report->out, report->use_colour);
 }
@@ -111,16 +141,19 @@ bool report_timeline(struct report *report, GError **error)
         return false;
     guint limit = report_limit(report, G_MAXUINT, DEFAULT_POINTS);
     guint n_points = 0;
+    report->lacks_main_metric = true;
+    struct metric_list extras = extras_choose(report);
     g_autoptr(GArray) entries = list_entries(&report->selection, limit, &n_points);
     if (report->json) {
         json_t *list = report_json_list(report, "timeline");
         for (guint i = 0; i < entries->len; i++)
-            json_array_append_new(list, entry_json(&g_array_index(entries, struct entry, i)));
+            json_array_append_new(
+                list, entry_json(report, &g_array_index(entries, struct entry, i), &extras));
     } else {
         report_heading(report, "Time is in instructions, and the heap is the whole process's");
         heap_chart_print(&report->selection, report->out);
         fputc('\n', report->out);
-        print_entries(report, entries);
+        print_entries(report, entries, &extras);
     }
     report_omitted(report, n_points, MIN(limit, n_points), "event point");
     report_note_dropped_points(report);

@@ -193,6 +193,10 @@ def test_every_report_sorts_by_any_metric(made):
     assert tree[1]["name"] == "coin_tosses" and list(tree[1]["costs"]) == ["Bc"]
     changed = made.json("diff", "..branches", "branches..", "sort=DLmr")["functions"]
     assert changed[0]["name"] == "fits_nowhere"
+    shown = made.json("diff", "..branches", "branches..", "sort=DLmr", "show=Dw")["functions"]
+    assert shown[0]["costs"]["Dw"]["self"]["change"] == -3 * 32768
+    marks = {row["name"]: row for row in made.json("timeline")["timeline"]}
+    assert marks["rest"]["costs"] == made.json("summary", "branches..rest")["costs"]
     allocating = [
         row for row in made.json("annotate", "walks_records", "metric=allocated")["lines"]
     ]
@@ -236,6 +240,10 @@ def test_callgrind_export(made):
     assert re.search(r"^ *98,30\d .*:fits_nowhere", shown, re.M)
     made.text("export", "callgrind", "out", "by=line", "metric=cycles", "show=allocated")
     assert list(agreement.read_totals(Path("out"))) == ["CEst", "allocated_bytes"]
+    made.text("export", "trace", "trace", "show=Bi")
+    counters = [e for e in json.loads(Path("trace").read_text())["traceEvents"] if e["ph"] == "C"]
+    indirect = [e["args"]["in range"] for e in counters if e["name"] == "indirect branches"]
+    assert sum(indirect) == totals["Bi"] and len(indirect) == 4
     made.text("export", "folded", "folded", "metric=D1mw")
     assert re.search(r";by_columns 65536$", Path("folded").read_text(), re.M)
 
