@@ -84,10 +84,33 @@ static void remove_file(const char *path)
         VG_(unlink)(path);
 }
 
+static void name_refuge(char path[MAX_PATH_BYTES])
+{
+    VG_(snprintf)
+    (path, MAX_PATH_BYTES, "%s/livegrind.rescued.%d.%llu", VG_(tmpdir)(), VG_(getpid)(),
+     (ULong)system_monotonic_us());
+}
+
+/* A child may lack the rights that the run began with. Returns `error` if this fails too. */
+static int create_in_refuge(int error)
+{
+    char path[MAX_PATH_BYTES];
+    name_refuge(path);
+    int fd = file_name_create_at(path);
+    if (fd < 0)
+        return error;
+    system_warn("cannot write %s: %s; the profile is in %s instead", recorder.path,
+                system_error_text(-error), path);
+    VG_(strcpy)(recorder.path, path);
+    return fd;
+}
+
 int recorder_open(const char *pattern, uint64_t run, enum process_origin origin)
 {
     recorder.opened_us = system_monotonic_us();
     int fd = file_name_create(pattern, run, origin == ORIGIN_START, recorder.path);
+    if (fd < 0 && origin != ORIGIN_START)
+        fd = create_in_refuge(fd);
     int error = fd < 0 ? -fd : store_init(&recorder.store, fd, (uint32_t)VG_(getpid)(), run);
     if (!error)
         error = seal_process(origin);
@@ -159,9 +182,7 @@ static bool was_deleted(void)
 static void rescue(const char *cause)
 {
     char path[MAX_PATH_BYTES];
-    VG_(snprintf)
-    (path, sizeof path, "%s/livegrind.rescued.%d.%llu", VG_(tmpdir)(), VG_(getpid)(),
-     (ULong)system_monotonic_us());
+    name_refuge(path);
     system_warn("cannot finish %s: %s", recorder.path, cause);
     if (move_to(path))
         system_warn("the whole profile is in %s instead", path);

@@ -38,7 +38,7 @@ def differences(livegrind: str, command: list[str], directory: Path) -> dict[str
 
 
 def report(livegrind: str) -> None:
-    for row, name in enumerate(workloads.NAMES):
+    for row, name in enumerate(workloads.REAL):
         with tempfile.TemporaryDirectory() as directory:
             command = workloads.prepare(name, Path(directory))
             found = differences(livegrind, command, Path(directory))

@@ -9,9 +9,11 @@ from statistics import geometric_mean
 from typing import Callable
 
 import agreement
+import extremes
 import latency
 import length
 import scale
+import waits
 import workloads
 from usage import Usage, measure
 
@@ -22,8 +24,10 @@ CALLGRIND = [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"]
 TOOLS = {
     "none": [VALGRIND, "-q", "--tool=none"],
     "livegrind": [LIVEGRIND, "run", "-o", "out", "--"],
+    "off": [LIVEGRIND, "run", "-o", "out", "--collect=off", "--"],
     "callgrind": CALLGRIND,
     "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
+    "heaptrack": ["heaptrack", "-o", "out"],
     "accesses": [LIVEGRIND, "run", "-o", "out", "--with=accesses", "--"],
     "dhat": [VALGRIND, "-q", "--tool=dhat", "--dhat-out-file=out"],
     "cache": [LIVEGRIND, "run", "-o", "out", *agreement.SIMULATION, "--"],
@@ -35,6 +39,8 @@ EXTRAS = {
     "scale": scale.report,
     "length": length.report,
     "agreement": agreement.report,
+    "extremes": extremes.report,
+    "waits": waits.report,
 }
 
 Results = dict[str, dict[str, Usage]]

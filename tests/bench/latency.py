@@ -38,7 +38,7 @@ def time_commands(
     for line in lines:
         samples = [time_ms(line) for _ in range(N_SAMPLES)]
         command = line.split()[0]
-        print(f"| {command:<8} | {program[0]:<8} | {median(samples):9.1f} | {max(samples):8.1f} |")
+        print(f"| {command:<8} | {Path(program[0]).name:<8} | {median(samples):9.1f} | {max(samples):8.1f} |")
     # This fails if the program has ended, and so was not busy throughout.
     time_ms("pause")
     shell.communicate("quit\n")
@@ -51,3 +51,5 @@ def report(livegrind: str) -> None:
         time_commands(livegrind, SPINNER, directory, "10M", ["status", "mark m"])
         sqlite = workloads.prepare("sqlite", Path(directory))
         time_commands(livegrind, sqlite, directory, "2G", ["top"])
+        cc1 = workloads.prepare("cc1", Path(directory), 3)
+        time_commands(livegrind, cc1, directory, "2G", ["mark m", "top"])

@@ -12,7 +12,7 @@ import workloads
 from harness import DEADLINE_S, LIVEGRIND, VALGRIND, Profile, build, call, need, succeed
 
 
-@pytest.mark.parametrize("name", workloads.NAMES)
+@pytest.mark.parametrize("name", workloads.REAL)
 def test_workload_agrees_with_callgrind_and_dhat(name, spawn):
     command = workloads.prepare(name, Path())
     need(command[0])

@@ -2,6 +2,7 @@
 #include "core/record/segment.h"
 #include "core/record/store.h"
 #include "shell/command/execute.h"
+#include "tests/unit/every_report.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>
@@ -96,37 +97,6 @@ UNIT_TEST(a_profile_written_from_the_format_document_reads_right)
 
 UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
 {
-    static const char *const lines[] = {
-        "summary",
-        "accesses 1",
-        "findings",
-        "leaks",
-        "who 0x1",
-        "export dhat /dev/null",
-        "events",
-        "timeline event=e",
-        "diff ..a a..",
-        "status",
-        "top sort=name",
-        "tree",
-        "calls f",
-        "annotate f",
-        "annotate f by=instruction show=all",
-        "tree sort=cycles",
-        "threads",
-        "heap",
-        "heap a.. under=f",
-        "dump-heap",
-        "dump-callgraph thread=1",
-        "export callgrind /dev/null",
-        "export massif /dev/null",
-        "export html /dev/null",
-        "export pprof /dev/null",
-        "export folded /dev/null metric=allocated",
-        "export trace /dev/null",
-        "export dot /dev/null",
-        "processes",
-    };
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     struct binaries *binaries = binaries_new();
     unsigned n_accepted = 0;
@@ -137,9 +107,9 @@ UNIT_TEST(reports_survive_any_damage_that_the_reader_lets_in)
                 (uint8_t)(g_rand_int(random) % (round % 2 ? 256 : 8));
         struct profile *profile = read_back(segment, binaries);
         bool names_a_file = profile && profile->objects->len && *profile_object(profile, 0)->path;
-        for (size_t i = 0; profile && !names_a_file && i < G_N_ELEMENTS(lines); i++) {
-            g_autofree char *json_line = g_strconcat(lines[i], " format=json", NULL);
-            g_autofree char *text = run_command(profile, lines[i]);
+        for (size_t i = 0; profile && !names_a_file && i < G_N_ELEMENTS(every_report); i++) {
+            g_autofree char *json_line = g_strconcat(every_report[i], " format=json", NULL);
+            g_autofree char *text = run_command(profile, every_report[i]);
             g_autofree char *json = run_command(profile, json_line);
             assert_true(g_utf8_validate(text, -1, NULL) && g_utf8_validate(json, -1, NULL));
         }

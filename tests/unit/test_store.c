@@ -76,12 +76,12 @@ UNIT_TEST(a_torn_save_leaves_the_last_whole_one_and_loses_no_seal)
     store_clear(&store);
 }
 
-UNIT_TEST(checkpoints_do_not_grow_the_file)
+UNIT_TEST(a_million_checkpoints_do_not_grow_the_file)
 {
     struct store store = new_store();
-    for (uint64_t clock = 1; clock < 1000; clock++) {
-        assert_int_equal(save(&store, false, clock, 1000 + clock % 7), 0);
-        assert_true(lseek(store.fd, 0, SEEK_END) < 3500);
+    for (uint64_t clock = 1; clock <= 1000000; clock++) {
+        assert_int_equal(save(&store, false, clock, 100 + clock % 7), 0);
+        assert_true(lseek(store.fd, 0, SEEK_END) < 500);
     }
     close(store.fd);
 }

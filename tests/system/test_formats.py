@@ -1,0 +1,26 @@
+"""A saved profile of each format version must always open. They are of tests/programs/sample.c."""
+
+import pytest
+
+from harness import ROOT, Profile, profile
+
+SAMPLES = sorted((ROOT / "tests" / "profiles").glob("version-*"))
+
+
+def test_the_current_version_has_a_sample():
+    version = int.from_bytes(profile("true").path.read_bytes()[8:12], "little")
+    assert [path.name for path in SAMPLES] == [f"version-{n + 1}" for n in range(version)]
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
+def test_sample_opens_whole(path):
+    made = Profile(path).check_laws_in_every_range()
+    summary = made.json("summary")
+    assert (summary["state"], summary["heap"]["peak_bytes"]) == ("exited", 48)
+    assert [made.calls("f", "e", part) for part in ("..a", "a..")] == [3, 1]
+    assert [(e["name"], e["count"]) for e in made.json("events")["events"]] == [("e", 4)]
+    assert sum(site["written_bytes"] for site in made.json("accesses")["sites"]) == 64
+    assert sum(kind["bytes"] for kind in made.json("leaks")["leak_totals"].values()) == 32
+    assert "RAW" in [row["kind"] for row in made.json("deps", "f")["dependences"]]
+    assert made.function("e", "metric=Bc")["self"] == 20
+    assert made.function("_exit", "metric=syscalls")["self"] == 1
