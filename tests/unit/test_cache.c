@@ -34,7 +34,7 @@ static void compare_with_model(struct geometry geometry)
         uintptr_t lines[] = { start / geometry.line_bytes, end / geometry.line_bytes };
         bool misses = model_takes(sets, geometry, lines[0]);
         misses |= model_takes(sets, geometry, lines[1]);
-        assert_int_equal(!first_level_hits_at_once(first, lines[0], lines[1], now) &&
+        assert_int_equal(!first_level_use(first_level_guess(first, lines[0], lines[1]), now) &&
                              first_level_misses(first, start, end, now),
                          misses);
         assert_int_equal(last_level_misses(&last, start, end), misses);

@@ -42,15 +42,20 @@ struct last_level {
 void first_level_init(struct first_level *cache, struct geometry geometry);
 void last_level_init(struct last_level *cache, struct geometry geometry);
 
-/* True if the lines are one, and it is a hit. False decides nothing. `now` must only grow. */
-static inline bool first_level_hits_at_once(struct first_level *cache, uintptr_t first_line,
-                                            uintptr_t last_line, uint64_t now)
+/* The way, if the two lines are one and it is found at once. NULL decides nothing. */
+static inline struct way *first_level_guess(const struct first_level *cache, uintptr_t first_line,
+                                            uintptr_t last_line)
 {
     struct way *way = cache->hints[first_line % N_HINTS];
-    if (RARELY_TRUE(way->line != last_line))
-        return false;
-    way->last_use = now;
-    return true;
+    return LIKELY_TRUE(way->line == last_line) ? way : NULL;
+}
+
+/* False for NULL. `now` must only grow. */
+static inline bool first_level_use(struct way *way, uint64_t now)
+{
+    if (way)
+        way->last_use = now;
+    return way != NULL;
 }
 
 /* The access is no longer than a line. It takes the times `now` and `now` + 1. */

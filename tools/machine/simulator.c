@@ -66,66 +66,71 @@ SLOW_PATH void access_slowly(const struct stretch *stretch, uint64_t *amounts, u
     accesses_count_miss(first, misses_last);
 }
 
-HOT_PATH void predict(struct stretch *stretch, uint64_t *amounts, UWord outcome, enum ending ending)
+/* 1 for a misprediction. */
+HOT_PATH unsigned predict(const struct shape *shape, UWord outcome, enum ending ending)
 {
-    const struct shape *shape = &stretch->shape;
-    unsigned is_wrong = ending == ENDING_INDIRECT
-                            ? predictor_indirect(&simulator.predictor, shape->slot, outcome)
-                            : predictor_conditional(&simulator.predictor, shape->slot,
-                                                    (unsigned)outcome ^ shape->is_inverted);
+    if (ending == ENDING_CONDITIONAL)
+        return predictor_conditional(&simulator.predictor, shape->slot,
+                                     (unsigned)outcome ^ shape->is_inverted);
+    return ending == ENDING_INDIRECT && predictor_indirect(&simulator.predictor, shape->slot, outcome);
+}
+
+HOT_PATH void count_run(const struct shape *shape, uint64_t *amounts, unsigned is_wrong,
+                        bool has_accesses, enum ending ending)
+{
+    if (has_accesses) {
+        amounts[METER_READS] += shape->n_reads;
+        amounts[METER_WRITES] += shape->n_writes;
+    }
     enum meter branches = ending == ENDING_INDIRECT ? METER_INDIRECT : METER_CONDITIONAL;
-    amounts[branches]++;
-    amounts[branches + 1] += is_wrong;
+    if (ending != ENDING_PLAIN) {
+        amounts[branches]++;
+        amounts[branches + 1] += is_wrong;
+    }
+}
+
+HOT_PATH void run_without_caches(struct stretch *stretch, uint64_t *amounts, UWord outcome,
+                                 bool has_accesses, enum ending ending)
+{
+    unsigned is_wrong = predict(&stretch->shape, outcome, ending);
+    count_run(&stretch->shape, amounts, is_wrong, has_accesses, ending);
+    stretch->n_runs++;
     stretch->n_mispredictions += is_wrong;
 }
 
-HOT_PATH void count_run(struct stretch *stretch, uint64_t *amounts, UWord outcome,
-                        unsigned n_accesses, enum ending ending)
+/* NULL where that takes a search. */
+HOT_PATH struct way *way_of_line(const struct shape *shape, unsigned index)
 {
-    stretch->n_runs++;
-    if (n_accesses) {
-        amounts[METER_READS] += stretch->shape.n_reads;
-        amounts[METER_WRITES] += stretch->shape.n_writes;
-    }
-    if (ending != ENDING_PLAIN)
-        predict(stretch, amounts, outcome, ending);
+    Addr line = shape->first_line + index;
+    return first_level_guess(&simulator.instructions, line, line);
 }
 
-HOT_PATH bool fetches_hit(const struct shape *shape, unsigned n_lines, uint64_t *now)
-{
-#pragma GCC unroll 2
-    for (Addr i = 0; i < n_lines; i++)
-        if (!first_level_hits_at_once(&simulator.instructions, shape->first_line + i,
-                                      shape->first_line + i, *now += 2))
-            return false;
-    return true;
-}
-
-HOT_PATH bool access_hits(const struct shape *shape, unsigned index, Addr address, uint64_t *now)
+HOT_PATH struct way *way_of_access(const struct shape *shape, unsigned index, Addr address)
 {
     unsigned log2 = simulator.data.line_log2;
-    return first_level_hits_at_once(&simulator.data, address >> log2,
-                                    (address + shape->accesses[index].size_bytes - 1) >> log2,
-                                    *now += 2);
-}
-
-/* The caches' part of any stretch. Probes that have just hit may be repeated without harm. */
-HOT_PATH void probe_all(const struct stretch *stretch, uint64_t *amounts, const Addr *addresses)
-{
-    const struct shape *shape = &stretch->shape;
-    if (!fetches_hit(shape, shape->n_lines, &simulator.now))
-        fetch_slowly(stretch, amounts);
-    for (unsigned i = 0; i < shape->n_accesses; i++)
-        if (!access_hits(shape, i, addresses[i], &simulator.now))
-            access_slowly(stretch, amounts, i, addresses[i]);
+    return first_level_guess(&simulator.data, address >> log2,
+                             (address + shape->accesses[index].size_bytes - 1) >> log2);
 }
 
 /* The addresses of a stretch that leaves the hot path, which then needs to keep no register. */
 static Addr handed_over[MAX_ACCESSES];
 
-SLOW_PATH void probe_slowly(const struct stretch *stretch, uint64_t *amounts)
+/* The caches' part of any stretch. False if nothing can have missed. */
+HOT_PATH bool probe_all(const struct stretch *stretch, uint64_t *amounts)
 {
-    probe_all(stretch, amounts, handed_over);
+    const struct shape *shape = &stretch->shape;
+    bool has_searched = false;
+    for (unsigned i = 0; i < shape->n_lines && !has_searched; i++)
+        has_searched = !first_level_use(way_of_line(shape, i), simulator.now += 2);
+    if (has_searched)
+        fetch_slowly(stretch, amounts);
+    for (unsigned i = 0; i < shape->n_accesses; i++) {
+        if (!first_level_use(way_of_access(shape, i, handed_over[i]), simulator.now += 2)) {
+            access_slowly(stretch, amounts, i, handed_over[i]);
+            has_searched = true;
+        }
+    }
+    return has_searched;
 }
 
 /* Stubs and lazy binding are the caller's own cost, at the instruction of the call. */
@@ -135,28 +140,39 @@ static void simulate_for_call(struct stretch *stretch, UWord outcome, uint64_t *
         running.stack->resolver_depth ? running.stack->resolver_site : simulator_stub_site;
     struct spot call = { (uint32_t)(site->stub_counter_offset / sizeof(uint64_t)) };
     uint64_t *of_call = meters_of_spot(call, running.lane->bank);
-    uint64_t amounts[N_METERS] = { 0 };
-    stretches_use_bank(stretch, SCRAP_BANK);
+    if (RARELY_TRUE(!stretch->tally || stretch->tally->bank != SCRAP_BANK))
+        stretches_use_bank(stretch, SCRAP_BANK);
     stretch->bank = NO_BANK;
-    count_run(stretch, amounts, outcome, stretch->shape.n_accesses, stretch->shape.ending);
-    probe_all(stretch, amounts, handed_over);
-#pragma GCC unroll 16
-    for (enum meter meter = 0; meter < METER_SYSCALLS; meter++) {
-        of_context[meter] += amounts[meter];
-        of_call[meter] += amounts[meter];
+
+    const struct shape *shape = &stretch->shape;
+    unsigned is_wrong = predict(shape, outcome, shape->ending);
+    count_run(shape, of_context, is_wrong, true, shape->ending);
+    count_run(shape, of_call, is_wrong, true, shape->ending);
+    uint64_t misses[N_METERS] = { 0 };
+    if (probe_all(stretch, misses)) {
+        for (enum meter meter = 0; meter < N_METERS; meter++) {
+            of_context[meter] += misses[meter];
+            of_call[meter] += misses[meter];
+        }
     }
 }
 
-SLOW_PATH void simulate_slowly(struct stretch *stretch, UWord outcome)
+SLOW_PATH void simulate_searching(struct stretch *stretch, UWord outcome, uint64_t *amounts)
 {
-    struct context_meters *meters = meters_of_context();
+    run_without_caches(stretch, amounts, outcome, true, stretch->shape.ending);
+    probe_all(stretch, amounts);
+}
+
+SLOW_PATH void simulate_elsewhere(struct stretch *stretch, UWord outcome)
+{
+    struct context_meters *meters = running.stack->top->cell->meters;
+    meters = meters ? meters : meters_of_context();
     if (stretch->shape.is_in_stub || running.stack->resolver_depth) {
         simulate_for_call(stretch, outcome, meters->amounts);
-        return;
+    } else {
+        stretches_use_bank(stretch, meters->bank);
+        simulate_searching(stretch, outcome, meters->amounts);
     }
-    stretches_use_bank(stretch, meters->bank);
-    count_run(stretch, meters->amounts, outcome, stretch->shape.n_accesses, stretch->shape.ending);
-    probe_all(stretch, meters->amounts, handed_over);
 }
 
 HOT_PATH void hand_over(const Addr *addresses, unsigned n_accesses)
@@ -166,27 +182,34 @@ HOT_PATH void hand_over(const Addr *addresses, unsigned n_accesses)
         handed_over[i] = addresses[i];
 }
 
+/* All loads come first: a CPU may hold a load until the addresses of earlier stores are known. */
 HOT_PATH void simulate(struct stretch *stretch, UWord outcome, const Addr *addresses,
                        unsigned n_lines, unsigned n_accesses, enum ending ending)
 {
     struct context_meters *meters = running.stack->top->cell->meters;
     if (RARELY_TRUE(!meters || meters->bank != stretch->bank)) {
         hand_over(addresses, n_accesses);
-        simulate_slowly(stretch, outcome);
+        simulate_elsewhere(stretch, outcome);
         return;
     }
-    count_run(stretch, meters->amounts, outcome, n_accesses, ending);
-    uint64_t now = simulator.now;
-    if (n_lines + n_accesses)
-        simulator.now = now + 2 * (uint64_t)(n_lines + n_accesses);
-    bool all_hit = fetches_hit(&stretch->shape, n_lines, &now);
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < n_accesses; i++)
-        all_hit = all_hit && access_hits(&stretch->shape, i, addresses[i], &now);
-    if (RARELY_TRUE(!all_hit)) {
-        hand_over(addresses, n_accesses);
-        probe_slowly(stretch, meters->amounts);
+    struct way *ways[MAX_LINES + MAX_ACCESSES];
+#pragma GCC unroll 6
+    for (unsigned i = 0; i < n_lines + n_accesses; i++) {
+        ways[i] = i < n_lines ? way_of_line(&stretch->shape, i)
+                              : way_of_access(&stretch->shape, i - n_lines, addresses[i - n_lines]);
+        if (RARELY_TRUE(!ways[i])) {
+            hand_over(addresses, n_accesses);
+            simulate_searching(stretch, outcome, meters->amounts);
+            return;
+        }
     }
+    uint64_t now = simulator.now;
+    run_without_caches(stretch, meters->amounts, outcome, n_accesses, ending);
+#pragma GCC unroll 6
+    for (unsigned i = 0; i < n_lines + n_accesses; i++)
+        ways[i]->last_use = now += 2;
+    if (n_lines + n_accesses)
+        simulator.now = now;
 }
 
 /* There is a helper for each number of lines and accesses, and each ending. So none has a loop,
