@@ -1,12 +1,10 @@
 """How far the simulated totals are from Callgrind's, given the same caches."""
 
+import json
 import os
 import re
 import subprocess
-import tempfile
 from pathlib import Path
-
-import workloads
 
 CACHES = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
 SIMULATION = ["--cache-sim=yes", "--branch-sim=yes", *CACHES]
@@ -19,31 +17,33 @@ def read_totals(path: Path) -> dict[str, int]:
     return dict(zip(fields["events"].split(), map(int, fields["totals"].split())))
 
 
-def differences(livegrind: str, command: list[str], directory: Path) -> dict[str, float]:
-    """By event, our total less Callgrind's, as a share of that."""
+def runners(livegrind: str) -> dict[str, list[str]]:
+    """Ours and Callgrind's, which leave the files that `differences` reads."""
+    callgrind = [os.environ["VALGRIND"], "-q", "--tool=callgrind", "--callgrind-out-file=theirs"]
     # Lua's and Python's work depends on their hash seeds.
-    frozen_time = directory.absolute() / "frozen_time.so"
-    subprocess.run(["gcc", "-shared", "-fPIC", FROZEN_TIME, "-o", frozen_time], check=True)
-    environment = {"PATH": os.environ["PATH"], "PYTHONHASHSEED": "0", "LD_PRELOAD": frozen_time}
-    runners = {
-        "ours": [livegrind, "run", "--summary=off", "-o", "profile"],
-        "theirs": [os.environ["VALGRIND"], "-q", "--tool=callgrind"],
+    steady = ["env", "PYTHONHASHSEED=0", "LD_PRELOAD=./frozen_time.so"]
+    return {
+        "cache": [*steady, livegrind, "run", "-o", "ours", *SIMULATION, "--"],
+        "callgrind+": [*steady, *callgrind, *SIMULATION],
     }
-    quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    for name, runner in runners.items():
-        line = [*runner, *SIMULATION, f"--callgrind-out-file={name}", *command]
-        subprocess.run(line, cwd=directory, env=environment, check=True, **quietly)
-    ours, theirs = (read_totals(directory / name) for name in runners)
-    return {event: ours[event] / theirs[event] - 1 for event in theirs}
 
 
-def report(livegrind: str) -> None:
-    for row, name in enumerate(workloads.REAL):
-        with tempfile.TemporaryDirectory() as directory:
-            command = workloads.prepare(name, Path(directory))
-            found = differences(livegrind, command, Path(directory))
-        if not row:
-            print("\n| % off  |" + "".join(f" {event:>5} |" for event in found))
-            print("|--------|" + "------:|" * len(found))
-        cells = "".join(f" {100 * share:+5.2f} |" for share in found.values())
-        print(f"| {name:<6} |{cells}", flush=True)
+def prepare(directory: Path) -> None:
+    command = ["gcc", "-shared", "-fPIC", FROZEN_TIME, "-o", directory / "frozen_time.so"]
+    subprocess.run(command, check=True)
+
+
+def differences(livegrind: str, directory: Path) -> dict[str, float]:
+    """By event, our total less Callgrind's, as a share of that."""
+    command = [livegrind, "report", directory / "ours", "summary", "show=all", "format=json"]
+    summary = json.loads(subprocess.check_output(command))
+    ours = {"Ir": summary["instructions"], **summary["costs"]}
+    return {event: ours[event] / n - 1 for event, n in read_totals(directory / "theirs").items()}
+
+
+def print_table(by_workload: dict[str, dict[str, float]]) -> None:
+    events = next(iter(by_workload.values()))
+    print("\n| % off  |" + "".join(f" {event:>5} |" for event in events))
+    print("|--------|" + "------:|" * len(events))
+    for name, found in by_workload.items():
+        print(f"| {name:<6} |" + "".join(f" {100 * share:+5.2f} |" for share in found.values()))

@@ -19,42 +19,45 @@ from usage import Usage, measure
 
 LIVEGRIND = os.environ["LIVEGRIND"]
 VALGRIND = os.environ["VALGRIND"]
-CALLGRIND = [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"]
 
 TOOLS = {
     "none": [VALGRIND, "-q", "--tool=none"],
     "livegrind": [LIVEGRIND, "run", "-o", "out", "--"],
     "off": [LIVEGRIND, "run", "-o", "out", "--collect=off", "--"],
-    "callgrind": CALLGRIND,
+    "callgrind": [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"],
     "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
     "heaptrack": ["heaptrack", "-o", "out"],
     "accesses": [LIVEGRIND, "run", "-o", "out", "--with=accesses", "--"],
     "dhat": [VALGRIND, "-q", "--tool=dhat", "--dhat-out-file=out"],
-    "cache": [LIVEGRIND, "run", "-o", "out", *agreement.SIMULATION, "--"],
-    "callgrind+": [*CALLGRIND, *agreement.SIMULATION],
+    **agreement.runners(LIVEGRIND),
     "deps": [LIVEGRIND, "run", "-o", "out", "--with=deps", "--"],
 }
 EXTRAS = {
     "latency": latency.report,
     "scale": scale.report,
     "length": length.report,
-    "agreement": agreement.report,
     "extremes": extremes.report,
     "waits": waits.report,
 }
 
 Results = dict[str, dict[str, Usage]]
+Differences = dict[str, dict[str, float]]
 
 
-def run_workload(name: str, tools: list[str], n_runs: int) -> dict[str, Usage]:
+def run_workload(
+    name: str, tools: list[str], n_runs: int, differences: Differences
+) -> dict[str, Usage]:
     """The best of several runs, with the tools taking turns so that they share any noise."""
     runs: dict[str, list[Usage]] = {tool: [] for tool in tools}
     with tempfile.TemporaryDirectory() as directory:
         command = workloads.prepare(name, Path(directory))
+        agreement.prepare(Path(directory))
         for run in range(n_runs):
             print(f"{name}: run {run + 1} of {n_runs}", file=sys.stderr)
             for tool in tools:
                 runs[tool].append(measure(TOOLS[tool] + command, Path(directory)))
+        if set(agreement.runners(LIVEGRIND)) <= set(tools):
+            differences[name] = agreement.differences(LIVEGRIND, Path(directory))
     return {
         tool: Usage(min(u.cpu_s for u in usages), min(u.peak_kib for u in usages))
         for tool, usages in runs.items()
@@ -88,10 +91,15 @@ def main() -> None:
     options = parser.parse_args()
     tools = list(dict.fromkeys(["none", *options.tools]))
 
-    results = {name: run_workload(name, tools, options.runs) for name in options.workloads}
+    differences: Differences = {}
+    results = {
+        name: run_workload(name, tools, options.runs, differences) for name in options.workloads
+    }
     if results:
         print_table("CPU time", results, "s", lambda usage: usage.cpu_s)
         print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024)
+    if differences:
+        agreement.print_table(differences)
     for name in options.extras:
         EXTRAS[name](LIVEGRIND)
 

@@ -38,7 +38,9 @@ def time_commands(
     for line in lines:
         samples = [time_ms(line) for _ in range(N_SAMPLES)]
         command = line.split()[0]
-        print(f"| {command:<8} | {Path(program[0]).name:<8} | {median(samples):9.1f} | {max(samples):8.1f} |")
+        print(
+            f"| {command:<8} | {Path(program[0]).name:<8} | {median(samples):9.1f} | {max(samples):8.1f} |"
+        )
     # This fails if the program has ended, and so was not busy throughout.
     time_ms("pause")
     shell.communicate("quit\n")

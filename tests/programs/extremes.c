@@ -37,14 +37,15 @@ static void start_threads(long count, long n_at_once)
 }
 
 /* Ten call sites on each level, so each digit of `path` multiplies the contexts by ten. */
-#define BRANCH(digit, next) \
+#define BRANCH(digit, next)   \
     if (path % 10 == (digit)) \
         next(path / 10), sink += (digit);
-#define LEVEL(name, next) \
-    NI void name(long path) \
-    { \
-        BRANCH(0, next) BRANCH(1, next) BRANCH(2, next) BRANCH(3, next) BRANCH(4, next) \
-        BRANCH(5, next) BRANCH(6, next) BRANCH(7, next) BRANCH(8, next) BRANCH(9, next) \
+#define LEVEL(name, next)                                                               \
+    NI void name(long path)                                                             \
+    {                                                                                   \
+        BRANCH(0, next)                                                                 \
+        BRANCH(1, next) BRANCH(2, next) BRANCH(3, next) BRANCH(4, next) BRANCH(5, next) \
+            BRANCH(6, next) BRANCH(7, next) BRANCH(8, next) BRANCH(9, next)             \
     }
 #define UNIT(path) unit()
 LEVEL(level_6, UNIT)

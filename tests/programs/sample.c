@@ -1,4 +1,5 @@
-/* The program of tests/profiles/: something for every kind of record, and no C library to speak of. */
+/* The program of tests/profiles/: something for every kind of record, and no C library to speak of.
+ */
 #include "livegrind.h"
 #include "program.h"
 #include <unistd.h>

@@ -153,7 +153,10 @@ def test_planted_links_redirect_nothing():
     Path("page").symlink_to("precious")
     profile("true").text("export", "html", "page")
     script = "ln -s precious profile.1; ln -sf precious profile; exec true"
-    assert livegrind("run", "-o", "profile", "--trace-children=yes", "sh", "-c", script).returncode == 0
+    assert (
+        livegrind("run", "-o", "profile", "--trace-children=yes", "sh", "-c", script).returncode
+        == 0
+    )
     assert Path("precious").read_text() == "precious"
     assert not Path("page").is_symlink() and Profile("profile.1").check_laws() > 0
 
@@ -179,7 +182,15 @@ def test_terminal_escapes_in_names_stay_text():
     succeed("objcopy", f"--redefine-sym=beta=beta{escape}", program, f"odd{escape}")
     Path("input").write_text("b")
     reports = ["summary", "top", "tree", "calls", "heap", "timeline", "threads", "status", "events"]
-    lines = ["until beta*", f"mark '{escape}'", "finish", *reports, "annotate beta*", "continue", "wait"]
+    lines = [
+        "until beta*",
+        f"mark '{escape}'",
+        "finish",
+        *reports,
+        "annotate beta*",
+        "continue",
+        "wait",
+    ]
     result = call(
         *[LIVEGRIND, "shell", "-o", "profile", "--stdin=input", "--event=beta*", f"./odd{escape}"],
         input="\n".join([*lines, f"top '{escape}x..'"]),

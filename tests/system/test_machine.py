@@ -337,7 +337,10 @@ def test_real_program_agrees_with_callgrind():
     need("bzip2")
     command = workloads.prepare("bzip2", Path())
     Path(command[-1]).write_bytes(Path(command[-1]).read_bytes()[:300_000])
-    found = agreement.differences(LIVEGRIND, command, Path())
+    agreement.prepare(Path())
+    for runner in agreement.runners(LIVEGRIND).values():
+        succeed(*runner, *command, text=False)
+    found = agreement.differences(LIVEGRIND, Path())
     assert list(found) == EVENTS[:13]
     # These are a few thousand, from start-up, where the two tools' preloads differ.
     few = {"I1mr", "ILmr", "DLmr", "Bi", "Bim"}

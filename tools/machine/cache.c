@@ -45,8 +45,8 @@ bool first_level_misses(struct first_level *cache, uintptr_t first_byte, uintptr
     uintptr_t last = last_byte >> cache->line_log2;
     if (first == last)
         return first_level_takes(cache, first, now);
-    bool misses =
-        !first_level_use(first_level_guess(cache, first, first), now) && first_level_takes(cache, first, now);
+    bool misses = !first_level_use(first_level_guess(cache, first, first), now) &&
+                  first_level_takes(cache, first, now);
     return (!first_level_use(first_level_guess(cache, last, last), now + 1) &&
             first_level_takes(cache, last, now + 1)) ||
            misses;

@@ -72,7 +72,8 @@ HOT_PATH unsigned predict(const struct shape *shape, UWord outcome, enum ending 
     if (ending == ENDING_CONDITIONAL)
         return predictor_conditional(&simulator.predictor, shape->slot,
                                      (unsigned)outcome ^ shape->is_inverted);
-    return ending == ENDING_INDIRECT && predictor_indirect(&simulator.predictor, shape->slot, outcome);
+    return ending == ENDING_INDIRECT &&
+           predictor_indirect(&simulator.predictor, shape->slot, outcome);
 }
 
 HOT_PATH void count_run(const struct shape *shape, uint64_t *amounts, unsigned is_wrong,
