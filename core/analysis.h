@@ -39,6 +39,9 @@ struct analysis {
     void (*start)(unsigned slot);
     /* Makes it one that can be switched, and is off at first. Called only for a change. */
     void (*set_enabled)(bool is_on);
+    /* It needs to see nothing while the program has stopped instrumentation, and is enabled afresh
+     * afterwards. */
+    bool can_rest;
     /* While it is on: before a superblock is instrumented. */
     void (*begin_superblock)(const IRSB *in);
     /* The same, before each of the program's statements is copied to `out`. */

@@ -52,7 +52,7 @@ static const char options_help[] =
     "  --collect=on|off                whether collection is on at the start [on]\n"
     "  --with=LIST                     more analyses: accesses, leaks, deps, cache, branches,\n"
     "                                  jumps, syscalls, stacks\n"
-    "  --I1=, --D1=, --LL=SIZE,WAYS,LINE  the caches to simulate [this CPU's]\n"
+    "  --I1=, --D1=, --LL=GEOMETRY     a cache to simulate, as SIZE,WAYS,LINE [this CPU's]\n"
     "  --alloc-fn=FUNCTION             fold this wrapper out of allocation stacks\n"
     "  --allocator=FUNCTION:size=N     watch a custom allocator; or FUNCTION:free=N\n"
     "  --offsets=SIZE                  count accesses by offset in this much of a block [4096]\n"

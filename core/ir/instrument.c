@@ -133,7 +133,7 @@ static unsigned find_instrumenters(void)
 {
     unsigned slots = 0;
     for (unsigned slot = 0; analyses[slot]; slot++)
-        slots |= (unsigned)(switched_on[slot] && analysis_changes_code(analyses[slot])) << slot;
+        slots |= (unsigned)switches_is_instrumenting(slot) << slot;
     return slots;
 }
 

@@ -8,6 +8,7 @@ bool switched_on[MAX_ANALYSES];
 /* By slot, since the last seal. */
 static uint64_t n_instructions_on[MAX_ANALYSES];
 static uint64_t counted_clock;
+static bool are_resting;
 
 static bool is_named(const char *known, const char *name, size_t length)
 {
@@ -52,6 +53,11 @@ static void count_time(void)
     counted_clock = running.clock;
 }
 
+static void discard_translations(void)
+{
+    VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 - VKI_PAGE_SIZE, "livegrind");
+}
+
 void switches_set(int slot, bool is_on)
 {
     if (switched_on[slot] == is_on)
@@ -60,7 +66,28 @@ void switches_set(int slot, bool is_on)
     switched_on[slot] = is_on;
     analyses[slot]->set_enabled(is_on);
     if (analysis_changes_code(analyses[slot]))
-        VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 - VKI_PAGE_SIZE, "livegrind");
+        discard_translations();
+}
+
+void switches_rest(bool is_resting)
+{
+    bool is_change = is_resting != are_resting && running.thread;
+    are_resting = is_resting;
+    bool has_any = false;
+    for (int slot = 0; is_change && analyses[slot]; slot++) {
+        if (switched_on[slot] && analyses[slot]->can_rest) {
+            analyses[slot]->set_enabled(!is_resting);
+            has_any = true;
+        }
+    }
+    if (has_any)
+        discard_translations();
+}
+
+bool switches_is_instrumenting(unsigned slot)
+{
+    return switched_on[slot] && analysis_changes_code(analyses[slot]) &&
+           !(are_resting && analyses[slot]->can_rest);
 }
 
 void switches_save(struct segment *out)

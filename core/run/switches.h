@@ -22,4 +22,8 @@ void switches_start(void);
 /* From a monitor command or a client request. */
 void switches_set(int slot, bool is_on);
 
+/* The same, or before the program starts: whether the analyses that can rest do so. */
+void switches_rest(bool is_resting);
+bool switches_is_instrumenting(unsigned slot);
+
 void switches_save(struct segment *out);

@@ -62,17 +62,24 @@ static void add_entry(struct code_costs *code_costs, struct entry entry)
     g_array_append_val(code_costs->entries, entry);
 }
 
+static bool intrudes(const struct selection *selection, const bool *banks, uint32_t lane)
+{
+    return !selection->has_lane[lane] && banks[profile_lane(selection->profile, lane)->bank];
+}
+
 /* False if a bank serves lanes on both sides of the selection. */
 static bool select_banks(const struct selection *selection, bool banks[MAX_BANK_NUMBER])
 {
     const struct profile *profile = selection->profile;
     for (guint lane = 0; lane < profile->lanes->len; lane++)
         banks[profile_lane(profile, lane)->bank] |= selection->has_lane[lane];
-    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
-        uint32_t lane = profile_cost_row(profile, i)->lane;
-        if (!selection->has_lane[lane] && banks[profile_lane(profile, lane)->bank])
+    FOR_EACH_ROW (i, selection, ROWS_COSTS)
+        if (intrudes(selection, banks, profile_cost_row(profile, i)->lane))
             return false;
-    }
+    /* A thread that only waits has these alone. */
+    FOR_EACH_ROW (i, selection, ROWS_CONTEXT_METERS)
+        if (intrudes(selection, banks, profile_context_meter_row(profile, i)->lane))
+            return false;
     return true;
 }
 

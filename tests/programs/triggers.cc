@@ -1,5 +1,7 @@
 /* For Callgrind's options that name functions. */
 
+#include <valgrind/callgrind.h>
+
 static volatile int sink;
 
 namespace jobs
@@ -22,6 +24,7 @@ int main()
 {
     jobs::leaf();
     jobs::work(2);
+    CALLGRIND_START_INSTRUMENTATION;
     jobs::leaf();
     jobs::work(0);
     jobs::leaf();

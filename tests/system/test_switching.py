@@ -49,6 +49,14 @@ def test_dumps_are_marks_and_callgrinds_files(options, marks):
     assert [read_totals(path) for path in ours] == [read_totals(path) for path in theirs]
 
 
+def test_the_caches_are_cold_when_instrumentation_starts():
+    made = run_both("--instr-atstart=no", "--D1=32768,8,64")
+    leaf = made.function("jobs::leaf")
+    assert (leaf["calls"], leaf["costs"]["DLmw"]["self"]) == (3, 1)
+    ours, theirs = read_totals(Path("ours")), read_totals(Path("theirs"))
+    assert ours["DLmw"] == pytest.approx(theirs["DLmw"], abs=5)
+
+
 def test_simulation_switches():
     switches = ["--cache-sim=yes", "--branch-sim=yes", "--collect-jumps=yes", "--dump-instr=yes"]
     run_both(*switches, "--collect-systime=usec", "--separate-threads=no")

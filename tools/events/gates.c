@@ -4,6 +4,7 @@
 #include "core/code/function_name.h"
 #include "core/run/options.h"
 #include "core/run/running.h"
+#include "core/run/switches.h"
 
 struct thread_gate {
     /* Tells apart the threads that have had one id. */
@@ -44,6 +45,7 @@ void gates_set_collection(bool is_on)
     gates.is_on = is_on;
     gates.is_plainly_off = !is_on;
     gates.is_instrumented = true;
+    switches_rest(false);
     for (ThreadId tid = 0; tid < VG_N_THREADS; tid++)
         gates.threads[tid].is_toggled = false;
     running_choose_lane();
@@ -71,6 +73,7 @@ void gates_set_instrumentation(bool is_on)
     if (is_on && gates.is_plainly_off)
         gates_set_collection(true);
     gates.is_instrumented = is_on;
+    switches_rest(!is_on);
     running_choose_lane();
 }
 
@@ -140,6 +143,7 @@ static const char *set_instrumented_at_start(const char *value)
 static void start(unsigned slot)
 {
     gates.slot = slot;
+    switches_rest(!gates.is_instrumented);
     gates.threads = platform_alloc("gates.threads", VG_N_THREADS * sizeof *gates.threads);
 }
 

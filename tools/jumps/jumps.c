@@ -141,6 +141,7 @@ static void set_enabled(bool is_on)
 const struct analysis jumps_analysis = {
     .name = "jumps",
     .set_enabled = set_enabled,
+    .can_rest = true,
     .leave_block = leave_block,
     .save = save,
 };

@@ -1,5 +1,6 @@
 #include "tools/machine/machine.h"
 
+#include "core/run/switches.h"
 #include "tools/machine/cutter.h"
 #include "tools/machine/geometry.h"
 #include "tools/machine/simulator.h"
@@ -15,6 +16,7 @@ static void switch_branches(bool is_on)
 const struct analysis branches_analysis = {
     .name = "branches",
     .set_enabled = switch_branches,
+    .can_rest = true,
     .leave_block = cutter_add_branch,
 };
 
@@ -39,19 +41,26 @@ static void save(struct segment *out)
     segment_end_record(out);
 }
 
+/* As in Callgrind, a geometry turns the simulation on. */
+static const char *choose(enum cache_level level, const char *value)
+{
+    switches_choose("cache", "yes");
+    return geometry_choose(level, value);
+}
+
 static const char *set_i1(const char *value)
 {
-    return geometry_choose(CACHE_I1, value);
+    return choose(CACHE_I1, value);
 }
 
 static const char *set_d1(const char *value)
 {
-    return geometry_choose(CACHE_D1, value);
+    return choose(CACHE_D1, value);
 }
 
 static const char *set_ll(const char *value)
 {
-    return geometry_choose(CACHE_LL, value);
+    return choose(CACHE_LL, value);
 }
 
 const struct analysis cache_analysis = {
@@ -65,6 +74,7 @@ const struct analysis cache_analysis = {
             { 0 },
         },
     .set_enabled = switch_cache,
+    .can_rest = true,
     .begin_superblock = cutter_begin_superblock,
     .begin_instruction = cutter_add_fetch,
     .instrument_access = cutter_add_access,

@@ -96,6 +96,7 @@ static void set_enabled(bool is_on)
 const struct analysis syscalls_analysis = {
     .name = "syscalls",
     .set_enabled = set_enabled,
+    .can_rest = true,
     .leave_block = leave_block,
     .entering_kernel = begin_wait,
     .left_kernel = end_wait,
