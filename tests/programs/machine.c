@@ -15,7 +15,7 @@ enum {
     SIDE = 256,
 };
 
-static volatile char memory[4 * KIB * KIB] __attribute__((aligned(4096)));
+static volatile uint8_t memory[4 * KIB * KIB] __attribute__((aligned(4096)));
 static volatile int rows[SIDE][SIDE] __attribute__((aligned(4096)));
 static volatile int sink;
 

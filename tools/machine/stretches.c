@@ -105,7 +105,7 @@ static void save_probes(struct encoder *record, const struct tally *tally)
                             : probe->is_write ? METER_WRITE_MISSES
                                               : METER_READ_MISSES;
         amounts[probe->is_write ? METER_WRITES : METER_READS] = is_fetch ? 0 : tally->n_runs;
-        for (enum miss_level level = 0; level < N_MISS_LEVELS; level++)
+        for (unsigned level = 0; level < N_MISS_LEVELS; level++)
             amounts[misses + level] = tally->misses[i][level];
         meters_encode_spot(record, (struct spot){ shape->block, probe->offset_bytes }, tally->bank,
                            amounts);
