@@ -3,11 +3,17 @@
 #include "core/base/encoder.h"
 #include "gdbstub/protocol.h"
 
-static void add_character(HChar character, void *line)
+/* In UTF-8, the controls from U+0080 to U+009F are two bytes. */
+static void add_character(HChar character, void *context)
 {
+    struct encoder *line = context;
+    UChar byte = (UChar)character;
+    bool ends_control = byte >= 0x80 && byte < 0xa0 && line->size_bytes &&
+                        line->bytes[line->size_bytes - 1] == 0xc2;
+    line->size_bytes -= ends_control;
     char escape[8];
-    if ((UChar)character < ' ' || character == 0x7f)
-        encode_raw(line, escape, VG_(sprintf)(escape, "\\x%02x", (UInt)character));
+    if (byte < ' ' || byte == 0x7f || ends_control)
+        encode_raw(line, escape, VG_(sprintf)(escape, "\\x%02x", (UInt)byte));
     else
         encode_raw(line, &character, 1);
 }

@@ -118,7 +118,7 @@ def random_command(analyses):
 def test_random_commands_leave_a_threaded_program_as_it_was(spawn):
     random.seed(N_COMMANDS)
     workers = Workers(spawn)
-    analyses = ["accesses", "deps", "stacks"]
+    analyses = ["accesses", "deps", "stacks", "cache", "branches", "jumps", "syscalls"]
     script = "".join(f"{random_command(analyses)}\n" for _ in range(N_COMMANDS))
     result = livegrind("attach", workers.pid, input=script, timeout=DEADLINE_S + N_COMMANDS)
     assert result.returncode == 0, result.stderr
@@ -158,7 +158,9 @@ def test_planted_links_redirect_nothing():
         == 0
     )
     assert Path("precious").read_text() == "precious"
-    assert not Path("page").is_symlink() and Profile("profile.1").check_laws() > 0
+    assert not Path("page").is_symlink()
+    (rescued,) = Path().glob("livegrind.rescued.*")
+    assert Profile(rescued).json("summary")["state"] == "exec"
 
 
 def test_nothing_opens_a_network_socket(spawn):
