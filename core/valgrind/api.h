@@ -28,6 +28,9 @@
 #include <pub_tool_vkiscnums.h>
 #include <pub_tool_xarray.h>
 
+/* For a function that stands in for one of Valgrind's. Makefile.in has the linker's --wrap. */
+#define REPLACES(symbol) __asm__("__wrap_" symbol) __attribute__((used))
+
 extern Int VG_(clo_sanity_level);
 
 /* Moves a descriptor out of the program's reach, and makes it close on exec. */

@@ -1,7 +1,5 @@
-/* Work of Valgrind's that livegrind does not need. The linker's --wrap sends the calls here. */
+/* Work of Valgrind's that livegrind does not need. */
 #include "core/valgrind/system.h"
-
-#define REPLACES(symbol) __asm__("__wrap_" symbol) __attribute__((used))
 
 /* Only the host program needs lines, and reading libc's doubles the start-up time. */
 void skip_reading_lines(void) REPLACES("vgModuleLocal_read_debuginfo_dwarf3");

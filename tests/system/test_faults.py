@@ -96,6 +96,18 @@ def test_a_kill_at_any_moment_loses_no_mark(spawn, seed):
     Profile("profile").check_laws()
 
 
+def test_a_vgdb_that_dies_before_the_answer_holds_nothing_up(spawn):
+    workers = Workers(spawn)
+    (inward,) = Path().glob("vgdb-pipe-from-vgdb-to-*")
+    inward.write_text("$qRcmd,737461747573#f5")
+    # The gdbserver looks at its FIFO only when this counter says that there is something.
+    (shared,) = Path().glob("vgdb-pipe-shared-mem-*")
+    with shared.open("r+b") as counters:
+        counters.write((1).to_bytes(4, "little"))
+    time.sleep(1)
+    workers.assert_unharmed()
+
+
 def random_command(analyses):
     def pick(*choices):
         return random.choice(choices)
