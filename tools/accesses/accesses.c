@@ -112,10 +112,13 @@ static void kernel_access(Addr address, UWord size_bytes, bool is_write)
     count_slowly(address, size_bytes, is_write ? ACCESS_WRITE : ACCESS_READ);
 }
 
+bool accesses_may_count_miss(Addr address)
+{
+    return accesses.is_on && block_index_guess(address) != NO_BLOCK;
+}
+
 void accesses_count_miss(Addr address, bool misses_last_level)
 {
-    if (LIKELY_TRUE(!accesses.is_on) || block_index_guess(address) == NO_BLOCK)
-        return;
     const struct live_block *block = &live_blocks[block_index_find(address)];
     UWord offset = address - block->address;
     if (offset >= block->size_bytes || heap_is_inside_allocator())

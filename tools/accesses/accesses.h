@@ -5,6 +5,7 @@
 
 extern const struct analysis accesses_analysis;
 
-/* The access at this address missed the first-level cache. Does nothing while the analysis is off.
- */
+/* False if the analysis is off, or the address is certainly in no block. */
+bool accesses_may_count_miss(Addr address);
+/* For such an address: an access there missed the first-level cache. */
 void accesses_count_miss(Addr address, bool misses_last_level);

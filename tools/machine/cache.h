@@ -62,3 +62,9 @@ static inline bool first_level_use(struct way *way, uint64_t now)
 bool first_level_misses(struct first_level *cache, uintptr_t first_byte, uintptr_t last_byte,
                         uint64_t now);
 bool last_level_misses(struct last_level *cache, uintptr_t first_byte, uintptr_t last_byte);
+
+static inline void last_level_prefetch(const struct last_level *cache, uintptr_t address)
+{
+    __builtin_prefetch(cache->lines +
+                       (address >> cache->line_log2 & cache->set_mask) * cache->n_ways);
+}

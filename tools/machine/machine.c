@@ -29,6 +29,7 @@ static void switch_cache(bool is_on)
 
 static void save(struct segment *out)
 {
+    simulator_settle();
     stretches_save(out);
     if (!has_had_caches)
         return;

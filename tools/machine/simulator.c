@@ -10,6 +10,20 @@
 #define HOT_PATH static inline __attribute__((always_inline))
 #define SLOW_PATH static __attribute__((noinline))
 
+enum {
+    MAX_WAITING = 8
+};
+
+/* A first-level miss that has not been to the last level yet. Its set and its counters are seldom
+ * in the real CPU's caches, so they are fetched while the program runs on. */
+struct miss {
+    Addr first_byte;
+    Addr last_byte;
+    /* By `enum miss_level`. NULL in a place that is not in use. */
+    uint64_t *of_context;
+    uint64_t *of_probe;
+};
+
 const struct site *simulator_stub_site;
 
 static struct {
@@ -19,10 +33,44 @@ static struct {
     struct first_level data;
     struct last_level last;
     struct predictor predictor;
+    struct miss waiting[MAX_WAITING];
+    unsigned oldest;
 } simulator;
+
+/* True if the last level misses too. */
+static inline bool finish_miss(struct miss *miss)
+{
+    if (!miss->of_context)
+        return false;
+    bool misses = last_level_misses(&simulator.last, miss->first_byte, miss->last_byte);
+    miss->of_context[MISS_FIRST]++;
+    miss->of_probe[MISS_FIRST]++;
+    miss->of_context[MISS_LAST] += misses;
+    miss->of_probe[MISS_LAST] += misses;
+    miss->of_context = NULL;
+    return misses;
+}
+
+static inline void add_miss(struct miss miss)
+{
+    last_level_prefetch(&simulator.last, miss.first_byte);
+    __builtin_prefetch(miss.of_probe);
+    struct miss *oldest = &simulator.waiting[simulator.oldest++ % MAX_WAITING];
+    finish_miss(oldest);
+    *oldest = miss;
+}
+
+bool simulator_settle(void)
+{
+    bool misses = false;
+    for (unsigned i = 0; i < MAX_WAITING; i++)
+        misses = finish_miss(&simulator.waiting[(simulator.oldest + i) % MAX_WAITING]);
+    return misses;
+}
 
 void simulator_reset_caches(void)
 {
+    simulator_settle();
     first_level_init(&simulator.instructions, geometry_of(CACHE_I1));
     first_level_init(&simulator.data, geometry_of(CACHE_D1));
     last_level_init(&simulator.last, geometry_of(CACHE_LL));
@@ -33,14 +81,6 @@ void simulator_reset_predictor(void)
     VG_(memset)(&simulator.predictor, 0, sizeof simulator.predictor);
 }
 
-static inline void count_miss(uint64_t *of_context, uint64_t *of_probe, bool misses_last)
-{
-    of_context[MISS_FIRST]++;
-    of_probe[MISS_FIRST]++;
-    of_context[MISS_LAST] += misses_last;
-    of_probe[MISS_LAST] += misses_last;
-}
-
 SLOW_PATH void fetch_slowly(const struct stretch *stretch, uint64_t *amounts)
 {
     const struct shape *shape = &stretch->shape;
@@ -48,8 +88,8 @@ SLOW_PATH void fetch_slowly(const struct stretch *stretch, uint64_t *amounts)
         Addr first = shape->block_address + shape->fetches[i].offset_bytes;
         Addr last = first + shape->fetches[i].size_bytes - 1;
         if (first_level_misses(&simulator.instructions, first, last, simulator.now += 2))
-            count_miss(amounts + METER_FETCH_MISSES, stretch->tally->misses[shape->n_accesses + i],
-                       last_level_misses(&simulator.last, first, last));
+            add_miss((struct miss){ first, last, amounts + METER_FETCH_MISSES,
+                                    stretch->tally->misses[shape->n_accesses + i] });
     }
 }
 
@@ -60,10 +100,11 @@ SLOW_PATH void access_slowly(const struct stretch *stretch, uint64_t *amounts, u
     Addr last = first + probe->size_bytes - 1;
     if (!first_level_misses(&simulator.data, first, last, simulator.now += 2))
         return;
-    bool misses_last = last_level_misses(&simulator.last, first, last);
-    count_miss(amounts + (probe->is_write ? METER_WRITE_MISSES : METER_READ_MISSES),
-               stretch->tally->misses[index], misses_last);
-    accesses_count_miss(first, misses_last);
+    add_miss((struct miss){ first, last,
+                            amounts + (probe->is_write ? METER_WRITE_MISSES : METER_READ_MISSES),
+                            stretch->tally->misses[index] });
+    if (accesses_may_count_miss(first))
+        accesses_count_miss(first, simulator_settle());
 }
 
 /* 1 for a misprediction. */
@@ -151,6 +192,7 @@ static void simulate_for_call(struct stretch *stretch, UWord outcome, uint64_t *
     count_run(shape, of_call, is_wrong, true, shape->ending);
     uint64_t misses[N_METERS] = { 0 };
     if (probe_all(stretch, misses)) {
+        simulator_settle();
         for (enum meter meter = 0; meter < N_METERS; meter++) {
             of_context[meter] += misses[meter];
             of_call[meter] += misses[meter];

@@ -7,6 +7,9 @@
 void simulator_reset_caches(void);
 void simulator_reset_predictor(void);
 
+/* Brings the counts of misses up to date. True if the latest missed the last level too. */
+bool simulator_settle(void);
+
 /* What generated code calls with the stretch, its outcome, and the address of each access. The
  * outcome is VEX's condition, or an indirect branch's target. */
 void *simulator_helper(const struct shape *shape);
