@@ -99,12 +99,14 @@ def test_a_kill_at_any_moment_loses_no_mark(spawn, seed):
 def test_a_vgdb_that_dies_before_the_answer_holds_nothing_up(spawn):
     workers = Workers(spawn)
     (inward,) = Path().glob("vgdb-pipe-from-vgdb-to-*")
-    inward.write_text("$qRcmd,737461747573#f5")
-    # The gdbserver looks at its FIFO only when this counter says that there is something.
     (shared,) = Path().glob("vgdb-pipe-shared-mem-*")
-    with shared.open("r+b") as counters:
+    deadline = time.monotonic() + DEADLINE_S
+    with inward.open("wb", buffering=0) as requests, shared.open("r+b", buffering=0) as counters:
+        requests.write(b"+")
+        # The gdbserver looks at its FIFO only when this counter says that there is something.
         counters.write((1).to_bytes(4, "little"))
-    time.sleep(1)
+        while os.pread(counters.fileno(), 4, 4) == bytes(4):
+            assert time.monotonic() < deadline
     workers.assert_unharmed()
 
 

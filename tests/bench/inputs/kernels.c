@@ -3,9 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { N = 1 << 16 };
+enum {
+    N = 1 << 16
+};
 
-struct node { struct node *next; int value; };
+struct node {
+    struct node *next;
+    int value;
+};
 
 static int numbers[N], spare[N];
 static double before[N], after[N];

@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
-namespace {
+namespace
+{
 
 template <int Kind> struct Record {
     std::string name;
