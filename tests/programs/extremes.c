@@ -47,8 +47,8 @@ static void start_threads(long count, long n_at_once)
         BRANCH(1, next)                                                                 \
         BRANCH(2, next)                                                                 \
         BRANCH(3, next)                                                                 \
-        BRANCH(4, next) BRANCH(5, next) BRANCH(6, next) BRANCH(7, next) BRANCH(8, next) \
-            BRANCH(9, next)                                                             \
+        BRANCH(4, next)                                                                 \
+        BRANCH(5, next) BRANCH(6, next) BRANCH(7, next) BRANCH(8, next) BRANCH(9, next) \
     }
 #define UNIT(path) unit()
 LEVEL(level_6, UNIT)
