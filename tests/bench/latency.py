@@ -37,10 +37,8 @@ def time_commands(
     time_ms(f"stop-when instructions > {warm_up}\ncontinue\nwait\ncontinue")
     for line in lines:
         samples = [time_ms(line) for _ in range(N_SAMPLES)]
-        command = line.split()[0]
-        print(
-            f"| {command:<8} | {Path(program[0]).name:<8} | {median(samples):9.1f} | {max(samples):8.1f} |"
-        )
+        command, name = line.split()[0], Path(program[0]).name
+        print(f"| {command:<8} | {name:<8} | {median(samples):9.1f} | {max(samples):8.1f} |")
     # This fails if the program has ended, and so was not busy throughout.
     time_ms("pause")
     shell.communicate("quit\n")

@@ -26,7 +26,8 @@ extern int (*const table[N])(int);
     landing = jump, is_caught = caught
 #define LEAVE() landing = old_landing, is_caught = was_caught
 
-static INLINE unsigned draw(unsigned n) { return ((state = state * 1103515245 + 12345) >> 16) %% n; }
+static INLINE unsigned draw(unsigned n)
+{ return ((state = state * 1103515245 + 12345) >> 16) %% n; }
 NI void cleanup() { sink++; }
 template <int from> struct guard {
     INLINE ~guard() { counts[from][CLEANUP]++; cleanup(); }

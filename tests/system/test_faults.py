@@ -114,18 +114,22 @@ def random_command(analyses):
     def pick(*choices):
         return random.choice(choices)
 
-    function = pick("job", "compare", "work", "malloc", "*")
+    function = pick("job", "compare", "qsort")
+    # Each mark lengthens the profile, and each report reads it all.
+    if random.random() < 0.1:
+        return pick(
+            f"mark {pick('a', 'b', 'é')}",
+            f"{pick('top', 'tree', 'heap', 'threads', 'events', 'timeline', 'summary')} limit=1",
+            f"calls {pick('job', 'work', 'malloc', '*')} limit=1",
+            "leaks limit=1",
+        )
     return pick(
         f"collect {pick('on', 'off')}",
-        f"mark {pick('a', 'b', 'é')}",
-        f"event {pick('on', 'off')} {pick('job', 'compare', 'qsort')}",
+        f"event {pick('on', 'off')} {function}",
         f"{pick('enable', 'disable')} {pick(*analyses)}",
         f"stop-when heap > {random.randrange(20000, 10**6)}\nstop-when never",
-        f"event begin {function[1:]}x\nstatus\nevent end {function[1:]}x",
-        f"{pick('top', 'tree', 'heap', 'threads', 'events', 'timeline', 'summary')} limit=1",
-        f"calls {function} limit=1",
+        f"event begin in-{function}\nstatus\nevent end in-{function}",
         "pause\ncontinue",
-        "leaks limit=1",
     )
 
 
