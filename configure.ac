@@ -93,8 +93,9 @@ AS_CASE([`$CC -dumpmachine`:$VALGRIND_ARCH],
   [x86_64*:amd64|x86_64*:x86|i?86*:x86|aarch64*:arm64|arm*:arm|powerpc64le*:ppc64le|powerpc-*:ppc32], [],
   [AC_MSG_ERROR([this Valgrind is for $VALGRIND_ARCH, and $CC is not; see --with-valgrind])])
 
-AC_ARG_VAR([X86_CC], [on amd64, the compiler of the tool for 32-bit programs])
-AS_IF([test "$VALGRIND_ARCH" = amd64 && test -f "$VALGRIND_LIBRARIES/libcoregrind-x86-linux.a"], [
+AC_ARG_VAR([X86_CC], [on amd64, the compiler of the tool for 32-bit programs; or no])
+AS_IF([test "$VALGRIND_ARCH" = amd64 && test "x$X86_CC" != xno &&
+  test -f "$VALGRIND_LIBRARIES/libcoregrind-x86-linux.a"], [
   AC_MSG_CHECKING([for a compiler of 32-bit code])
   saved_CC=$CC
   for CC in ${X86_CC:+"$X86_CC"} "$saved_CC -m32" i686-linux-gnu-gcc; do

@@ -52,8 +52,10 @@ bool client_controls_prepare(char **words)
 {
     if (VG_(strcmp)(words[0], "leaks") == 0)
         leaks_scan();
+    if (VG_(strcmp)(words[0], "who") != 0)
+        return true;
     /* The report says what is wrong with a word that is no address. */
-    for (char **word = words + 1; *word && VG_(strcmp)(words[0], "who") == 0; word++)
+    for (char **word = words + 1; *word; word++)
         if (VG_(strncasecmp)(*word, "0x", 2) == 0)
             leaks_ask_who((Addr)VG_(strtoull16)(*word, NULL));
     return true;

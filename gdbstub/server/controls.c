@@ -76,7 +76,7 @@ static bool mark(char **arguments)
     return true;
 }
 
-static bool choose_event_functions(const char *glob, bool is_on)
+static void choose_event_functions(const char *glob, bool is_on)
 {
     uint32_t n_functions = events_choose_functions(glob, is_on);
     if (is_on && !n_functions)
@@ -85,15 +85,16 @@ static bool choose_event_functions(const char *glob, bool is_on)
         reply_line("calls of %s are %s (%u function%s)", glob,
                    is_on ? "events from now on" : "no longer events", n_functions,
                    n_functions == 1 ? "" : "s");
-    return true;
 }
 
 static bool event(char **arguments)
 {
     const char *verb = arguments[0];
     const char *name = arguments[1];
-    if (VG_(strcmp)(verb, "on") == 0 || VG_(strcmp)(verb, "off") == 0)
-        return choose_event_functions(name, VG_(strcmp)(verb, "on") == 0);
+    if (VG_(strcmp)(verb, "on") == 0 || VG_(strcmp)(verb, "off") == 0) {
+        choose_event_functions(name, VG_(strcmp)(verb, "on") == 0);
+        return true;
+    }
     bool begins = VG_(strcmp)(verb, "begin") == 0;
     if (!begins && VG_(strcmp)(verb, "end") != 0)
         return reply_error("event takes begin, end, on or off, not '%s'", verb);
