@@ -30,7 +30,7 @@ bool binaries_set_sysroot(const char *directory, GError **error)
     if (!g_file_test(directory, G_FILE_TEST_IS_DIR))
         return fail(error, "--sysroot: '%s' is not a directory", directory);
     sysroot = g_canonicalize_filename(directory, NULL);
-    debuginfo_path = g_strdup_printf(":.debug:%s/usr/lib/debug:/usr/lib/debug", sysroot);
+    debuginfo_path = g_strdup_printf(":.debug:%s/usr/lib/debug", sysroot);
     return true;
 }
 

@@ -151,7 +151,7 @@ def check_expectation(expectation, program, profile):
     source = source_of(expectation)
     settings = {kind: words for kind, *words in lines_of(expectation)}
     status = int(settings.get("status", [0])[0])
-    made = profile(program, options=settings.get("options", []), status=status)
+    made = profile(program, options=settings.get("options", []), status=status).quick
 
     facts = Facts(made, source)
     for kind, *words in lines_of(expectation):

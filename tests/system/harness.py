@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -79,12 +80,18 @@ def peak_kib(*arguments):
 
 
 class Profile:
-    def __init__(self, path):
+    def __init__(self, path, *options):
         self.path = Path(path).absolute()
+        self.options = options
         self.answers = {}
 
     def text(self, *command):
-        return succeed(LIVEGRIND, "report", self.path, *command)
+        return succeed(LIVEGRIND, "report", *self.options, self.path, *command)
+
+    @cached_property
+    def quick(self):
+        """Without the C library's lines, which are most of a small report's time."""
+        return self if self.options else Profile(self.path, f"--sysroot={PROGRAMS}")
 
     def json(self, *command):
         key = (self.path.stat().st_mtime_ns, command)
@@ -106,27 +113,27 @@ class Profile:
         return sum(s[key] for s in sites if function in [f["function"] for f in s["stack"]])
 
     def check_laws(self, *filters):
-        summary = self.json("summary", *filters)
+        summary = self.quick.json("summary", *filters)
         total = summary["instructions"]
-        functions = self.json("top", *filters)["functions"]
+        functions = self.quick.json("top", *filters)["functions"]
         assert sum(f["self"] for f in functions) == total
         assert [f for f in functions if not f["self"] <= f["inclusive"] <= total] == []
 
         inclusive, counts = Counter(), Counter()
-        for row in self.json("calls", *filters)["calls"]:
+        for row in self.quick.json("calls", *filters)["calls"]:
             inclusive[row["callee_object"], row["callee_address"]] += row["inclusive"]
             counts[row["callee_object"], row["callee_address"]] += row["count"]
         for f in functions:
             key = f["object"], f["address"]
             assert (inclusive[key], counts[key]) == (f["inclusive"], f["calls"]), f["name"]
 
-        sites = self.json("heap", "at=peak", *filters)["sites"]
+        sites = self.quick.json("heap", "at=peak", *filters)["sites"]
         assert sum(s["live_bytes"] for s in sites) == summary["heap"]["peak_bytes"]
         return total
 
     def check_laws_in_every_range(self):
         total = self.check_laws()
-        marks = ["start", *(mark["name"] for mark in self.json("summary")["marks"]), "now"]
+        marks = ["start", *(mark["name"] for mark in self.quick.json("summary")["marks"]), "now"]
         if len(marks) > 2:
             assert sum(self.check_laws(f"{a}..{b}") for a, b in zip(marks, marks[1:])) == total
         return self
