@@ -2,6 +2,12 @@ dnl After a change, run `autoconf` and commit configure with it.
 AC_PREREQ([2.69])
 AC_INIT([livegrind], [0.1.0])
 AC_CONFIG_SRCDIR([core/format.h])
+
+dnl Autoconf cleans up with `rm -f core ...`, which fails in the source tree, where that is a folder.
+rm() {
+  if test "x$[]1 $[]2" = "x-f core"; then shift 2; set -- -f "$[]@"; fi
+  command rm "$[]@"
+}
 AC_PROG_CC
 AC_PROG_SED
 

@@ -1,37 +1,8 @@
 #include "core/arch/syscalls.h"
 
-enum syscall_wait syscall_wait(UInt number, const UWord *arguments)
+static bool always_may_wait(UInt number)
 {
     switch (number) {
-    case __NR_read:
-    case __NR_readv:
-    case __NR_recvmmsg:
-#if !defined(VGA_x86)
-    case __NR_recvfrom:
-    case __NR_recvmsg:
-    case __NR_accept:
-    case __NR_accept4:
-#endif
-        return WAITS_TO_READ;
-    case __NR_write:
-    case __NR_writev:
-#if !defined(VGA_x86)
-    case __NR_sendto:
-    case __NR_sendmsg:
-#endif
-        return WAITS_TO_WRITE;
-#if !defined(VGA_arm64)
-    case __NR_poll:
-        return (Int)arguments[2] ? WAITS_MAYBE : WAITS_NEVER;
-    case __NR_epoll_wait:
-#endif
-    case __NR_epoll_pwait:
-        return (Int)arguments[3] ? WAITS_MAYBE : WAITS_NEVER;
-#if VG_WORDSIZE == 4
-    case __NR_futex_time64:
-#endif
-    case __NR_futex:
-        return (arguments[1] & 0x7f) == VKI_FUTEX_WAKE ? WAITS_NEVER : WAITS_MAYBE;
 #if !defined(VGA_arm64)
     case __NR_select:
     case __NR_pause:
@@ -73,9 +44,46 @@ enum syscall_wait syscall_wait(UInt number, const UWord *arguments)
     /* The program may be about to stop or kill itself. */
     case __NR_kill:
     case __NR_tgkill:
-        return WAITS_MAYBE;
+        return true;
     default:
-        return WAITS_NEVER;
+        return false;
+    }
+}
+
+enum syscall_wait syscall_wait(UInt number, const UWord *arguments)
+{
+    switch (number) {
+    case __NR_read:
+    case __NR_readv:
+    case __NR_recvmmsg:
+#if !defined(VGA_x86)
+    case __NR_recvfrom:
+    case __NR_recvmsg:
+    case __NR_accept:
+    case __NR_accept4:
+#endif
+        return WAITS_TO_READ;
+    case __NR_write:
+    case __NR_writev:
+#if !defined(VGA_x86)
+    case __NR_sendto:
+    case __NR_sendmsg:
+#endif
+        return WAITS_TO_WRITE;
+#if !defined(VGA_arm64)
+    case __NR_poll:
+        return (Int)arguments[2] ? WAITS_MAYBE : WAITS_NEVER;
+    case __NR_epoll_wait:
+#endif
+    case __NR_epoll_pwait:
+        return (Int)arguments[3] ? WAITS_MAYBE : WAITS_NEVER;
+#if VG_WORDSIZE == 4
+    case __NR_futex_time64:
+#endif
+    case __NR_futex:
+        return (arguments[1] & 0x7f) == VKI_FUTEX_WAKE ? WAITS_NEVER : WAITS_MAYBE;
+    default:
+        return always_may_wait(number) ? WAITS_MAYBE : WAITS_NEVER;
     }
 }
 
