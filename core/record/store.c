@@ -10,7 +10,7 @@ static int commit(struct store *store, uint64_t sealed_end, uint64_t tail_at, ui
 {
     uint8_t fields[HEADER_BYTES - HEADER_SEALED_END_AT];
     put_fixed(fields, sealed_end, sizeof(uint64_t));
-    put_fixed(fields + HEADER_TAIL_AT - HEADER_SEALED_END_AT, tail_at, sizeof(uint64_t));
+    put_fixed(fields + (HEADER_TAIL_AT - HEADER_SEALED_END_AT), tail_at, sizeof(uint64_t));
     int error = platform_write_at(store->fd, fields, sizeof fields, HEADER_SEALED_END_AT);
     if (error)
         return error;
