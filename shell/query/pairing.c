@@ -84,7 +84,7 @@ static void pair_by(struct pairing *pairing, enum likeness likeness)
             if (key && side == OLD) {
                 g_hash_table_add(old_keys, key);
                 key_of_old[function] = key;
-            } else if (key && g_hash_table_contains(old_keys, key)) {
+            } else if (text && g_hash_table_contains(old_keys, key)) {
                 if (!g_hash_table_contains(numbers, key))
                     g_hash_table_insert(numbers, key, GUINT_TO_POINTER(pairing->groups->len));
                 uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
