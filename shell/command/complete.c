@@ -57,7 +57,7 @@ static void offer_sources(struct completer *completer)
 {
     const struct profile *profile = profile_of(completer);
     for (uint32_t id = 0; profile && id < profile->functions->len; id++) {
-        const char *file = source_own_line(profile, &profile_function(profile, id)->entry).file;
+        const char *file = source_entry(profile, id).file;
         if (file && g_file_test(file, G_FILE_TEST_EXISTS))
             offer(completer, "", names_file_part(file), "");
     }

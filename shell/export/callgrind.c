@@ -39,8 +39,7 @@ static const struct source_frame *entry_of(const struct writer *writer, uint32_t
 {
     struct source_frame *entry = &writer->entries[function];
     if (!entry->function)
-        *entry =
-            source_own_line(writer->profile, &profile_function(writer->profile, function)->entry);
+        *entry = source_entry(writer->profile, function);
     return entry;
 }
 
@@ -152,11 +151,6 @@ static void write_jump(struct writer *writer, const struct jump *jump)
     fputc('\n', writer->out);
 }
 
-static uint64_t *amount_in(struct instruction_cost *cost, size_t column)
-{
-    return column ? &cost->extras.of[column - 1] : &cost->self;
-}
-
 /* Code that several functions share is counted by line for only one of them. Such a function's
  * lines would not add up to its cost, so the cost goes on its first line. Leaves in `rest` what
  * the lines lack, and returns whether that is anything. */
@@ -166,11 +160,11 @@ static bool balance(const struct writer *writer, const GArray *lines, struct ins
     for (size_t column = 0; column <= writer->costs->extra_metrics.n_items; column++) {
         uint64_t on_lines = 0;
         for (guint i = 0; i < lines->len; i++)
-            on_lines += *amount_in(&listing_at(lines, i)->cost, column);
-        bool fits = on_lines <= *amount_in(rest, column);
+            on_lines += *instruction_amount(&listing_at(lines, i)->cost, column);
+        bool fits = on_lines <= *instruction_amount(rest, column);
         for (guint i = 0; !fits && i < lines->len; i++)
-            *amount_in(&listing_at(lines, i)->cost, column) = 0;
-        any |= *amount_in(rest, column) -= fits ? on_lines : 0;
+            *instruction_amount(&listing_at(lines, i)->cost, column) = 0;
+        any |= *instruction_amount(rest, column) -= fits ? on_lines : 0;
     }
     return any != 0;
 }
@@ -179,14 +173,7 @@ static void write_self(struct writer *writer, const struct code_costs *code_cost
                        struct instruction_cost rest)
 {
     uint32_t function = rest.code.function;
-    g_autoptr(GArray) instructions = code_costs_instructions(code_costs, function);
-    g_autoptr(GArray) lines = listing_new();
-    for (guint i = 0; i < instructions->len; i++) {
-        const struct instruction_cost *cost =
-            &g_array_index(instructions, struct instruction_cost, i);
-        struct source_frame frame = source_own_line(writer->profile, &cost->code);
-        listing_add_cost(lines, &frame, cost);
-    }
+    g_autoptr(GArray) lines = listing_of_function(code_costs, function);
     if (!writer->by_instruction)
         listing_merge(lines, false);
     if (balance(writer, lines, &rest)) {
@@ -226,7 +213,7 @@ static void write_body(struct writer *writer, const struct code_costs *code_cost
         bool has_any =
             call < calls->len && g_array_index(calls, struct call, call).caller == function;
         for (size_t column = 0; column <= costs->extra_metrics.n_items; column++)
-            has_any |= *amount_in(&self, column) != 0;
+            has_any |= *instruction_amount(&self, column) != 0;
         if (!has_any)
             continue;
         fputc('\n', writer->out);

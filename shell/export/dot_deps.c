@@ -1,7 +1,7 @@
 /* The dependences between a function's lines, or between events, for Graphviz. */
 #include "shell/export/dot.h"
 #include "shell/report/dep_parts.h"
-#include "shell/report/listing.h"
+#include "shell/report/source_text.h"
 
 #include <string.h>
 
@@ -66,12 +66,14 @@ static void write_events(const struct dep_survey *survey, FILE *out)
     }
 }
 
-static void write_line(char *const *source, GHashTable *written, guint graph, int line, FILE *out)
+static void write_line(const GPtrArray *source, GHashTable *written, guint graph, int line,
+                       FILE *out)
 {
     if (!g_hash_table_add(written, GINT_TO_POINTER(line)))
         return;
-    const char *text = (guint)line <= g_strv_length((char **)source) ? source[line - 1] : "";
-    g_autofree char *label = g_strdup_printf("%d: %s", line, text + strspn(text, " \t"));
+    const char *text = source_text_line(source, line);
+    g_autofree char *label =
+        g_strdup_printf("%d: %s", line, text ? text + strspn(text, " \t") : "");
     fprintf(out, "  n%u_%d [label=\"", graph, line);
     dot_write_text(label, out);
     fputs("\"];\n", out);
@@ -80,7 +82,7 @@ static void write_line(char *const *source, GHashTable *written, guint graph, in
 static void write_function(struct report *report, const struct dep_study *study, guint graph,
                            FILE *out)
 {
-    g_auto(GStrv) source = listing_read_source(report, study->file);
+    g_autoptr(GPtrArray) source = source_text_read(report, study->file);
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     fprintf(out, "subgraph cluster%u {\n  label=\"", graph);
     dot_write_text(names_function(report->profile, study->function), out);

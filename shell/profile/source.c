@@ -49,6 +49,11 @@ struct source_frame source_own_line(const struct profile *profile, const struct 
     return *source_choose_own(frames, NULL);
 }
 
+struct source_frame source_entry(const struct profile *profile, uint32_t function)
+{
+    return source_own_line(profile, &profile_function(profile, function)->entry);
+}
+
 static void add_site_frames(const struct profile *profile, uint32_t site, GArray *frames)
 {
     GArray *known = g_hash_table_lookup(profile->site_frames, GUINT_TO_POINTER(site));

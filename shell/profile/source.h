@@ -14,6 +14,8 @@ typedef const struct source_frame *(*frame_chooser)(const GArray *frames, const 
 /* The line in the compiled function itself: for inlined code, the line that calls it. */
 const struct source_frame *source_choose_own(const GArray *frames, const void *unused);
 struct source_frame source_own_line(const struct profile *profile, const struct code *code);
+/* That of a function's first instruction. */
+struct source_frame source_entry(const struct profile *profile, uint32_t function);
 
 /* Fills the empty `frames` with the callers above `node`, innermost first, less --alloc-fn. */
 void source_stack(const struct profile *profile, uint32_t node, GArray *frames);

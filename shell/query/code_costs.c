@@ -23,11 +23,6 @@ static const struct metric *metric_in(const struct costs *costs, size_t column)
     return column ? costs->extras[column - 1].metric : costs->metric;
 }
 
-static uint64_t *amount_in(struct instruction_cost *cost, size_t column)
-{
-    return column ? &cost->extras.of[column - 1] : &cost->self;
-}
-
 static struct code code_of_spot(const struct profile *profile, const struct spot *spot)
 {
     struct code code = profile_block(profile, spot->block)->start;
@@ -198,7 +193,7 @@ GArray *code_costs_instructions(const struct code_costs *code_costs, uint32_t fu
             cost->code = share->code;
         }
         for (size_t column = 0; column <= code_costs->costs->extra_metrics.n_items; column++)
-            *amount_in(cost, column) += amount_of(code_costs, share->entry, column);
+            *instruction_amount(cost, column) += amount_of(code_costs, share->entry, column);
     }
     return list;
 }

@@ -9,6 +9,12 @@ struct instruction_cost {
     struct extra_amounts extras;
 };
 
+/* Column 0 is the main metric, and the extras follow. */
+static inline uint64_t *instruction_amount(struct instruction_cost *cost, size_t column)
+{
+    return column ? &cost->extras.of[column - 1] : &cost->self;
+}
+
 struct jump {
     struct code from;
     /* In the same object and function, unless it is a conditional call. */

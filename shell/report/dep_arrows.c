@@ -1,6 +1,6 @@
 #include "shell/report/dep_arrows.h"
 
-#include "shell/report/listing.h"
+#include "shell/report/source_text.h"
 
 #include <string.h>
 
@@ -145,8 +145,7 @@ static GArray *find_notable_lines(const struct dep_study *study)
 
 void dep_arrows_print(struct report *report, const struct dep_study *study)
 {
-    g_auto(GStrv) source = listing_read_source(report, study->file);
-    int n_source_lines = (int)g_strv_length(source);
+    g_autoptr(GPtrArray) source = source_text_read(report, study->file);
     g_autoptr(GArray) bundles = find_bundles(study);
     int n_tracks = lay_tracks(bundles);
     if (n_tracks > MAX_TRACKS)
@@ -164,8 +163,7 @@ void dep_arrows_print(struct report *report, const struct dep_study *study)
             g_autofree char *sources = list_sources(study, next);
             g_autofree char *gutter = draw_gutter(study, bundles, MIN(n_tracks, MAX_TRACKS), next);
             g_autofree char *number = g_strdup_printf("%d", next);
-            g_autofree char *text =
-                listing_expand_tabs(next <= n_source_lines ? source[next - 1] : "");
+            g_autofree char *text = source_text_expand_tabs(source_text_line(source, next));
             grid_add(grid, sources, n_tracks ? gutter : "", number, text, NULL);
         }
     }

@@ -44,11 +44,6 @@ void dep_parts_survey(struct report *report, struct dep_survey *survey)
                     text_count(survey->n_threads).text);
 }
 
-static struct source_frame entry_of(const struct profile *profile, uint32_t function)
-{
-    return source_own_line(profile, &profile_function(profile, function)->entry);
-}
-
 GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GError **error)
 {
     g_autofree bool *is_meant = names_match(survey->profile, wanted, error);
@@ -58,7 +53,7 @@ GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GErr
         if (!is_meant[id] || !survey->figures[SUBJECT_FUNCTION][id].values[DEP_SERIAL])
             continue;
         has_run = true;
-        if (survey->has_lines[id] && entry_of(survey->profile, id).line > 0)
+        if (survey->has_lines[id] && source_entry(survey->profile, id).line > 0)
             g_array_append_val(functions, id);
     }
     if (is_meant && !has_run)
@@ -71,7 +66,7 @@ GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GErr
 void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
                     const struct costs *costs, uint32_t function)
 {
-    struct source_frame entry = entry_of(survey->profile, function);
+    struct source_frame entry = source_entry(survey->profile, function);
     *study = (struct dep_study){
         function,
         entry.file,
@@ -105,7 +100,7 @@ void dep_study_warn(const struct dep_study *study, const struct dep_survey *surv
 
 static bool is_worth_studying(const struct profile *profile, uint32_t function)
 {
-    return dep_is_own_source(entry_of(profile, function).file) &&
+    return dep_is_own_source(source_entry(profile, function).file) &&
            !locals_are_optimised(profile, function);
 }
 

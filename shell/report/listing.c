@@ -1,12 +1,6 @@
 #include "shell/report/listing.h"
 
 #include <string.h>
-#include <sys/stat.h>
-
-enum {
-    TAB_WIDTH = 8,
-    MAX_SOURCE_BYTES = 256 << 20,
-};
 
 static void clear_line(void *item)
 {
@@ -28,6 +22,19 @@ void listing_add_cost(GArray *listing, const struct source_frame *frame,
     bool has_line = frame->file && frame->line > 0;
     struct listed_line entry = { has_line ? frame->file : NULL, has_line ? frame->line : 0, *cost };
     g_array_append_val(listing, entry);
+}
+
+GArray *listing_of_function(const struct code_costs *code_costs, uint32_t function)
+{
+    g_autoptr(GArray) instructions = code_costs_instructions(code_costs, function);
+    GArray *listing = listing_new();
+    for (guint i = 0; i < instructions->len; i++) {
+        const struct instruction_cost *cost =
+            &g_array_index(instructions, struct instruction_cost, i);
+        struct source_frame frame = source_own_line(code_costs->profile, &cost->code);
+        listing_add_cost(listing, &frame, cost);
+    }
+    return listing;
 }
 
 static GArray *array_of(const void *item, guint item_bytes)
@@ -95,40 +102,4 @@ void listing_merge(GArray *listing, bool by_instruction)
         clear_line(&next);
     }
     g_array_set_size(listing, n_kept);
-}
-
-char **listing_read_source(struct report *report, const char *path)
-{
-    struct stat status;
-    g_autofree char *text = NULL;
-    if (!path)
-        return g_new0(char *, 1);
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES ||
-        !g_file_get_contents(path, &text, NULL, NULL)) {
-        report_note(report, "The source file %s cannot be read.", path);
-        return g_new0(char *, 1);
-    }
-    if (status.st_mtime > (time_t)report->profile->start_time_s)
-        report_note(report,
-                    "%s was modified after the run began, so its text may not match the "
-                    "line numbers.",
-                    path);
-    if (g_str_has_suffix(text, "\n"))
-        text[strlen(text) - 1] = '\0';
-    char **lines = g_strsplit(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
-    for (char **line = lines; *line; line++)
-        g_strchomp(*line);
-    return lines;
-}
-
-char *listing_expand_tabs(const char *text)
-{
-    GString *expanded = g_string_new("");
-    for (; *text; text++)
-        if (*text == '\t')
-            g_string_append_printf(expanded, "%*s", TAB_WIDTH - (int)(expanded->len % TAB_WIDTH),
-                                   "");
-        else
-            g_string_append_c(expanded, *text);
-    return g_string_free(expanded, FALSE);
 }

@@ -26,6 +26,8 @@ struct listed_line {
 GArray *listing_new(void);
 void listing_add_cost(GArray *listing, const struct source_frame *frame,
                       const struct instruction_cost *cost);
+/* A new listing of a function's instructions, each on its line in that function. */
+GArray *listing_of_function(const struct code_costs *code_costs, uint32_t function);
 void listing_add_call(GArray *listing, const struct source_frame *frame, const struct code *site,
                       const struct call *call);
 void listing_add_jump(GArray *listing, const struct source_frame *frame,
@@ -37,9 +39,3 @@ static inline struct listed_line *listing_at(const GArray *listing, guint index)
 {
     return &g_array_index(listing, struct listed_line, index);
 }
-
-/* The file's lines; none, with a note, if it cannot be read. */
-char **listing_read_source(struct report *report, const char *path);
-
-/* For the caller to free. */
-char *listing_expand_tabs(const char *text);

@@ -2,6 +2,7 @@
 
 #include "shell/profile/disassembly.h"
 #include "shell/report/extras.h"
+#include "shell/report/source_text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -26,10 +27,7 @@ static const GPtrArray *source_of(const struct page *page, const char *file)
 {
     GPtrArray *source = g_hash_table_lookup(page->sources, file);
     if (!source) {
-        g_autofree char **lines = listing_read_source(page->view->report, file);
-        source = g_ptr_array_new_with_free_func(g_free);
-        for (char **line = lines; *line; line++)
-            g_ptr_array_add(source, *line);
+        source = source_text_read(page->view->report, file);
         g_hash_table_insert(page->sources, (void *)file, source);
     }
     return source;
@@ -37,8 +35,7 @@ static const GPtrArray *source_of(const struct page *page, const char *file)
 
 static const char *text_of(const struct page *page, const char *file, int line)
 {
-    const GPtrArray *source = source_of(page, file);
-    return line > 0 && (guint)line <= source->len ? source->pdata[line - 1] : NULL;
+    return source_text_line(source_of(page, file), line);
 }
 
 /* `cost` may be NULL. */
@@ -107,10 +104,8 @@ static int add_line(const struct page *page, const char *file, int line,
                     const struct instruction_cost *cost)
 {
     g_autofree char *number = line ? g_strdup_printf("%d", line) : g_strdup("-");
-    const char *text = text_of(page, file, line);
-    g_autofree char *expanded = listing_expand_tabs(text   ? text
-                                                    : line ? ""
-                                                           : "(no line information)");
+    g_autofree char *expanded =
+        source_text_expand_tabs(line ? text_of(page, file, line) : "(no line information)");
     add_row(page, cost, number, expanded);
     return (int)strspn(expanded, " ");
 }
@@ -165,7 +160,7 @@ static void print_function(struct page *page, const struct listed_line *lines, g
             const char *source = text_of(page, line->file, line->line);
             g_autofree char *position = report_position(line->file, line->line);
             g_autofree char *expanded =
-                listing_expand_tabs(source ? source + strspn(source, " \t") : "");
+                source_text_expand_tabs(source ? source + strspn(source, " \t") : "");
             g_autofree char *text = g_strdup_printf("%s  %s", position, expanded);
             add_row(page, NULL, "", text);
         }

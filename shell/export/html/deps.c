@@ -2,24 +2,12 @@
  */
 #include "shell/export/html/page.h"
 #include "shell/report/dep_parts.h"
-#include "shell/report/listing.h"
+#include "shell/report/source_text.h"
 
 enum {
     MAX_FUNCTIONS = 100,
     MAX_PAIRS = 50,
-    CONTEXT_LINES = 4,
-    MAX_LINE_CHARACTERS = 300,
 };
-
-static void add_text_near(json_t *texts, char *const *source, int n_lines, int line)
-{
-    for (int64_t near = MAX(line - CONTEXT_LINES, 1);
-         near <= MIN((int64_t)line + CONTEXT_LINES, n_lines); near++) {
-        g_autofree char *number = g_strdup_printf("%d", (int)near);
-        g_autofree char *shown = text_shortened(source[near - 1], MAX_LINE_CHARACTERS);
-        json_object_set_new(texts, number, json_string(shown));
-    }
-}
 
 static json_t *study_json(struct report *report, const struct dep_survey *survey,
                           struct dep_study *study)
@@ -28,12 +16,11 @@ static json_t *study_json(struct report *report, const struct dep_survey *survey
     json_t *made = json_pack("{so si}", "text", texts, "pairCount", (int)study->pairs->len);
     g_array_set_size(study->pairs, MIN(study->pairs->len, MAX_PAIRS));
     dep_parts_add_json_study(made, report, survey, study);
-    g_auto(GStrv) source = listing_read_source(report, study->file);
-    int n_lines = (int)g_strv_length(source);
-    add_text_near(texts, source, n_lines, study->line);
+    g_autoptr(GPtrArray) source = source_text_read(report, study->file);
+    page_add_text_near(texts, source, study->line);
     for (guint i = 0; i < study->dependences->len; i++) {
-        add_text_near(texts, source, n_lines, dependence_at(study->dependences, i)->from);
-        add_text_near(texts, source, n_lines, dependence_at(study->dependences, i)->to);
+        page_add_text_near(texts, source, dependence_at(study->dependences, i)->from);
+        page_add_text_near(texts, source, dependence_at(study->dependences, i)->to);
     }
     return made;
 }

@@ -46,6 +46,8 @@ json_t *page_list(json_t *parent, const char *key);
 #define PAGE_APPEND(list, ...) \
     page_append(list, (uint64_t[]){ __VA_ARGS__ }, G_N_ELEMENTS(((uint64_t[]){ __VA_ARGS__ })))
 void page_append(json_t *list, const uint64_t *numbers, size_t n_numbers);
+/* Adds the text of a line and its neighbours to an object, under their numbers. */
+void page_add_text_near(json_t *lines, const GPtrArray *source, int64_t line);
 
 void page_add_frames(struct page *page);
 void page_add_sources(struct page *page);

@@ -4,6 +4,7 @@
 #include "shell/query/code_costs.h"
 #include "shell/report/function_table.h"
 #include "shell/report/listing.h"
+#include "shell/report/source_text.h"
 
 enum {
     /* Shared out among the periods, each of which has rows of its own. */
@@ -35,8 +36,7 @@ static bool *choose_functions(struct page *page)
     guint n_with_source = 0;
     for (guint place = 0; place < ranking->len; place++) {
         uint32_t function = ranking_index(ranking, place);
-        const char *file =
-            source_own_line(profile, &profile_function(profile, function)->entry).file;
+        const char *file = source_entry(profile, function).file;
         if (file && g_file_test(file, G_FILE_TEST_IS_REGULAR))
             is_chosen[function] = n_with_source++ < limit;
     }
@@ -46,32 +46,31 @@ static bool *choose_functions(struct page *page)
     return is_chosen;
 }
 
+void page_add_text_near(json_t *lines, const GPtrArray *source, int64_t line)
+{
+    for (int64_t near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++) {
+        g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, near);
+        const char *text = source_text_line(source, near);
+        if (!text || json_object_get(lines, number))
+            continue;
+        g_autofree char *shown = text_shortened(text, MAX_LINE_CHARACTERS);
+        json_object_set_new(lines, number, json_string(shown));
+    }
+}
+
 /* Puts the text around a line on the page, and returns the file's place. */
 static guint include_line(struct sources *sources, const char *file, int line)
 {
     guint successor = GPOINTER_TO_UINT(g_hash_table_lookup(sources->places, file));
     if (!successor) {
-        char **lines = listing_read_source(sources->page->report, file);
-        GPtrArray *text = g_ptr_array_new_with_free_func(g_free);
-        for (char **each = lines; *each; each++)
-            g_ptr_array_add(text, *each);
-        g_free(lines);
-        g_ptr_array_add(sources->texts, text);
+        g_ptr_array_add(sources->texts, source_text_read(sources->page->report, file));
         json_array_append_new(sources->files,
                               json_pack("{so s{}}", "path", json_text(file), "lines"));
         successor = sources->texts->len;
         g_hash_table_insert(sources->places, (void *)file, GUINT_TO_POINTER(successor));
     }
-    const GPtrArray *text = sources->texts->pdata[successor - 1];
     json_t *lines = json_object_get(json_array_get(sources->files, successor - 1), "lines");
-    for (int64_t near = MAX(line - CONTEXT_LINES, 1);
-         near <= MIN((int64_t)line + CONTEXT_LINES, text->len); near++) {
-        g_autofree char *number = g_strdup_printf("%d", (int)near);
-        if (json_object_get(lines, number))
-            continue;
-        g_autofree char *shown = text_shortened(text->pdata[near - 1], MAX_LINE_CHARACTERS);
-        json_object_set_new(lines, number, json_string(shown));
-    }
+    page_add_text_near(lines, sources->texts->pdata[successor - 1], line);
     return successor - 1;
 }
 
@@ -92,14 +91,7 @@ static void append_amounts(const struct sources *sources, json_t *list, uint64_t
 static void add_lines_of(struct sources *sources, const struct code_costs *code_costs,
                          uint32_t function, json_t *list)
 {
-    g_autoptr(GArray) instructions = code_costs_instructions(code_costs, function);
-    g_autoptr(GArray) listing = listing_new();
-    for (guint i = 0; i < instructions->len; i++) {
-        const struct instruction_cost *cost =
-            &g_array_index(instructions, struct instruction_cost, i);
-        struct source_frame frame = source_own_line(code_costs->profile, &cost->code);
-        listing_add_cost(listing, &frame, cost);
-    }
+    g_autoptr(GArray) listing = listing_of_function(code_costs, function);
     listing_merge(listing, false);
     for (guint i = 0; i < listing->len; i++) {
         const struct listed_line *line = listing_at(listing, i);

@@ -1,0 +1,44 @@
+#include "shell/report/source_text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    TAB_WIDTH = 8,
+    MAX_SOURCE_BYTES = 256 << 20,
+};
+
+GPtrArray *source_text_read(struct report *report, const char *path)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    struct stat status;
+    g_autofree char *text = NULL;
+    if (!path)
+        return lines;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES ||
+        !g_file_get_contents(path, &text, NULL, NULL)) {
+        report_note(report, "The source file %s cannot be read.", path);
+        return lines;
+    }
+    if (status.st_mtime > (time_t)report->profile->start_time_s)
+        report_note(report,
+                    "%s was modified after the run began, so its text may not match the "
+                    "line numbers.",
+                    path);
+    char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    while (rest && *rest)
+        g_ptr_array_add(lines, g_strchomp(g_strdup(strsep(&rest, "\n"))));
+    return lines;
+}
+
+char *source_text_expand_tabs(const char *line)
+{
+    GString *expanded = g_string_new("");
+    for (; line && *line; line++)
+        if (*line == '\t')
+            g_string_append_printf(expanded, "%*s", TAB_WIDTH - (int)(expanded->len % TAB_WIDTH),
+                                   "");
+        else
+            g_string_append_c(expanded, *line);
+    return g_string_free(expanded, FALSE);
+}

@@ -1,0 +1,16 @@
+/* The text of source files. */
+#pragma once
+
+#include "shell/report/report.h"
+
+/* The file's lines; none, with a note, if it cannot be read. `path` may be NULL. */
+GPtrArray *source_text_read(struct report *report, const char *path);
+
+/* Lines count from 1. NULL for one that the file lacks. */
+static inline const char *source_text_line(const GPtrArray *text, int64_t line)
+{
+    return line > 0 && line <= text->len ? text->pdata[line - 1] : NULL;
+}
+
+/* For the caller to free. NULL gives an empty string. */
+char *source_text_expand_tabs(const char *line);
