@@ -107,18 +107,10 @@ static void write_function(struct report *report, const struct dep_study *study,
 
 static void write_functions(struct report *report, const struct dep_survey *survey, FILE *out)
 {
-    g_autoptr(GArray) functions =
-        dep_parts_find(survey, report->request->options[OPTION_DEPS], NULL);
-    struct costs costs;
-    report_costs(report, &costs);
-    for (guint i = 0; i < functions->len; i++) {
-        struct dep_study study;
-        dep_study_init(&study, survey, &costs, g_array_index(functions, uint32_t, i));
-        dep_study_warn(&study, survey, report);
-        write_function(report, &study, i, out);
-        dep_study_clear(&study);
-    }
-    costs_clear(&costs);
+    g_autoptr(GArray) studies =
+        dep_parts_studies(report, survey, report->request->options[OPTION_DEPS], NULL);
+    for (guint i = 0; i < studies->len; i++)
+        write_function(report, &g_array_index(studies, struct dep_study, i), i, out);
 }
 
 void dot_deps_write(struct report *report, FILE *out)

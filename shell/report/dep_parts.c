@@ -87,15 +87,29 @@ void dep_study_clear(struct dep_study *study)
     g_array_unref(study->pairs);
 }
 
-void dep_study_warn(const struct dep_study *study, const struct dep_survey *survey,
-                    struct report *report)
+GArray *dep_parts_studies(struct report *report, const struct dep_survey *survey,
+                          const char *wanted, GError **error)
 {
-    const char *name = names_function(survey->profile, study->function);
-    if (study->is_optimised)
-        report_note(report,
-                    "%s was optimised. Registers are not tracked, so dependences are missing and "
-                    "it looks more parallel than it is. Build its file with -O0.",
-                    name);
+    g_autoptr(GArray) functions = dep_parts_find(survey, wanted, error);
+    if (!functions)
+        return NULL;
+    GArray *studies = g_array_new(FALSE, FALSE, sizeof(struct dep_study));
+    g_array_set_clear_func(studies, (GDestroyNotify)dep_study_clear);
+    struct costs costs;
+    report_costs(report, &costs);
+    for (guint i = 0; i < functions->len; i++) {
+        struct dep_study study;
+        dep_study_init(&study, survey, &costs, g_array_index(functions, uint32_t, i));
+        if (study.is_optimised)
+            report_note(
+                report,
+                "%s was optimised. Registers are not tracked, so dependences are missing and "
+                "it looks more parallel than it is. Build its file with -O0.",
+                names_function(survey->profile, study.function));
+        g_array_append_val(studies, study);
+    }
+    costs_clear(&costs);
+    return studies;
 }
 
 static bool is_worth_studying(const struct profile *profile, uint32_t function)

@@ -28,9 +28,9 @@ GArray *dep_parts_find(const struct dep_survey *survey, const char *wanted, GErr
 void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
                     const struct costs *costs, uint32_t function);
 void dep_study_clear(struct dep_study *study);
-/* Adds notes if the figures may mislead. */
-void dep_study_warn(const struct dep_study *study, const struct dep_survey *survey,
-                    struct report *report);
+/* Of struct dep_study, for those of dep_parts_find, with notes if the figures may mislead. */
+GArray *dep_parts_studies(struct report *report, const struct dep_survey *survey,
+                          const char *wanted, GError **error);
 
 /* The functions with lines: those that were not optimised first, and by what they could save. */
 GArray *dep_parts_rank(const struct dep_survey *survey);

@@ -99,25 +99,18 @@ static void print_study(struct report *report, const struct dep_study *study)
 
 static bool show_functions(struct report *report, const struct dep_survey *survey, GError **error)
 {
-    g_autoptr(GArray) functions = dep_parts_find(survey, report->request->arguments[0], error);
-    if (!functions)
-        return false;
-    struct costs costs;
-    report_costs(report, &costs);
-    for (guint i = 0; i < functions->len; i++) {
-        struct dep_study study;
-        dep_study_init(&study, survey, &costs, g_array_index(functions, uint32_t, i));
-        dep_study_warn(&study, survey, report);
+    g_autoptr(GArray) studies =
+        dep_parts_studies(report, survey, report->request->arguments[0], error);
+    for (guint i = 0; studies && i < studies->len; i++) {
+        const struct dep_study *study = &g_array_index(studies, struct dep_study, i);
         if (i && !report->json)
             fputc('\n', report->out);
         if (report->json)
-            dep_parts_add_json_study(report->json, report, survey, &study);
+            dep_parts_add_json_study(report->json, report, survey, study);
         else
-            print_study(report, &study);
-        dep_study_clear(&study);
+            print_study(report, study);
     }
-    costs_clear(&costs);
-    return true;
+    return studies != NULL;
 }
 
 static char *name_with_warning(struct report *report, uint32_t function)
