@@ -21,8 +21,7 @@ static void add_figures(struct dep_survey *survey, const struct selection *selec
     for (enum dep_subject subject = 0; subject < N_DEP_SUBJECTS; subject++)
         survey->figures[subject] =
             g_new0(struct dep_figures, dep_records_count_subjects(profile, subject) + 1);
-    for (guint i = selection_first_row(selection, ROWS_DEP_FIGURES);
-         i < selection_end_row(selection, ROWS_DEP_FIGURES); i++) {
+    FOR_EACH_ROW (i, selection, ROWS_DEP_FIGURES) {
         const struct dep_figure_row *row = profile_dep_figure_row(profile, i);
         pair_map_number(threads, row->thread, 0);
         for (int figure = 0; has_thread(selection, row->thread) && figure < N_DEP_FIGURES; figure++)
@@ -45,8 +44,7 @@ void dep_survey_init(struct dep_survey *survey, const struct selection *selectio
         const struct dep_statement *statement = profile_dep_statement(profile, i);
         survey->has_lines[statement->start.function] |= statement->has_line;
     }
-    for (guint i = selection_first_row(selection, ROWS_FLOWS);
-         i < selection_end_row(selection, ROWS_FLOWS); i++) {
+    FOR_EACH_ROW (i, selection, ROWS_FLOWS) {
         const struct flow_row *row = profile_flow_row(profile, i);
         if (!has_thread(selection, row->thread))
             continue;

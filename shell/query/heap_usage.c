@@ -49,8 +49,7 @@ static void add_figure_rows(struct heap_usage *usage, const struct selection *se
         figures->more[FIGURE_MAX_BYTES] = (uint64_t)figures->at_start.bytes;
         figures->more[FIGURE_MAX_BLOCKS] = (uint64_t)figures->at_start.blocks;
     }
-    for (guint i = selection_first_row(selection, ROWS_FIGURES);
-         i < selection_end_row(selection, ROWS_FIGURES); i++) {
+    FOR_EACH_ROW (i, selection, ROWS_FIGURES) {
         const struct figure_row *row = profile_figure_row(profile, i);
         const struct heap_site *site = profile_heap_site(profile, row->site);
         uint64_t *more = usage->by_site[row->site].more;

@@ -172,8 +172,7 @@ static void add(struct amounts *amounts, uint32_t node, uint32_t lane, uint64_t 
 
 static void add_costs(struct amounts *amounts, const struct selection *selection, unsigned figure)
 {
-    guint end = selection_end_row(selection, ROWS_COSTS);
-    for (guint i = selection_first_row(selection, ROWS_COSTS); i < end; i++) {
+    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
         const struct cost_row *row = profile_cost_row(selection->profile, i);
         add(amounts, row->node, row->lane,
             figure == N_CALLS ? row->n_calls : row->self_instructions);

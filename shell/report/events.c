@@ -1,6 +1,6 @@
 /* `events`: how often each happened, and what it cost. */
+#include "shell/query/lane_totals.h"
 #include "shell/report/extras.h"
-#include "shell/report/heap_parts.h"
 
 enum {
     DEFAULT_ROWS = 50
@@ -11,11 +11,8 @@ const char *const event_columns[] = { "instructions", "count",     "mean", "min"
 
 struct event_sum {
     /* Counted once, however the event nests in itself. */
-    uint64_t n_instructions;
-    uint64_t allocated_bytes;
-    uint64_t n_allocations;
+    struct lane_totals totals;
     struct event_row lengths;
-    struct extra_amounts extras;
 };
 
 static uint64_t mean_of(const struct event_row *lengths)
@@ -34,50 +31,21 @@ static void add_lengths(struct event_row *sum, const struct event_row *row)
     sum->sum_instructions += row->sum_instructions;
 }
 
-/* Only `n_instructions`, `allocated_bytes` and `n_allocations`. Returns the total instructions. */
-static uint64_t sum_lanes(const struct selection *selection, struct event_sum *by_lane)
-{
-    const struct profile *profile = selection->profile;
-    uint64_t total = 0;
-    for (guint i = selection_first_row(selection, ROWS_COSTS);
-         i < selection_end_row(selection, ROWS_COSTS); i++) {
-        const struct cost_row *row = profile_cost_row(profile, i);
-        uint64_t cost = selection_has(selection, row->node, row->lane) ? row->self_instructions : 0;
-        by_lane[row->lane].n_instructions += cost;
-        total += cost;
-    }
-    struct heap_usage usage;
-    heap_usage_init(&usage, selection);
-    for (guint site = 0; site < profile->heap_sites->len; site++) {
-        struct event_sum *sum = &by_lane[profile_heap_site(profile, site)->lane];
-        sum->allocated_bytes += (uint64_t)usage.by_site[site].allocated.bytes;
-        sum->n_allocations += (uint64_t)usage.by_site[site].allocated.blocks;
-    }
-    heap_usage_clear(&usage);
-    return total;
-}
-
 static struct event_sum *sum_events(const struct selection *selection,
                                     const struct metric_list *extras, uint64_t *total)
 {
     const struct profile *profile = selection->profile;
     guint n_events = profile->event_names->len;
     struct event_sum *sums = g_new0(struct event_sum, n_events + 1);
-    g_autofree struct event_sum *by_lane = g_new0(struct event_sum, profile->lanes->len + 1);
-    *total = sum_lanes(selection, by_lane);
-    g_autofree struct extra_amounts *extras_of = extras_by_lane(selection, extras);
+    g_autofree struct lane_totals *by_lane = lane_totals_list(selection, extras);
     for (guint id = 0; id < profile->lanes->len; id++) {
         const struct lane *lane = profile_lane(profile, id);
-        for (uint32_t i = 0; i < lane->n_labels; i++) {
-            struct event_sum *sum = &sums[MIN(profile_label(profile, lane, i), n_events)];
-            sum->n_instructions += by_lane[id].n_instructions;
-            sum->allocated_bytes += by_lane[id].allocated_bytes;
-            sum->n_allocations += by_lane[id].n_allocations;
-            extra_amounts_add(&sum->extras, &extras_of[id]);
-        }
+        *total += by_lane[id].n_instructions;
+        for (uint32_t i = 0; i < lane->n_labels; i++)
+            lane_totals_add(&sums[MIN(profile_label(profile, lane, i), n_events)].totals,
+                            &by_lane[id]);
     }
-    for (guint i = selection_first_row(selection, ROWS_EVENTS);
-         i < selection_end_row(selection, ROWS_EVENTS); i++) {
+    FOR_EACH_ROW (i, selection, ROWS_EVENTS) {
         const struct event_row *row = profile_event_row(profile, i);
         if (selection_has(selection, row->node, row->lane))
             add_lengths(&sums[row->event].lengths, row);
@@ -94,14 +62,15 @@ static json_t *event_json(const char *name, const struct event_sum *sum,
                           const struct metric_list *extras)
 {
     const struct event_row *lengths = &sum->lengths;
-    json_t *row = json_pack(
-        "{so so so so so so so so so}", "name", json_text(name), "count",
-        json_count(lengths->n_begun), "ended", json_count(lengths->n_ended), "instructions",
-        json_count(sum->n_instructions), "mean", length_json(lengths, mean_of(lengths)), "min",
-        length_json(lengths, lengths->min_instructions), "max",
-        length_json(lengths, lengths->max_instructions), "allocated_bytes",
-        json_count(sum->allocated_bytes), "allocations", json_count(sum->n_allocations));
-    extras_add_json(row, extras, &sum->extras);
+    json_t *row = json_pack("{so so so so so so so so so}", "name", json_text(name), "count",
+                            json_count(lengths->n_begun), "ended", json_count(lengths->n_ended),
+                            "instructions", json_count(sum->totals.n_instructions), "mean",
+                            length_json(lengths, mean_of(lengths)), "min",
+                            length_json(lengths, lengths->min_instructions), "max",
+                            length_json(lengths, lengths->max_instructions), "allocated_bytes",
+                            json_count(sum->totals.allocated_bytes), "allocations",
+                            json_count(sum->totals.n_allocations));
+    extras_add_json(row, extras, &sum->totals.extras);
     return row;
 }
 
@@ -118,12 +87,13 @@ static void add_row(struct grid *grid, const char *name, const struct event_sum 
              lengths->n_begun > lengths->n_ended
                  ? text_count(lengths->n_begun - lengths->n_ended).text
                  : "",
-             text_count(sum->n_instructions).text, text_percent(sum->n_instructions, total).text,
+             text_count(sum->totals.n_instructions).text,
+             text_percent(sum->totals.n_instructions, total).text,
              length_text(lengths, mean_of(lengths)).text,
              length_text(lengths, lengths->min_instructions).text,
              length_text(lengths, lengths->max_instructions).text,
-             text_count(sum->allocated_bytes).text, NULL);
-    extras_add_cells(grid, extras, &sum->extras, true);
+             text_count(sum->totals.allocated_bytes).text, NULL);
+    extras_add_cells(grid, extras, &sum->totals.extras, true);
     grid_add(grid, name, NULL);
 }
 
@@ -133,12 +103,13 @@ static GArray *rank_events(const struct report *report, const struct event_sum *
     for (uint32_t event = 0; event < report->profile->event_names->len; event++) {
         const struct event_sum *sum = &sums[event];
         const struct event_row *lengths = &sum->lengths;
-        const uint64_t keys[] = { sum->n_instructions,       lengths->n_begun,
-                                  mean_of(lengths),          lengths->min_instructions,
-                                  lengths->max_instructions, sum->allocated_bytes };
-        uint64_t key =
-            report->request->sorts_by_metric ? sum->extras.of[0] : keys[report->request->column];
-        if (key | sum->n_instructions | sum->n_allocations | lengths->n_begun | lengths->n_ended)
+        const uint64_t keys[] = { sum->totals.n_instructions, lengths->n_begun,
+                                  mean_of(lengths),           lengths->min_instructions,
+                                  lengths->max_instructions,  sum->totals.allocated_bytes };
+        uint64_t key = report->request->sorts_by_metric ? sum->totals.extras.of[0]
+                                                        : keys[report->request->column];
+        if (key | sum->totals.n_instructions | sum->totals.n_allocations | lengths->n_begun |
+            lengths->n_ended)
             ranking_add(ranking, (struct rank){ .key = (int64_t)key, .index = event });
     }
     ranking_sort(ranking);

@@ -104,21 +104,6 @@ void extras_show_totals(struct report *report, const char *lead, const struct co
     extras_add_json(report->json, &costs->extra_metrics, &totals);
 }
 
-struct extra_amounts *extras_by_lane(const struct selection *selection,
-                                     const struct metric_list *extras)
-{
-    guint n_lanes = selection->profile->lanes->len;
-    struct extra_amounts *by_lane = g_new0(struct extra_amounts, n_lanes + 1);
-    for (size_t i = 0; i < extras->n_items; i++) {
-        struct amounts amounts;
-        amounts_init(&amounts, extras->items[i], selection);
-        for (guint lane = 0; lane < n_lanes; lane++)
-            by_lane[lane].of[i] = amounts.by_lane[lane];
-        amounts_clear(&amounts);
-    }
-    return by_lane;
-}
-
 struct extra_amounts extras_between(const struct selection *selection, guint from, guint to,
                                     const struct metric_list *extras)
 {

@@ -26,10 +26,6 @@ void extras_add_json_pairs(json_t *row, const struct metric_list *extras,
 /* The heading of a report of these costs, after `lead`; or in JSON, its totals. */
 void extras_show_totals(struct report *report, const char *lead, const struct costs *costs);
 
-/* For tables of threads and events: each extra's amounts by lane. Row `lane` of the result, which
- * the caller frees. */
-struct extra_amounts *extras_by_lane(const struct selection *selection,
-                                     const struct metric_list *extras);
-/* Their totals between two moments of the selection. It is quick enough to ask for every mark. */
+/* The extras' totals between two moments of the selection. Quick enough to ask for every mark. */
 struct extra_amounts extras_between(const struct selection *selection, guint from, guint to,
                                     const struct metric_list *extras);

@@ -1,6 +1,6 @@
 /* `threads`: what each thread cost. */
 #include "shell/base/pair_map.h"
-#include "shell/query/heap_usage.h"
+#include "shell/query/lane_totals.h"
 #include "shell/report/extras.h"
 
 enum {
@@ -11,17 +11,12 @@ const char *const thread_columns[] = { "thread",      "instructions", "calls", "
                                        "allocations", "live",         NULL };
 
 struct thread_row {
-    uint64_t n_instructions;
-    uint64_t n_calls;
-    uint64_t allocated_bytes;
-    uint64_t n_allocations;
-    uint64_t live_bytes;
+    struct lane_totals totals;
     /* 0 unless it was measured. */
     uint64_t stack_bytes;
     /* The function with the most self cost. */
     uint32_t busiest;
     uint64_t busiest_self;
-    struct extra_amounts extras;
 };
 
 static struct thread_row *row_of(GArray *rows, const struct profile *profile, uint32_t lane)
@@ -29,20 +24,16 @@ static struct thread_row *row_of(GArray *rows, const struct profile *profile, ui
     return &g_array_index(rows, struct thread_row, profile_lane(profile, lane)->thread);
 }
 
-static void add_costs(GArray *rows, const struct selection *selection)
+static void find_busiest(GArray *rows, const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
     g_autoptr(GHashTable) numbers = pair_map_new();
     g_autoptr(GArray) selves = g_array_new(FALSE, TRUE, sizeof(uint64_t));
-    guint end = selection_end_row(selection, ROWS_COSTS);
-    for (guint i = selection_first_row(selection, ROWS_COSTS); i < end; i++) {
+    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
         const struct cost_row *cost = profile_cost_row(profile, i);
         if (!selection_has(selection, cost->node, cost->lane))
             continue;
         struct thread_row *row = row_of(rows, profile, cost->lane);
-        row->n_instructions += cost->self_instructions;
-        row->n_calls += cost->n_calls;
-
         uint32_t function = profile_node(profile, cost->node)->function;
         uint32_t number =
             pair_map_number(numbers, profile_lane(profile, cost->lane)->thread, function);
@@ -55,20 +46,6 @@ static void add_costs(GArray *rows, const struct selection *selection)
     }
 }
 
-static void add_heap(GArray *rows, const struct selection *selection)
-{
-    const struct profile *profile = selection->profile;
-    struct heap_usage usage;
-    heap_usage_init(&usage, selection);
-    for (guint site = 0; site < profile->heap_sites->len; site++) {
-        struct thread_row *row = row_of(rows, profile, profile_heap_site(profile, site)->lane);
-        row->allocated_bytes += (uint64_t)usage.by_site[site].allocated.bytes;
-        row->n_allocations += (uint64_t)usage.by_site[site].allocated.blocks;
-        row->live_bytes += (uint64_t)usage.by_site[site].at_end.bytes;
-    }
-    heap_usage_clear(&usage);
-}
-
 /* Indexed by thread number. */
 static GArray *sum_threads(const struct selection *selection, const struct metric_list *extras)
 {
@@ -76,13 +53,11 @@ static GArray *sum_threads(const struct selection *selection, const struct metri
     GArray *rows = g_array_new(FALSE, TRUE, sizeof(struct thread_row));
     for (guint lane = 0; lane < profile->lanes->len; lane++)
         g_array_set_size(rows, MAX(rows->len, profile_lane(profile, lane)->thread + 1));
-    add_costs(rows, selection);
-    add_heap(rows, selection);
-    g_autofree struct extra_amounts *by_lane = extras_by_lane(selection, extras);
+    find_busiest(rows, selection);
+    g_autofree struct lane_totals *by_lane = lane_totals_list(selection, extras);
     for (guint lane = 0; lane < profile->lanes->len; lane++)
-        extra_amounts_add(&row_of(rows, profile, lane)->extras, &by_lane[lane]);
-    for (guint i = selection_first_row(selection, ROWS_STACK_DEPTHS);
-         i < selection_end_row(selection, ROWS_STACK_DEPTHS); i++) {
+        lane_totals_add(&row_of(rows, profile, lane)->totals, &by_lane[lane]);
+    FOR_EACH_ROW (i, selection, ROWS_STACK_DEPTHS) {
         const struct stack_depth_row *depth = profile_stack_depth_row(profile, i);
         struct thread_row *row = depth->thread < rows->len
                                      ? &g_array_index(rows, struct thread_row, depth->thread)
@@ -109,7 +84,7 @@ static void print_rows(const struct report *report, const GArray *rows, const GA
 {
     uint64_t total = 0;
     for (guint number = 0; number < rows->len; number++)
-        total += g_array_index(rows, struct thread_row, number).n_instructions;
+        total += g_array_index(rows, struct thread_row, number).totals.n_instructions;
     report_heading(report, "%s instructions", text_count(total).text);
     struct grid *grid =
         extras_grid("thread|<name|instructions||calls|allocated B|allocations|live B|max stack B",
@@ -119,12 +94,13 @@ static void print_rows(const struct report *report, const GArray *rows, const GA
         const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
         g_autofree char *label = g_strdup_printf("%u", number);
         grid_add(grid, label, name_of(report->profile, number),
-                 text_count(row->n_instructions).text,
-                 text_percent(row->n_instructions, total).text, text_count(row->n_calls).text,
-                 text_count(row->allocated_bytes).text, text_count(row->n_allocations).text,
-                 text_count(row->live_bytes).text,
+                 text_count(row->totals.n_instructions).text,
+                 text_percent(row->totals.n_instructions, total).text,
+                 text_count(row->totals.n_calls).text, text_count(row->totals.allocated_bytes).text,
+                 text_count(row->totals.n_allocations).text,
+                 text_count(row->totals.live_bytes).text,
                  row->stack_bytes ? text_count(row->stack_bytes).text : "", NULL);
-        extras_add_cells(grid, extras, &row->extras, true);
+        extras_add_cells(grid, extras, &row->totals.extras, true);
         grid_add(grid, busiest_of(report->profile, row), NULL);
     }
     grid_finish(grid, report->out, report->use_colour);
@@ -140,13 +116,14 @@ static void add_json(struct report *report, const GArray *rows, const GArray *ra
         json_array_append_new(
             list, json_pack("{so so so so so so so so so}", "thread", json_count(number), "name",
                             json_text(name_of(report->profile, number)), "instructions",
-                            json_count(row->n_instructions), "calls", json_count(row->n_calls),
-                            "allocated_bytes", json_count(row->allocated_bytes), "allocations",
-                            json_count(row->n_allocations), "live_bytes",
-                            json_count(row->live_bytes), "max_stack_bytes",
+                            json_count(row->totals.n_instructions), "calls",
+                            json_count(row->totals.n_calls), "allocated_bytes",
+                            json_count(row->totals.allocated_bytes), "allocations",
+                            json_count(row->totals.n_allocations), "live_bytes",
+                            json_count(row->totals.live_bytes), "max_stack_bytes",
                             row->stack_bytes ? json_count(row->stack_bytes) : json_null(),
                             "busiest_function", json_text(busiest_of(report->profile, row))));
-        extras_add_json(json_array_get(list, place), extras, &row->extras);
+        extras_add_json(json_array_get(list, place), extras, &row->totals.extras);
     }
 }
 
@@ -158,7 +135,7 @@ bool report_threads(struct report *report, GError **error)
     g_autoptr(GArray) rows = sum_threads(&report->selection, &extras);
     g_autoptr(GArray) ranking = ranking_new();
     for (uint32_t number = 0; number < rows->len; number++) {
-        const struct thread_row *row = &g_array_index(rows, struct thread_row, number);
+        const struct lane_totals *row = &g_array_index(rows, struct thread_row, number).totals;
         const uint64_t keys[] = { 0,
                                   row->n_instructions,
                                   row->n_calls,
