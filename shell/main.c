@@ -122,11 +122,8 @@ static int refuse_unknown(const char *name, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(doors); i++)
         if (doors[i].summary)
             g_ptr_array_add(names, (void *)doors[i].name);
-    const char *closest = text_closest(name, names);
-    if (closest)
-        fail(error, "unknown subcommand '%s'; did you mean '%s'?", name, closest);
-    else
-        fail(error, "unknown subcommand '%s'; 'livegrind --help' lists them", name);
+    fail(error, "unknown subcommand '%s'; %s", name,
+         text_advice(name, names, "'livegrind --help' lists them"));
     return STATUS_USAGE;
 }
 

@@ -136,7 +136,7 @@ static size_t edit_distance(const char *a, size_t n_a, const char *b, size_t n_b
     return table[n_a][n_b];
 }
 
-const char *text_closest(const char *typed, const GPtrArray *candidates)
+static const char *find_closest(const char *typed, const GPtrArray *candidates)
 {
     size_t n_typed = strlen(typed);
     size_t best_distance = n_typed < 3 ? 1 : n_typed < 6 ? 2 : 3;
@@ -153,6 +153,13 @@ const char *text_closest(const char *typed, const GPtrArray *candidates)
         }
     }
     return best;
+}
+
+const char *text_advice(const char *typed, const GPtrArray *candidates, const char *otherwise)
+{
+    const char *closest = find_closest(typed, candidates);
+    g_autofree char *question = closest ? g_strdup_printf("did you mean '%s'?", closest) : NULL;
+    return question ? g_intern_string(question) : otherwise;
 }
 
 bool text_wants_colour(int fd)

@@ -34,8 +34,8 @@ void text_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The words as one line that both a shell and livegrind's commands split back the same. */
 char *text_join_quoted(char *const *words);
 
-/* The one of `candidates` that `typed` is most likely a slip for, or NULL. */
-const char *text_closest(const char *typed, const GPtrArray *candidates);
+/* "did you mean 'x'?", interned, if `typed` may be a slip for a candidate; else `otherwise`. */
+const char *text_advice(const char *typed, const GPtrArray *candidates, const char *otherwise);
 
 /* Whether `fd` is a terminal on which the user has not turned colour off. */
 bool text_wants_colour(int fd);

@@ -273,11 +273,8 @@ const struct command *commands_find(const char *name, GError **error)
             return command;
         g_ptr_array_add(names, (void *)command->name);
     }
-    const char *closest = text_closest(name, names);
-    if (closest)
-        fail(error, "unknown command '%s'; did you mean '%s'?", name, closest);
-    else
-        fail(error, "unknown command '%s'; 'help' lists the commands", name);
+    fail(error, "unknown command '%s'; %s", name,
+         text_advice(name, names, "'help' lists the commands"));
     return NULL;
 }
 

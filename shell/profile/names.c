@@ -123,10 +123,7 @@ bool *names_match(const struct profile *profile, const char *wanted, GError **er
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (uint32_t function = 0; function < profile->functions->len; function++)
         g_ptr_array_add(names, (void *)names_function(profile, function));
-    const char *closest = text_closest(wanted, names);
-    if (closest)
-        fail(error, "no function '%s' has run; did you mean '%s'?", wanted, closest);
-    else
-        fail(error, "no function '%s' has run; 'top limit=all' lists those that have", wanted);
+    fail(error, "no function '%s' has run; %s", wanted,
+         text_advice(wanted, names, "'top limit=all' lists those that have"));
     return NULL;
 }

@@ -34,10 +34,8 @@ static bool find_mark(const struct profile *profile, const char *name, guint *mo
         if (known)
             g_ptr_array_add(names, (void *)known);
     }
-    const char *closest = text_closest(name, names);
-    if (closest)
-        return fail(error, "there is no mark '%s'; did you mean '%s'?", name, closest);
-    return fail(error, "there is no mark '%s'; 'status' lists the marks", name);
+    return fail(error, "there is no mark '%s'; %s", name,
+                text_advice(name, names, "'status' lists the marks"));
 }
 
 bool selection_end_at(struct selection *selection, const char *mark, GError **error)
@@ -92,11 +90,8 @@ static bool *match_events(const struct profile *profile, const char *wanted, GEr
         if (has_any)
             return g_steal_pointer(&flags);
     }
-    const char *closest = text_closest(wanted, names);
-    if (closest)
-        fail(error, "there is no event '%s'; did you mean '%s'?", wanted, closest);
-    else
-        fail(error, "there is no event '%s'; 'events' lists them", wanted);
+    fail(error, "there is no event '%s'; %s", wanted,
+         text_advice(wanted, names, "'events' lists them"));
     return NULL;
 }
 
