@@ -142,12 +142,10 @@ static void take_packet(struct link *link, const GString *packet)
     else if (link->reply && link->reply->start && (is_ok || payload[0] == 'E'))
         link->reply->is_complete = true;
 
-    if (payload[0] == 'T' || payload[0] == 'S') {
+    if (payload[0] == 'T' || payload[0] == 'S')
         take_stop(link, payload);
-    } else if (payload[0] == 'W' || payload[0] == 'X') {
+    else if (payload[0] == 'W' || payload[0] == 'X')
         link->state = LINK_ENDED;
-        link->has_said_goodbye = true;
-    }
 }
 
 static void take_byte(struct link *link, char byte)

@@ -32,8 +32,6 @@ struct link {
     struct link_listener listener;
 
     enum link_state state;
-    /* Once it has ended: whether it said so, as opposed to the connection breaking. */
-    bool has_said_goodbye;
     /* The last stop was a condition's, not one that we asked for. */
     bool was_stop_announced;
 

@@ -99,10 +99,9 @@ static void print_misses(const struct report *report, const struct heap_figures 
     uint64_t n_accesses = MAX(figures->traffic.n_reads + figures->traffic.n_writes, 1);
     if (profile_has_misses(report->profile))
         text_line(report->out, "  cache misses: %s in D1 (%s of the accesses), %s in LL (%s)",
-                  text_count(misses->n_reads).text,
-                  g_strchug(text_percent(misses->n_reads, n_accesses).text),
+                  text_count(misses->n_reads).text, text_percent(misses->n_reads, n_accesses).text,
                   text_count(misses->n_writes).text,
-                  g_strchug(text_percent(misses->n_writes, n_accesses).text));
+                  text_percent(misses->n_writes, n_accesses).text);
 }
 
 static void print_stack(const struct report *report, const struct heap_stack *stack, guint place)

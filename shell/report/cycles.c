@@ -40,9 +40,9 @@ static void print_cycle(struct report *report, const struct costs *costs, const 
     g_autoptr(GArray) members = rank_members(cycle, costs);
     fprintf(report->out, "\nCycle %u: %s %s (%s), entered %s time%s, with %s recursive call%s\n",
             number, text_count(cycle->inclusive).text, costs->metric->title,
-            g_strchug(text_percent(cycle->inclusive, costs->total).text),
-            text_count(cycle->n_entries).text, cycle->n_entries == 1 ? "" : "s",
-            text_count(cycle->n_recursive_calls).text, cycle->n_recursive_calls == 1 ? "" : "s");
+            text_percent(cycle->inclusive, costs->total).text, text_count(cycle->n_entries).text,
+            text_plural(cycle->n_entries), text_count(cycle->n_recursive_calls).text,
+            text_plural(cycle->n_recursive_calls));
     guint n_shown = MIN(members->len, MAX(DEFAULT_MEMBERS, report_limit(report, members->len, 0)));
     function_table_print(report, costs, members, n_shown, COLUMN_INCLUSIVE);
     report_omitted(report, members->len, n_shown, "member");

@@ -156,7 +156,7 @@ void heap_parts_add_json_traffic(json_t *row, const struct traffic *traffic)
                                           json_count(traffic->written_bytes)));
 }
 
-void heap_parts_note_unindexed(struct report *report)
+static void note_unindexed(struct report *report)
 {
     if (profile_moment(report->profile, report->selection.to)->tallies[TALLY_UNINDEXED_BLOCKS])
         report_note(report, "Some blocks lie above 128 GiB, where neither accesses to them nor "
@@ -171,7 +171,7 @@ void heap_parts_note_coverage(struct report *report)
     if (n_covered != to->clock - from->clock)
         report_note(report, "Accesses were recorded during %s of these %s instructions.",
                     text_count(n_covered).text, text_count(to->clock - from->clock).text);
-    heap_parts_note_unindexed(report);
+    note_unindexed(report);
 }
 
 void heap_parts_note_scan(struct report *report)
@@ -183,5 +183,5 @@ void heap_parts_note_scan(struct report *report)
                     "The leaks are from a scan after %s instructions, not from the end; "
                     "--with=leaks scans there.",
                     text_count(profile->answers.scan_clock).text);
-    heap_parts_note_unindexed(report);
+    note_unindexed(report);
 }

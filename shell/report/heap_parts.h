@@ -26,8 +26,7 @@ char *heap_parts_callers(const struct profile *profile, uint32_t node);
 const char *heap_parts_frame_label(const struct source_frame *frame);
 
 void heap_parts_add_json_traffic(json_t *row, const struct traffic *traffic);
-/* These add a note if some accesses, or some blocks, could not be seen. */
+/* Adds a note if some accesses, or some blocks, could not be seen. */
 void heap_parts_note_coverage(struct report *report);
-void heap_parts_note_unindexed(struct report *report);
 /* The same for the scan for leaks, and if that was not at the end. */
 void heap_parts_note_scan(struct report *report);

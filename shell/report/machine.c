@@ -84,8 +84,7 @@ static void print_caches(const struct report *report, uint64_t n_instructions,
 static void print_branches(const struct report *report, const char *kind, const uint64_t *counts)
 {
     text_line(report->out, "%s %s branches, %s mispredicted (%s)", text_count(counts[0]).text, kind,
-              text_count(counts[1]).text,
-              g_strchug(text_percent(counts[1], MAX(counts[0], 1)).text));
+              text_count(counts[1]).text, text_percent(counts[1], MAX(counts[0], 1)).text);
 }
 
 void machine_summarize(struct report *report, uint64_t n_instructions)

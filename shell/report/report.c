@@ -1,6 +1,5 @@
 #include "shell/report/report.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 const char *const report_state_names[] = {
@@ -164,59 +163,9 @@ void report_finish(struct report *report, const GPtrArray *warnings)
         report_paragraph(report, "Note: %s", (const char *)report->notes->pdata[i]);
 }
 
-GArray *ranking_new(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(struct rank));
-}
-
-void ranking_add(GArray *ranking, struct rank rank)
-{
-    g_array_append_val(ranking, rank);
-}
-
-static int compare_ranks(const void *first, const void *second)
-{
-    const struct rank *a = first;
-    const struct rank *b = second;
-    if (a->key != b->key)
-        return a->key > b->key ? -1 : 1;
-    if (a->second_key != b->second_key)
-        return a->second_key > b->second_key ? -1 : 1;
-    int by_name = g_strcmp0(a->name, b->name);
-    return by_name ? by_name : (a->index > b->index) - (a->index < b->index);
-}
-
-void ranking_sort(GArray *ranking)
-{
-    g_array_sort(ranking, compare_ranks);
-}
-
 char *report_position(const char *file, int line)
 {
     return file && line ? g_strdup_printf("%s:%d", names_file_part(file), line) : g_strdup("");
-}
-
-json_t *json_text(const char *text)
-{
-    if (!text || !*text)
-        return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
-json_t *json_line(int line)
-{
-    return line ? json_integer(line) : json_null();
-}
-
-json_t *json_count(uint64_t count)
-{
-    return json_integer((json_int_t)count);
-}
-
-json_t *json_address(uint64_t address)
-{
-    return json_sprintf("0x%" PRIx64, address);
 }
 
 json_t *report_json_list(struct report *report, const char *key)

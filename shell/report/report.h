@@ -3,13 +3,13 @@
 #pragma once
 
 #include "shell/base/grid.h"
+#include "shell/base/json_values.h"
+#include "shell/base/ranking.h"
 #include "shell/base/text.h"
 #include "shell/profile/names.h"
 #include "shell/profile/source.h"
 #include "shell/query/costs.h"
 #include "shell/report/request.h"
-
-#include <jansson.h>
 
 struct report {
     const struct profile *profile;
@@ -96,31 +96,9 @@ void report_omitted(struct report *report, guint n_rows, guint n_shown, const ch
 /* Adds the notes, and in JSON the warnings, and ends the output. */
 void report_finish(struct report *report, const GPtrArray *warnings);
 
-/* A row in a ranking: by descending keys, then by ascending name if set, then by index. */
-struct rank {
-    int64_t key;
-    int64_t second_key;
-    const char *name;
-    uint32_t index;
-};
-
-GArray *ranking_new(void);
-void ranking_add(GArray *ranking, struct rank rank);
-void ranking_sort(GArray *ranking);
-
-static inline uint32_t ranking_index(const GArray *ranking, guint place)
-{
-    return g_array_index(ranking, struct rank, place).index;
-}
-
 /* `file:line` with the file's last component; empty if there is no line. For the caller to free. */
 char *report_position(const char *file, int line);
 
-/* These take any bytes as text; NULL, an empty string and line 0 become null. */
-json_t *json_text(const char *text);
-json_t *json_line(int line);
-json_t *json_count(uint64_t count);
-json_t *json_address(uint64_t address);
 /* Adds a new array to the report's object. */
 json_t *report_json_list(struct report *report, const char *key);
 /* {name, signature, object, address, file, line} */
