@@ -1,6 +1,7 @@
 #include "shell/command/help.h"
 
 #include "shell/command/commands.h"
+#include "shell/export/export.h"
 
 static void print_kind(enum command_kind kind, const char *heading, FILE *out)
 {
@@ -29,6 +30,12 @@ static void print_command(const struct command *command, FILE *out)
             command->summary);
     if (command->details)
         fprintf(out, "%s\n", command->details);
+    if (command->report == report_export) {
+        fputs("The formats are:\n", out);
+        for (const struct exporter *exporter = exporters; exporter->format; exporter++)
+            fprintf(out, "  %-22sfor %s\n", exporter->format, exporter->viewers);
+        fputs("The options are:\n", out);
+    }
     for (enum option option = 0; option < N_OPTIONS; option++) {
         g_autofree char *usage =
             g_strconcat(request_options[option].name, "=", request_options[option].values, NULL);

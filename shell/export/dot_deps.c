@@ -18,6 +18,8 @@ static bool means_events(const struct report *report)
 
 bool dot_deps_check(const struct report *report, GError **error)
 {
+    if (!report->request->options[OPTION_DEPS])
+        return true;
     if (!dep_parts_require(report, error))
         return false;
     if (means_events(report))

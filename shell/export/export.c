@@ -6,19 +6,25 @@
 
 #include <string.h>
 
+enum {
+    OF_EVERY_FORMAT = OPTION_BIT(OPTION_UNDER) | OPTION_BIT(OPTION_EVENT) |
+                      OPTION_BIT(OPTION_THREAD) | OPTION_BIT(OPTION_FORMAT) |
+                      OPTION_BIT(OPTION_DIRECTORY),
+    METRIC = OPTION_BIT(OPTION_METRIC),
+    METRICS = METRIC | OPTION_BIT(OPTION_SHOW),
+    LIMIT = OPTION_BIT(OPTION_LIMIT),
+};
+
 const struct exporter exporters[] = {
-    { "html", export_html, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) },
-    { "callgrind", export_callgrind,
-      OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_SHOW) | OPTION_BIT(OPTION_BY) |
-          OPTION_BIT(OPTION_SPLIT) },
-    { "massif", export_massif, .needs_time = true },
-    { "dhat", export_dhat },
-    { "pprof", export_pprof, OPTION_BIT(OPTION_METRIC) },
-    { "folded", export_folded, OPTION_BIT(OPTION_METRIC) },
-    { "trace", export_trace, OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_SHOW),
-      .needs_time = true },
-    { "dot", export_dot,
-      OPTION_BIT(OPTION_METRIC) | OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_DEPS) },
+    { "html", "a browser", export_html, METRIC | LIMIT },
+    { "callgrind", "KCachegrind and callgrind_annotate", export_callgrind,
+      METRICS | OPTION_BIT(OPTION_BY) | OPTION_BIT(OPTION_SPLIT) },
+    { "massif", "massif-visualizer and ms_print", export_massif, 0, report_require_time },
+    { "dhat", "dh_view.html", export_dhat },
+    { "pprof", "pprof and speedscope", export_pprof, METRIC },
+    { "folded", "flamegraph.pl and speedscope", export_folded, METRIC },
+    { "trace", "Perfetto and speedscope", export_trace, METRICS, report_require_time },
+    { "dot", "Graphviz", export_dot, METRIC | LIMIT | OPTION_BIT(OPTION_DEPS), dot_deps_check },
     { 0 },
 };
 
@@ -49,7 +55,7 @@ static int write_export(FILE *out, void *context)
 bool export_to_file(struct report *report, const char *format, const char *name, GError **error)
 {
     const struct exporter *exporter = find_exporter(format, error);
-    if (!exporter || (exporter->needs_time && !report_require_time(report, error)))
+    if (!exporter || (exporter->check && !exporter->check(report, error)))
         return false;
     g_autofree char *path = request_path(report->request, name);
     for (const struct report *each = report; each; each = each->base)
@@ -98,16 +104,14 @@ bool report_export(struct report *report, GError **error)
 {
     const struct request *request = report->request;
     const struct exporter *exporter = find_exporter(request->arguments[0], error);
-    const enum option of_some_formats[] = { OPTION_METRIC, OPTION_LIMIT, OPTION_DEPS,
-                                            OPTION_SHOW,   OPTION_BY,    OPTION_SPLIT };
-    for (size_t i = 0; exporter && i < G_N_ELEMENTS(of_some_formats); i++) {
-        enum option option = of_some_formats[i];
-        if (request->options[option] && !(exporter->options & OPTION_BIT(option)))
+    if (!exporter)
+        return false;
+    for (enum option option = 0; option < N_OPTIONS; option++)
+        if (request->options[option] &&
+            !((exporter->options | OF_EVERY_FORMAT) & OPTION_BIT(option)))
             return fail(error, "the %s format takes no %s=", exporter->format,
                         request_options[option].name);
-    }
-    if (exporter && request->options[OPTION_SPLIT])
+    if (request->options[OPTION_SPLIT])
         return export_parts(report, exporter->format, request->arguments[1], error);
-    return exporter && (!request->options[OPTION_DEPS] || dot_deps_check(report, error)) &&
-           export_to_file(report, exporter->format, request->arguments[1], error);
+    return export_to_file(report, exporter->format, request->arguments[1], error);
 }

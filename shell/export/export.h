@@ -5,11 +5,14 @@
 
 struct exporter {
     const char *format;
+    /* The programs that read it, for `help export`. */
+    const char *viewers;
     /* Writes to `out`. It is called only once that is open, and cannot fail otherwise. */
     void (*write)(struct report *report, FILE *out);
     /* Which of metric=, limit=, deps= and the like it takes. */
     unsigned options;
-    bool needs_time;
+    /* Refuses, before the file is opened, what it cannot write; may be NULL. */
+    bool (*check)(const struct report *report, GError **error);
 };
 
 /* Ends with a zeroed row. */
