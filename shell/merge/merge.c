@@ -3,9 +3,15 @@
 #include "core/record/store.h"
 #include "shell/base/output.h"
 #include "shell/merge/members.h"
-#include "shell/merge/period.h"
-#include "shell/merge/sums.h"
+#include "shell/merge/period_costs.h"
+#include "shell/merge/period_heap.h"
 #include "shell/merge/survey.h"
+
+/* One segment of the result. */
+struct period {
+    struct period_costs costs;
+    struct period_heap heap;
+};
 
 struct merger {
     struct survey survey;
@@ -16,6 +22,21 @@ struct merger {
     struct sums leaks;
     uint64_t scan_clock;
 };
+
+static struct period *period_new(void)
+{
+    struct period *period = g_new(struct period, 1);
+    period_costs_init(&period->costs);
+    period_heap_init(&period->heap);
+    return period;
+}
+
+static void period_free(struct period *period)
+{
+    period_costs_clear(&period->costs);
+    period_heap_clear(&period->heap);
+    g_free(period);
+}
 
 /* `ends` has the moment at which each period ends. */
 static void add_leaks(struct merger *merger, const struct profile *profile, const guint *ends,
@@ -51,9 +72,10 @@ static bool add_profile(struct merger *merger, const struct profile *profile, GE
     bool has_same_heap = profile->has_pages_as_heap == merger->survey.has_pages_as_heap;
     for (guint i = 0; i < merger->periods->len; range.from = ends[i++]) {
         range.to = ends[i];
-        period_add_costs(merger->periods->pdata[i], &range, &numbers);
+        struct period *period = merger->periods->pdata[i];
+        period_costs_add(&period->costs, &range, &numbers);
         if (has_same_heap)
-            period_add_heap(merger->periods->pdata[i], &range, &numbers);
+            period_heap_add(&period->heap, &range, &numbers);
     }
     if (has_same_heap)
         add_leaks(merger, profile, ends, &numbers);
@@ -123,7 +145,9 @@ static int write_profile(FILE *file, void *context)
         segment_init(&out, true, (uint32_t[N_RECORD_KINDS]){ 0 });
         if (i == 0)
             write_opening(merger, &out);
-        period_write(merger->periods->pdata[i], merger->tables, &out);
+        struct period *period = merger->periods->pdata[i];
+        period_costs_write(&period->costs, merger->tables, &out);
+        period_heap_write(&period->heap, &out);
         if (i < merger->survey.marks->len) {
             encode_string(segment_begin_record(&out, RECORD_MARK), merger->survey.marks->pdata[i]);
             segment_end_record(&out);

@@ -17,7 +17,8 @@ void sums_clear(struct sums *sums)
     g_array_unref(sums->rows);
 }
 
-guint sums_number(struct sums *sums, const uint64_t *keys)
+/* A new row has zeros for values. */
+static guint sums_number(struct sums *sums, const uint64_t *keys)
 {
     uint32_t first = (uint32_t)keys[0];
     for (size_t i = 1; i + 1 < sums->n_keys; i++)
@@ -48,4 +49,10 @@ void sums_encode(const struct sums *sums, struct encoder *out)
 {
     for (guint i = 0; i < sums->rows->len; i++)
         encode_number(out, g_array_index(sums->rows, uint64_t, i));
+}
+
+void sums_write(const struct sums *sums, enum record_kind kind, struct segment *out)
+{
+    sums_encode(sums, segment_begin_record(out, kind));
+    segment_end_record(out);
 }
