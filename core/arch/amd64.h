@@ -1,7 +1,12 @@
 /* x86-64, System V ABI. Included through arch.h. */
 #pragma once
 
+#include "core/arch/amd64_flags.h"
+
 #define ARCH_NAME "amd64"
+#define ARCH_FLAGS_START ((Int)offsetof(VexGuestArchState, guest_CC_OP))
+#define ARCH_FLAGS_END ((Int)offsetof(VexGuestArchState, guest_DFLAG))
+#define ARCH_OVERWRITES_FLAGS amd64_overwrites_flags
 
 enum {
     ARCH_SP_OFFSET = offsetof(VexGuestArchState, guest_RSP),

@@ -87,6 +87,14 @@ static inline uint32_t arch_read_32(Addr address)
 #define ARCH_HELPER_ARGUMENTS 6
 #endif
 
+/* Where the guest state holds the flags; and whether the code at `target`, which `from` jumps to,
+ * is sure to overwrite them all before it reads any. */
+#ifndef ARCH_OVERWRITES_FLAGS
+#define ARCH_FLAGS_START 0
+#define ARCH_FLAGS_END 0
+#define ARCH_OVERWRITES_FLAGS(from, target) ((void)(from), false)
+#endif
+
 /* A function that finds the stubs which have no section of their own, in a section's bytes. */
 #ifndef ARCH_STUB_FINDER
 #define ARCH_STUB_FINDER NULL

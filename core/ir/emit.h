@@ -74,14 +74,3 @@ static inline IRDirty *emit_call(IRSB *out, IRExpr *guard, const char *name, voi
     addStmtToIRSB(out, IRStmt_Dirty(call));
     return call;
 }
-
-/* Adds `amount` to the 64-bit counter at `base` + `offset`. */
-static inline void emit_count(IRSB *out, IRExpr *base, IRExpr *offset, uint64_t amount)
-{
-    /* An address that is used once folds into its load or store. */
-    IRExpr *load_address = emit_word_op(out, WORD_OP(Add, ), base, offset);
-    IRExpr *old = emit_value(out, Ity_I64, IRExpr_Load(HOST_ORDER, Ity_I64, load_address));
-    IRExpr *sum = emit_add_64(out, old, amount);
-    IRExpr *store_address = emit_word_op(out, WORD_OP(Add, ), base, offset);
-    addStmtToIRSB(out, IRStmt_Store(HOST_ORDER, store_address, sum));
-}

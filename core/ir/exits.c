@@ -11,13 +11,8 @@ bool exits_is_branch(IRJumpKind kind)
 
 void exits_report_progress(struct translation *translation)
 {
-    if (!translation->n_unreported)
-        return;
-    IRSB *out = translation->out;
-    IRExpr *before = emit_value(out, Ity_I32, IRExpr_Get(REGISTER_OFFSET(n_instructions), Ity_I32));
-    IRExpr *wide = emit_value(out, Ity_I64, IRExpr_Unop(Iop_32Uto64, before));
-    addStmtToIRSB(out, IRStmt_Put(REGISTER_OFFSET(progress),
-                                  emit_add_64(out, wide, translation->n_unreported)));
+    if (translation->n_unreported)
+        counting_add_progress(translation->out, translation->n_unreported);
     translation->n_unreported = 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/calls/meters.h"
 #include "core/code/code_map.h"
+#include "core/ir/counting.h"
 
 /* The state of a translation, after the statements that were copied so far. */
 struct translation {
@@ -21,8 +22,6 @@ struct translation {
     /* Instructions that the registers have not been told of. */
     uint32_t n_unreported;
 };
-
-#define REGISTER_OFFSET(field) ((Int)offsetof(struct machine, ours.field))
 
 static inline struct spot exits_spot(const struct translation *translation)
 {

@@ -1,13 +1,13 @@
 #include "core/ir/instrument.h"
 
 #include "core/arch/arch.h"
-#include "core/calls/routes.h"
 #include "core/code/blocks.h"
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
 #include "core/ir/guesses.h"
 #include "core/ir/memory_use.h"
 #include "core/ir/origins.h"
+#include "core/ir/pruning.h"
 #include "core/ir/stepping.h"
 #include "core/ir/way_out.h"
 #include "core/run/running.h"
@@ -32,28 +32,6 @@ static bool is_branch(const IRStmt *statement)
     return statement->tag == Ist_Exit && exits_is_branch(statement->Ist.Exit.jk);
 }
 
-static bool is_division(const IRExpr *value)
-{
-    return value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
-           value->Iex.Binop.op <= Iop_DivModU32to32;
-}
-
-static bool may_fault(const IRStmt *statement)
-{
-    switch (statement->tag) {
-    case Ist_WrTmp:
-        return statement->Ist.WrTmp.data->tag == Iex_Load || is_division(statement->Ist.WrTmp.data);
-    case Ist_NoOp:
-    case Ist_IMark:
-    case Ist_AbiHint:
-    case Ist_Put:
-    case Ist_PutI:
-        return false;
-    default:
-        return true;
-    }
-}
-
 static bool is_in_same_region(const struct translation *translation, Addr address)
 {
     const struct region *region = translation->place.region;
@@ -73,7 +51,7 @@ static void scan_block(const struct translation *translation, Int first, uint32_
     scan->may_fault = false;
     for (Int i = first; i < in->stmts_used && !is_branch(in->stmts[i]); i++) {
         const IRStmt *statement = in->stmts[i];
-        scan->may_fault |= may_fault(statement);
+        scan->may_fault |= memory_use_may_fault(statement);
         if (statement->tag != Ist_IMark)
             continue;
         if (scan->n_marks == max_marks || statement->Ist.IMark.addr != expected ||
@@ -91,26 +69,15 @@ static void scan_block(const struct translation *translation, Int first, uint32_
 
 static void count_block(struct translation *translation, const struct block_scan *scan)
 {
-    IRSB *out = translation->out;
-    IRExpr *counters = emit_get_word(out, REGISTER_OFFSET(counters));
     translation->n_unreported = scan->n_instructions;
     if (place_is_stub(&translation->place)) {
-        IRExpr *field =
-            emit_word_op(out, WORD_OP(Add, ), emit_get_word(out, REGISTER_OFFSET(stub_site)),
-                                      emit_word(offsetof(struct site, stub_counter_offset)));
-        emit_count(out, counters,
-                   emit_value(out, WORD_TYPE, IRExpr_Load(HOST_ORDER, WORD_TYPE, field)),
-                   scan->n_instructions);
+        counting_add_stub(translation->out, scan->n_instructions);
         exits_report_progress(translation);
         return;
     }
-    uint32_t block = blocks_intern(&translation->place, translation->function, scan->lengths,
-                                   scan->n_instructions);
-    translation->block = block;
-    if (scan->may_fault)
-        addStmtToIRSB(
-            out, IRStmt_Put(REGISTER_OFFSET(open_block), IRExpr_Const(IRConst_U32(block + 1))));
-    emit_count(out, counters, emit_word(block * sizeof(uint64_t)), 1);
+    translation->block = blocks_intern(&translation->place, translation->function, scan->lengths,
+                                       scan->n_instructions);
+    counting_add_block(translation->out, translation->block, scan->may_fault);
 }
 
 /* The code may run on into another function with no jump at all. */
@@ -185,6 +152,8 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
     IRSB *retry = stepping_prepare(in, closure, is_stepwise);
     if (retry)
         return retry;
+    if (!is_stepwise)
+        pruning_drop_dead_writes(in, extents->base[0]);
     /* Code is translated just before it first runs, so the stack says whose it is. */
     scheduler_prepare(closure->tid);
     struct translation translation = {

@@ -75,3 +75,25 @@ struct memory_use memory_use_follow(const IRSB *block, const IRStmt *statement)
         loaded_from = statement->tag == Ist_WrTmp ? use.address : NULL;
     return use;
 }
+
+static bool is_division(const IRExpr *value)
+{
+    return value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
+           value->Iex.Binop.op <= Iop_DivModU32to32;
+}
+
+bool memory_use_may_fault(const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_WrTmp:
+        return statement->Ist.WrTmp.data->tag == Iex_Load || is_division(statement->Ist.WrTmp.data);
+    case Ist_NoOp:
+    case Ist_IMark:
+    case Ist_AbiHint:
+    case Ist_Put:
+    case Ist_PutI:
+        return false;
+    default:
+        return true;
+    }
+}

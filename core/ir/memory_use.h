@@ -16,3 +16,6 @@ struct memory_use {
 
 /* For each statement of the block, in order. */
 struct memory_use memory_use_follow(const IRSB *block, const IRStmt *statement);
+
+/* True for a division too, and for any exit. */
+bool memory_use_may_fault(const IRStmt *statement);

@@ -31,8 +31,7 @@ IRSB *stepping_prepare(const IRSB *in, const VgCallbackClosure *closure, bool is
 
 void stepping_add_mark(IRSB *out, IRStmt *mark, bool is_entry)
 {
-    addStmtToIRSB(out, IRStmt_Put(REGISTER_OFFSET(open_block),
-                                  IRExpr_Const(IRConst_U32(STOPPED_BETWEEN_INSTRUCTIONS))));
+    counting_allow_stop(out);
     if (is_entry)
         addStmtToIRSB(
             out, IRStmt_Put(REGISTER_OFFSET(sp_before_stop), emit_get_word(out, ARCH_SP_OFFSET)));

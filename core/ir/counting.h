@@ -1,0 +1,15 @@
+/* The additions that generated code makes in every block. */
+#pragma once
+
+#include "core/run/running.h"
+
+#define REGISTER_OFFSET(field) ((Int)offsetof(struct machine, ours.field))
+
+/* Says that gdb may stop the program here, before the next block. */
+void counting_allow_stop(IRSB *out);
+/* Adds 1 to the block's counter. One that may fault stays open until the next progress. */
+void counting_add_block(IRSB *out, uint32_t block, bool may_fault);
+/* Adds to the counter of the site that entered this stub. */
+void counting_add_stub(IRSB *out, uint32_t n_instructions);
+/* Adds to the instructions that are not charged yet. */
+void counting_add_progress(IRSB *out, uint32_t n_instructions);

@@ -1,0 +1,57 @@
+#include "core/ir/pruning.h"
+
+#include "core/arch/arch.h"
+#include "core/ir/emit.h"
+#include "core/ir/exits.h"
+#include "core/ir/memory_use.h"
+
+/* What the code from some point on may read before it writes it. */
+struct needs {
+    bool flags;
+    bool ip;
+};
+
+static bool is_flags(Int offset)
+{
+    return offset >= ARCH_FLAGS_START && offset < ARCH_FLAGS_END;
+}
+
+static bool needs_flags(Addr from, IRJumpKind kind, const IRExpr *target)
+{
+    return !exits_is_branch(kind) || target->tag != Iex_Const ||
+           !ARCH_OVERWRITES_FLAGS(from, constant_word(target));
+}
+
+static void step_back(const IRSB *in, Addr from, IRStmt **place, struct needs *needs)
+{
+    const IRStmt *statement = *place;
+    if (statement->tag == Ist_Put) {
+        Int offset = statement->Ist.Put.offset;
+        if (offset == in->offsIP ? !needs->ip : is_flags(offset) && !needs->flags)
+            *place = IRStmt_NoOp();
+        needs->ip &= offset != in->offsIP;
+    } else if (statement->tag == Ist_Exit && exits_is_branch(statement->Ist.Exit.jk)) {
+        needs->flags = needs->flags || needs_flags(from, statement->Ist.Exit.jk,
+                                                   IRExpr_Const(statement->Ist.Exit.dst));
+    } else if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Get) {
+        needs->flags |= is_flags(statement->Ist.WrTmp.data->Iex.Get.offset);
+        needs->ip |= statement->Ist.WrTmp.data->Iex.Get.offset == in->offsIP;
+    } else if (memory_use_may_fault(statement)) {
+        *needs = (struct needs){ true, true };
+    }
+}
+
+static bool are_registers_exact(void)
+{
+    return VG_(clo_vex_control).iropt_register_updates_default > VexRegUpdUnwindregsAtMemAccess ||
+           VG_(clo_px_file_backed) > VexRegUpdUnwindregsAtMemAccess;
+}
+
+void pruning_drop_dead_writes(IRSB *in, Addr address)
+{
+    if (are_registers_exact())
+        return;
+    struct needs needs = { needs_flags(address, in->jumpkind, in->next), false };
+    for (Int i = in->stmts_used; i-- > 0;)
+        step_back(in, address, &in->stmts[i], &needs);
+}
