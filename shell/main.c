@@ -1,5 +1,6 @@
 /* The livegrind program: picks the subcommand, prints its error, and exits. */
 #include "shell/base/text.h"
+#include "shell/command/commands.h"
 #include "shell/command/help.h"
 #include "shell/doors/doors.h"
 #include "shell/profile/binaries.h"
@@ -103,9 +104,13 @@ static void print_usage(FILE *out)
 
 static int door_help(char **arguments, GError **error)
 {
-    const char *topic = arguments[0] && !find_door(arguments[0]) ? arguments[0] : NULL;
-    if (!topic)
+    const char *topic = arguments[0];
+    bool is_door = !topic || find_door(topic);
+    if (is_door)
         print_usage(stdout);
+    /* `diff` and `gdb` are commands too. */
+    if (topic && is_door && !commands_find(topic, NULL))
+        topic = NULL;
     return help_print(topic, stdout, error) ? STATUS_OK : STATUS_FAILED;
 }
 

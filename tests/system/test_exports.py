@@ -258,3 +258,9 @@ def test_bad_export_writes_nothing(words, complaint):
     profile("true")
     assert_one_line_error(livegrind("report", "profile", "export", *words), 1, complaint)
     assert not Path("out").exists()
+
+
+def test_help_lists_the_formats_that_export_takes():
+    listed = re.findall(r"^  (\w+) +for ", livegrind("help", "export").stdout, re.M)
+    result = livegrind("report", profile("true").path, "export", "png", "out")
+    assert_one_line_error(result, 1, f"the formats are {', '.join(listed)}\n")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, Profile, assert_one_line_error, build, line_of, livegrind, profile
-from harness import succeed
+from harness import LIVEGRIND, PROGRAMS, Profile, assert_one_line_error, build, line_of, livegrind
+from harness import profile, succeed
 
 
 def test_under_keeps_one_context_and_the_laws():
@@ -187,3 +187,9 @@ def test_exit_statuses():
         assert_one_line_error(livegrind("report", path, *command), 1, cause)
     assert_one_line_error(livegrind("repot"), 2, "did you mean 'report'")
     assert_one_line_error(livegrind("report"), 2, "usage")
+
+
+def test_help_explains_a_command_that_shares_its_name_with_a_subcommand():
+    text = succeed(LIVEGRIND, "help", "diff")
+    assert "--fail-above" in text and "The metrics are" in text
+    assert "The metrics are" not in succeed(LIVEGRIND, "help", "merge")
