@@ -217,7 +217,8 @@ static void show_functions(struct report *report, const struct costs *costs)
     ranking_sort(ranking);
     json_t *list = report->json ? report_json_list(report, "functions") : NULL;
     struct grid *grid = list ? NULL : grid_new("min|mean|max|max/mean|<max in|<function");
-    for (guint place = 0; place < report_limit(report, ranking->len, DEFAULT_FUNCTIONS); place++) {
+    guint n_shown = report_limit(report, ranking->len, DEFAULT_FUNCTIONS);
+    for (guint place = 0; place < n_shown; place++) {
         const struct spread_row *row = profile_spread(profile, ranking_index(ranking, place));
         const struct cost *cost = &costs->by_function[row->function];
         struct balance self = function_balance(profile, row, row->self, cost->self);
@@ -231,10 +232,12 @@ static void show_functions(struct report *report, const struct costs *costs)
         json_object_set_new(entry, "inclusive", balance_json(profile, &inclusive));
         json_array_append_new(list, entry);
     }
-    if (grid && ranking->len)
+    if (!grid)
+        return;
+    if (ranking->len)
         fputs("\nSelf instructions, by how far the most is above the mean\n", report->out);
-    if (grid)
-        grid_finish(grid, report->out, report->use_colour);
+    grid_finish(grid, report->out, report->use_colour);
+    report_omitted(report, ranking->len, n_shown, "function");
 }
 
 static bool is_one_program(const struct profile *profile)

@@ -174,3 +174,10 @@ def test_fortran_program_that_leaks_hdf5_handles(arguments):
     ]
     assert set(owners) == {("output::write_step", leak)}
     assert f"output::write_step  hdf5_handles.f90:{leak} " in made.text("heap", "limit=1")
+
+
+def test_the_imbalance_counts_the_functions_that_it_hides():
+    merged = merge(run_as("a", "echo").path, run_as("b", "echo", "--help").path)
+    n_rows = len(merged.text("processes", "limit=all").splitlines())
+    shown = merged.text("processes", "limit=2")
+    assert f"({n_rows - len(shown.splitlines()) + 1} more functions;" in shown
