@@ -61,6 +61,7 @@ struct analysis {
     void (*entered)(const struct function *function, uint8_t role, const VexGuestArchState *guest);
     /* Adds to what the thread's costs are filed under. */
     void (*choose_lane)(const struct thread *thread, struct lane_key *key);
+    void (*lane_changed)(void);
     /* `parent` is NULL for the first thread. */
     void (*thread_started)(struct thread *thread, const struct thread *parent);
     void (*thread_ended)(struct thread *thread);

@@ -18,15 +18,30 @@ static inline unsigned amd64_operand_bytes(const uint8_t *modrm)
     return 1 + has_sib + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0);
 }
 
-/* add, or, and, sub, xor, cmp and test; adc and sbb read the carry. */
 static inline bool amd64_sets_all_flags(const uint8_t *opcode)
 {
-    bool is_group = *opcode == 0x80 || *opcode == 0x81 || *opcode == 0x83;
-    unsigned operation = opcode[is_group || *opcode >= 0xf6] >> 3 & 7;
-    if (is_group || (*opcode < 0x40 && (*opcode & 7) < 6))
-        return operation != 2 && operation != 3;
-    return *opcode == 0x84 || *opcode == 0x85 || *opcode == 0xa8 || *opcode == 0xa9 ||
-           ((*opcode == 0xf6 || *opcode == 0xf7) && operation == 0);
+    unsigned operation = opcode[*opcode >= 0x40] >> 3 & 7;
+    switch (*opcode) {
+    case 0x0f: /* imul, comisd, ucomisd */
+        return opcode[1] == 0xaf || opcode[1] == 0x2e || opcode[1] == 0x2f;
+    case 0x69: /* imul */
+    case 0x6b:
+    case 0x84: /* test */
+    case 0x85:
+    case 0xa8:
+    case 0xa9:
+        return true;
+    case 0xc1: /* shl, shr and sar, unless by 0 */
+        return operation >= 4 && opcode[1 + amd64_operand_bytes(opcode + 1)] & 31;
+    case 0xd1:
+        return operation >= 4;
+    case 0xf6: /* test, neg, mul, imul */
+    case 0xf7:
+        return operation == 0 || (operation >= 3 && operation <= 5);
+    default: /* add, or, and, sub, xor and cmp; but adc and sbb read the carry */
+        return operation != 2 && operation != 3 &&
+               (*opcode < 0x40 ? (*opcode & 7) < 6 : *opcode >> 2 == 0x80 >> 2);
+    }
 }
 
 static inline Addr amd64_after_escape(const uint8_t *opcode)
@@ -37,8 +52,12 @@ static inline Addr amd64_after_escape(const uint8_t *opcode)
     case 0x1f: /* nop */
     case 0x28: /* movaps */
     case 0x29:
-    case 0x6f: /* movdqa, movdqu */
+    case 0x6c: /* punpcklqdq */
+    case 0x6e: /* movd, movq, movdqa, movdqu */
+    case 0x6f:
+    case 0x7e:
     case 0x7f:
+    case 0xd6:
     case 0xb6: /* movzx */
     case 0xb7:
     case 0xbe: /* movsx */

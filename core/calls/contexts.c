@@ -134,22 +134,11 @@ static struct cell *look_up(const struct cell *from, uint64_t edge)
     return enter_new(from, edge);
 }
 
-static bool is_reached_by(const struct cell *cell, const struct cell *from, uint64_t edge)
+struct cell *contexts_search(struct cell *from, uint64_t edge)
 {
-    return cell && cell->edge == edge &&
-           cell->parent == (cell->anchor == cell->node ? from->node : from->anchor);
-}
-
-struct cell *contexts_enter(struct cell *from, uint64_t edge)
-{
-    struct cell *last = from->last_callee;
-    if (is_reached_by(last, from, edge))
-        return last;
-    struct cell *cell = last ? last->successor : NULL;
-    if (!is_reached_by(cell, from, edge))
-        cell = look_up(from, edge);
-    if (last)
-        last->successor = cell;
+    struct cell *cell = look_up(from, edge);
+    if (from->last_callee)
+        from->last_callee->successor = cell;
     return from->last_callee = cell;
 }
 

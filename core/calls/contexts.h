@@ -43,8 +43,22 @@ static inline uint32_t cell_function(const struct cell *cell)
 void contexts_init(uint32_t max_cells, bool (*is_collecting)(uint32_t lane));
 
 struct cell *contexts_root(enum pseudo_function root, uint32_t lane);
+
+/* As contexts_enter, without its guesses. */
+struct cell *contexts_search(struct cell *from, uint64_t edge);
+
 /* Where a call from `from` leads, in the same lane. */
-struct cell *contexts_enter(struct cell *from, uint64_t edge);
+static inline struct cell *contexts_enter(struct cell *from, uint64_t edge)
+{
+    struct cell *guess = from->last_callee;
+    if (guess && guess->edge != edge)
+        guess = guess->successor;
+    if (guess && guess->edge == edge &&
+        guess->parent == (guess->anchor == guess->node ? from->node : from->anchor))
+        return from->last_callee = guess;
+    return contexts_search(from, edge);
+}
+
 struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane);
 /* The cell of `function` on the path from `cell` up to, but without, `floor`; or NULL. */
 struct cell *contexts_find_above(const struct cell *cell, const struct cell *floor,

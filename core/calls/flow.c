@@ -73,31 +73,47 @@ FAST_PATH bool remember(struct route *route, const struct stack *stack)
     return true;
 }
 
-SLOW_PATH void call_slowly(struct machine *machine, UWord n_instructions, struct site *site,
-                           Addr target, bool is_from_stub)
+SLOW_PATH void call_in_full(struct machine *machine, UWord n_instructions, struct route *route,
+                            bool is_from_stub)
 {
-    const struct stack *stack = running.stack;
-    struct route *route = routes_find(site, target);
-    if (stack->top != stack->last &&
-        (route->last_from == stack->top->cell || remember(route, stack))) {
-        push_plain(machine, n_instructions, route);
-        return;
-    }
     take_over(machine, n_instructions);
     transfer_call(route, is_from_stub, &machine->guest);
-    hand_back(machine, target);
+    hand_back(machine, route->target);
+}
+
+SLOW_PATH void call_from_new_context(struct machine *machine, UWord n_instructions,
+                                     struct route *route, bool is_from_stub)
+{
+    const struct stack *stack = running.stack;
+    if (stack->top != stack->last && remember(route, stack))
+        push_plain(machine, n_instructions, route);
+    else
+        call_in_full(machine, n_instructions, route, is_from_stub);
+}
+
+FAST_PATH void call_by(struct machine *machine, UWord n_instructions, struct route *route,
+                       bool is_from_stub)
+{
+    const struct stack *stack = running.stack;
+    if (LIKELY_TRUE(route->last_from == stack->top->cell && stack->top != stack->last))
+        push_plain(machine, n_instructions, route);
+    else
+        call_from_new_context(machine, n_instructions, route, is_from_stub);
+}
+
+SLOW_PATH void call_new_target(struct machine *machine, UWord n_instructions, struct site *site,
+                               Addr target, bool is_from_stub)
+{
+    call_by(machine, n_instructions, routes_look_up(site, target), is_from_stub);
 }
 
 FAST_PATH void call(struct machine *machine, UWord n_instructions, struct site *site, Addr target,
                     bool is_from_stub)
 {
-    const struct stack *stack = running.stack;
-    const struct route *route = site->last_route;
-    if (LIKELY_TRUE(route->target == target && route->last_from == stack->top->cell &&
-                    stack->top != stack->last))
-        push_plain(machine, n_instructions, route);
+    if (LIKELY_TRUE(site->last_route->target == target))
+        call_by(machine, n_instructions, site->last_route, is_from_stub);
     else
-        call_slowly(machine, n_instructions, site, target, is_from_stub);
+        call_new_target(machine, n_instructions, site, target, is_from_stub);
 }
 
 SLOW_PATH void return_slowly(struct machine *machine, UWord n_instructions, Addr target)
@@ -143,11 +159,7 @@ FAST_PATH void jump(struct machine *machine, UWord n_instructions, struct site *
 
 void flow_call(struct machine *machine, UWord n_instructions, struct route *route)
 {
-    const struct stack *stack = running.stack;
-    if (LIKELY_TRUE(route->last_from == stack->top->cell && stack->top != stack->last))
-        push_plain(machine, n_instructions, route);
-    else
-        call_slowly(machine, n_instructions, route->site, route->target, false);
+    call_by(machine, n_instructions, route, false);
 }
 
 void flow_call_indirect(struct machine *machine, UWord n_instructions, struct site *site,

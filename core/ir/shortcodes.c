@@ -64,6 +64,31 @@ static uint8_t *assemble(uint8_t *at, enum shortcode shortcode, uint32_t operand
     }
 }
 
+/* VEX ends a block by moving its target through %r11 to the guest's %rip. One store will do. */
+static Int shorten_exit(uint8_t *buffer, Int n_bytes)
+{
+    enum {
+        SKIP_BYTES = 2,
+        MOVE_BYTES = 7,
+        JUMP_BYTES = 13,
+        EXIT_BYTES = 2 * MOVE_BYTES + JUMP_BYTES,
+    };
+    bool is_conditional = n_bytes == SKIP_BYTES + EXIT_BYTES && buffer[0] >> 4 == 7;
+    uint8_t *at = buffer + (is_conditional ? SKIP_BYTES : 0);
+    if (at + EXIT_BYTES != buffer + n_bytes || __builtin_memcmp(at, "\x49\xc7\xc3", 3) != 0 ||
+        __builtin_memcmp(at + MOVE_BYTES, "\x4c\x89\x9d", 3) != 0 ||
+        __builtin_memcmp(at + 2 * MOVE_BYTES, "\x49\xbb", 2) != 0)
+        return n_bytes;
+    struct assembled_put write = { { 0x48, 0xc7, 0x85 },
+                                   ((const struct assembled_put *)(at + MOVE_BYTES))->offset,
+                                   ((const struct assembled_put *)at)->offset };
+    *(struct assembled_put *)at = write;
+    VG_(memmove)(at + sizeof write, at + 2 * MOVE_BYTES, JUMP_BYTES);
+    if (is_conditional)
+        buffer[1] = sizeof write + JUMP_BYTES;
+    return (Int)(at - buffer) + (Int)sizeof write + JUMP_BYTES;
+}
+
 /* All but the buffer is passed on as it came; the types differ between versions of VEX. */
 typedef Int assembler(UWord, uint8_t *buffer, UWord, UWord, UWord, UWord, UWord, UWord, UWord,
                       UWord);
@@ -76,7 +101,7 @@ Int assemble_with_shortcodes(UWord a, uint8_t *buffer, UWord c, UWord d, UWord e
     Int n_bytes = assemble_as_vex(a, buffer, c, d, e, f, g, h, i, j);
     const struct assembled_put *write = (const void *)buffer;
     if (n_bytes != sizeof *write || buffer[0] != 0x48 || buffer[1] != 0xc7 || buffer[2] != 0x85)
-        return n_bytes;
+        return shorten_exit(buffer, n_bytes);
     does_work |= write->offset == TRIAL_OFFSET;
     uint32_t shortcode = write->offset - FIRST_OFFSET;
     if (shortcode > SHORTCODE_CLOSING_PROGRESS)

@@ -81,8 +81,13 @@ void running_choose_lane(void)
     struct lane_key key = { running.thread->number, true, 0, { 0 } };
     FOR_EACH_ANALYSIS (each, choose_lane)
         (*each)->choose_lane(running.thread, &key);
+    const struct lane *before = running.lane;
     running.lane = lanes_find(&key);
     running_align_top();
+    if (running.lane == before)
+        return;
+    FOR_EACH_ANALYSIS (each, lane_changed)
+        (*each)->lane_changed();
 }
 
 void running_use_stack(struct stack *stack)

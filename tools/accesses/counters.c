@@ -34,38 +34,42 @@ struct access_counters *counters_find(enum counted counted, const struct heap_si
     return counters;
 }
 
-static void add_run(struct offset_map *map, UWord limit, enum access_kind kind, UWord start,
+static __attribute__((noinline)) void grow(struct offset_map *map, size_t n_steps)
+{
+    map->steps = platform_resize("accesses.map", map->steps, n_steps * sizeof *map->steps);
+    VG_(memset)(map->steps + map->n_steps, 0, (n_steps - map->n_steps) * sizeof *map->steps);
+    map->n_steps = n_steps;
+}
+
+static inline void add_run(struct offset_map *map, UWord limit, enum access_kind kind, UWord start,
                     UWord end, uint64_t times)
 {
-    if (end >= map->n_steps) {
-        size_t n_steps = (2 * end < limit ? 2 * end : limit) + 1;
-        map->steps = platform_resize("accesses.map", map->steps, n_steps * sizeof *map->steps);
-        VG_(memset)(map->steps + map->n_steps, 0, (n_steps - map->n_steps) * sizeof *map->steps);
-        map->n_steps = n_steps;
-    }
+    if (RARELY_TRUE(end >= map->n_steps))
+        grow(map, (2 * end < limit ? 2 * end : limit) + 1);
     map->steps[start][kind] += times;
     map->steps[end][kind] -= times;
 }
 
-void counters_map_slowly(struct access_counters *counters, enum access_kind kind, UWord start,
-                         UWord end)
+void counters_add(struct access_counters *counters, enum access_kind kind, UWord start, UWord end,
+                  uint64_t times)
 {
     UWord head = counters_head_bytes;
     UWord element = counters->element_bytes;
+    counters->by_kind[kind].n_accesses += times;
     if (start < head)
-        add_run(&counters->head, head, kind, start, end < head ? end : head, 1);
+        add_run(&counters->head, head, kind, start, end < head ? end : head, times);
     if (end <= head)
         return;
     start = start > head ? start : head;
-    counters->by_kind[kind].n_later_bytes += end - start;
+    counters->by_kind[kind].n_later_bytes += (end - start) * times;
     if (!element)
         return;
     UWord first = start % element;
     UWord last = first + (end - start);
-    add_run(&counters->folded, element, kind, first, last < element ? last : element, 1);
+    add_run(&counters->folded, element, kind, first, last < element ? last : element, times);
     if (last > element) {
-        add_run(&counters->folded, element, kind, 0, element, last / element - 1);
-        add_run(&counters->folded, element, kind, 0, last % element, 1);
+        add_run(&counters->folded, element, kind, 0, element, (last / element - 1) * times);
+        add_run(&counters->folded, element, kind, 0, last % element, times);
     }
 }
 

@@ -41,6 +41,8 @@ struct access_counters {
     struct offset_map folded;
     UWord element_bytes;
     const struct heap_site *site;
+    /* A guess, for rows.c. */
+    uint16_t last_row;
 };
 
 extern UWord counters_head_bytes;
@@ -51,27 +53,17 @@ struct access_counters *counters_find(enum counted counted, const struct heap_si
                                       const struct lane *lane,
                                       UWord (*element_size_of)(const struct heap_site *site));
 
-void counters_map_slowly(struct access_counters *counters, enum access_kind kind, UWord start,
-                         UWord end);
+/* Accesses of the bytes [start, end) of a block. */
+void counters_add(struct access_counters *counters, enum access_kind kind, UWord start, UWord end,
+                  uint64_t times);
 
-/* An access of the bytes [start, end) of a block. */
-static inline __attribute__((always_inline)) void
-counters_add(struct access_counters *counters, enum access_kind kind, UWord start, UWord end)
+/* The lowest offset from which on accesses are counted as they are from this one on. */
+static inline UWord counters_lowest_alike(const struct access_counters *counters, UWord offset)
 {
-    /* Loads come before stores, as in core/calls/flow.c. */
-    uint64_t n_accesses = counters->by_kind[kind].n_accesses + 1;
-    if (end < counters->head.n_steps) {
-        uint64_t(*steps)[N_ACCESS_KINDS] = counters->head.steps;
-        counters->by_kind[kind].n_accesses = n_accesses;
-        steps[start][kind]++;
-        steps[end][kind]--;
-    } else if (start >= counters_head_bytes && !counters->element_bytes) {
-        counters->by_kind[kind].n_later_bytes += end - start;
-        counters->by_kind[kind].n_accesses = n_accesses;
-    } else {
-        counters->by_kind[kind].n_accesses = n_accesses;
-        counters_map_slowly(counters, kind, start, end);
-    }
+    UWord head = counters_head_bytes;
+    if (offset <= head)
+        return offset;
+    return head + (counters->element_bytes ? (offset - head) % counters->element_bytes : 0);
 }
 
 void counters_save(enum counted counted, struct segment *out);

@@ -215,6 +215,19 @@ uint32_t block_index_find(uintptr_t address)
     return search.found;
 }
 
+bool block_index_is_page_of(uintptr_t address, uint32_t number)
+{
+    if (address / PAGE_BYTES >= N_PAGES)
+        return number == NO_BLOCK;
+    const struct index_page *page = page_at(address / PAGE_BYTES);
+    return page->is_shared && page->slots[0] == number;
+}
+
+bool block_index_has_whole_granules(const struct live_block *block)
+{
+    return !shadow.has_unaligned && !block->parent;
+}
+
 static unsigned depth_of(uint32_t number)
 {
     unsigned depth = 0;

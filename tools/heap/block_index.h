@@ -41,3 +41,8 @@ static inline uint32_t block_index_guess(uintptr_t address)
     return LIKELY_TRUE(page) ? page->slots[(address >> INDEX_GRANULE_LOG2) % INDEX_SLOTS]
                              : UNALIGNED_BLOCK;
 }
+
+/* True if one block, or none, is known to hold all of the address's page. */
+bool block_index_is_page_of(uintptr_t address, uint32_t number);
+/* True if it is known that no block but its pieces shares a granule with this one. */
+bool block_index_has_whole_granules(const struct live_block *block);

@@ -3,17 +3,15 @@
 #include "core/run/running.h"
 #include "tools/heap/block_index.h"
 #include "tools/heap/territory.h"
+#include "tools/heap/wear.h"
 
 enum {
-    /* Smaller blocks are not worth calling mostly unused. */
-    MIN_WASTEFUL_BYTES = 64,
-    USED_PART = 4,
     /* A resize that adds less than this part of the old size is a small step. */
     SMALL_STEP_PART = 8,
 };
 
 static struct {
-    bool is_observed;
+    custody_observer *observer;
     bool holds_index;
     Addr newest_address;
     const struct custody_listener *listener;
@@ -71,6 +69,8 @@ static uint32_t enter(struct live_block *block)
     uint32_t number = live_blocks_add(block);
     if (block_index_is_held())
         block_index_add(number);
+    if (custody.observer)
+        custody.observer(block, false);
     return number;
 }
 
@@ -90,7 +90,7 @@ uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap
                                                   .born_clock = running.clock,
                                                   .born_segment = ledger_segment(),
                                                   .owner = owner % OWNER_LIMIT,
-                                                  .is_observed = custody.is_observed });
+                                                  .is_observed = custody.observer != NULL });
     ledger_allocate(site, size_bytes, running.clock);
     custody.newest_address = address;
     return number;
@@ -114,6 +114,8 @@ struct live_block custody_take(uint32_t number)
     struct live_block block = live_blocks[number];
     if (RARELY_TRUE(block.has_pieces))
         live_blocks_visit(block.address, block.address + block.size_bytes + 1, free_piece, &number);
+    if (custody.observer)
+        custody.observer(&block, true);
     if (block_index_is_held())
         block_index_remove(number);
     live_blocks_remove(number);
@@ -122,26 +124,6 @@ struct live_block custody_take(uint32_t number)
     if (block.parent)
         ledger_change(live_blocks[block.parent].site, (int64_t)block.size_bytes, 0, running.clock);
     return block;
-}
-
-/* `shift` picks the figures for dead blocks or for live ones. */
-static void judge(const struct live_block *block, unsigned shift)
-{
-    if (!block->is_observed || block->has_pieces || !block->size_bytes)
-        return;
-    uint64_t reach =
-        block->read_reach > block->write_reach ? block->read_reach : block->write_reach;
-    enum site_figure figure = FIGURE_UNUSED_BLOCKS;
-    uint64_t wasted_bytes = block->size_bytes;
-    if (!block->read_reach)
-        figure = reach ? FIGURE_UNREAD_BLOCKS : FIGURE_UNTOUCHED_BLOCKS;
-    else if (block->size_bytes >= MIN_WASTEFUL_BYTES && reach < block->size_bytes / USED_PART &&
-             reach < UINT32_MAX)
-        wasted_bytes -= reach;
-    else
-        return;
-    block->site->figures[figure + shift]++;
-    block->site->figures[figure + shift + 1] += wasted_bytes;
 }
 
 static void count_end(const struct live_block *block)
@@ -156,7 +138,7 @@ void custody_count_death(const struct live_block *block)
 {
     count_end(block);
     block->site->figures[FIGURE_TEMPORARY] += block->address == custody.newest_address;
-    judge(block, 0);
+    wear_judge(block, false);
 }
 
 void custody_count_resize(const struct live_block *old, uint32_t successor)
@@ -164,8 +146,8 @@ void custody_count_resize(const struct live_block *old, uint32_t successor)
     struct live_block *block = &live_blocks[successor];
     count_end(old);
     block->is_observed &= old->is_observed;
-    block->read_reach = old->read_reach;
-    block->write_reach = old->write_reach;
+    block->was_read = old->was_read;
+    block->reach_bytes = old->reach_bytes;
     if (block->size_bytes > old->size_bytes &&
         block->size_bytes - old->size_bytes <= old->size_bytes / SMALL_STEP_PART) {
         block->site->figures[FIGURE_SMALL_STEPS]++;
@@ -182,16 +164,16 @@ void custody_free(uint32_t number, void *unused)
     custody_count_death(&block);
 }
 
-void custody_set_observed(bool is_observed)
+void custody_observe(custody_observer *observer)
 {
-    custody.is_observed = is_observed;
-    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && !is_observed; number++)
+    custody.observer = observer;
+    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && !observer; number++)
         live_blocks[number].is_observed = false;
 }
 
 void custody_judge_live_blocks(void)
 {
-    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && custody.is_observed; number++)
+    for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && custody.observer; number++)
         if (live_blocks[number].site)
-            judge(&live_blocks[number], FIGURE_FIRST_OF_LIVE - FIGURE_UNTOUCHED_BLOCKS);
+            wear_judge(&live_blocks[number], true);
 }

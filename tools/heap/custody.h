@@ -29,7 +29,9 @@ void custody_count_resize(const struct live_block *old, uint32_t successor);
 /* Takes it and counts its death. For live_blocks_visit too. */
 void custody_free(uint32_t number, void *unused);
 
-/* Whether new blocks will have all their accesses seen. Turning it off disqualifies the old too. */
-void custody_set_observed(bool is_observed);
+/* Told of each block that begins or ends. */
+typedef void custody_observer(const struct live_block *block, bool is_ending);
+/* For the analysis that sees all accesses from now on. NULL disqualifies the live blocks too. */
+void custody_observe(custody_observer *observer);
 /* Adds what is known of the live blocks' use to their sites, for one save. */
 void custody_judge_live_blocks(void);

@@ -20,7 +20,7 @@ struct request {
 };
 _Static_assert(sizeof(struct request) <= WATCH_NOTE_BYTES, "a request must fit in a watch");
 
-const struct lane *heap_lane_outside_allocator;
+uint32_t heap_is_outside_allocator = 1;
 
 static unsigned heap_slot;
 
@@ -62,10 +62,18 @@ static Addr new_block_of(const struct request *request, const VexGuestArchState 
     }
 }
 
+static void look_for_allocator(void)
+{
+    const struct watch *watch =
+        running.stack ? stack_innermost_watch(running.stack, heap_slot) : NULL;
+    heap_is_outside_allocator =
+        !watch || ((const struct request *)watch->note)->allocator->action == ALLOCATOR_CALLS_OUT;
+}
+
 static void returned(const struct watch *watch, const VexGuestArchState *guest)
 {
     const struct request *request = (const void *)watch->note;
-    heap_lane_outside_allocator = NULL;
+    look_for_allocator();
     Addr address = guest ? new_block_of(request, guest) : 0;
     uint32_t number = address
                           ? custody_add(address, request->size_bytes, owner_of(request->allocator),
@@ -85,12 +93,6 @@ static void returned(const struct watch *watch, const VexGuestArchState *guest)
 static UWord argument(const VexGuestArchState *guest, uint8_t number, UWord if_absent)
 {
     return number ? arch_argument(guest, number - 1U) : if_absent;
-}
-
-bool heap_is_inside_allocator(void)
-{
-    const struct watch *watch = stack_innermost_watch(running.stack, heap_slot);
-    return watch && ((const struct request *)watch->note)->allocator->action != ALLOCATOR_CALLS_OUT;
 }
 
 /* When a thread ends, glibc calls its own free on its caches, which were never the program's. */
@@ -131,14 +133,14 @@ static void entered(const struct function *function, uint8_t role, const VexGues
     const struct allocator *allocator = allocators_get(role);
     Addr old_address = argument(guest, allocator->block_argument, 0);
     uint32_t old = old_address ? live_blocks_find(old_address, owner_of(allocator)) : NO_BLOCK;
-    if (heap_is_inside_allocator() && allocator->action != ALLOCATOR_CALLS_OUT) {
+    if (!heap_is_outside_allocator && allocator->action != ALLOCATOR_CALLS_OUT) {
         /* But a new-handler frees blocks of the program's. */
         if (old && allocator->action == ALLOCATOR_FREES)
             custody_free(old, NULL);
         return;
     }
     struct request *request = (void *)stack_watch(running.stack, heap_slot, returned)->note;
-    heap_lane_outside_allocator = NULL;
+    heap_is_outside_allocator = allocator->action == ALLOCATOR_CALLS_OUT;
     request->allocator = allocator;
     request->old.address = 0;
     read_arguments(request, guest);
@@ -154,7 +156,7 @@ static void entered(const struct function *function, uint8_t role, const VexGues
 static void choose_lane(const struct thread *thread, struct lane_key *key)
 {
     (void)thread, (void)key;
-    heap_lane_outside_allocator = NULL;
+    look_for_allocator();
 }
 
 static void save(struct segment *out)

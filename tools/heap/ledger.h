@@ -26,6 +26,8 @@ struct heap_site {
     struct size_class *sizes;
     /* From the first calloc of an array; else 0. */
     uintptr_t element_bytes;
+    /* Those that the analysis of accesses last used. */
+    struct access_counters *counters;
 };
 
 struct heap_totals {

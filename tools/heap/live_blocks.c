@@ -1,26 +1,19 @@
-/* A shadow of the address space with one slot per granule, and not a hash table: blocks that the
- * program uses together then have their slots together, and a look-up meets no strangers. */
+/* A hash table by start, in which neighbours have neighbouring buckets: blocks that the program
+ * uses together then share the CPU's cache lines. */
 #include "tools/heap/live_blocks.h"
 
-#include "core/base/array.h"
 #include "core/base/table.h"
 
 enum {
-    GRANULE_LOG2 = 4,
-    PAGE_LOG2 = 12,
-    SLOTS_PER_PAGE = 1 << (PAGE_LOG2 - GRANULE_LOG2),
-};
-
-struct shadow_page {
-    struct table_link link;
-    uintptr_t number;
-    uint32_t n_blocks;
-    uint32_t slots[SLOTS_PER_PAGE];
+    GRANULE_LOG2 = 5,
+    FIRST_CAPACITY_LOG2 = 14,
+    BUCKETS_PER_BLOCK_LOG2 = 1,
+    MOVED_AT_ONCE = 1 << 12,
 };
 
 static struct {
-    struct table pages;
-    struct shadow_page *last_page;
+    uint32_t *buckets;
+    unsigned buckets_log2;
     uint32_t n_numbers;
     size_t capacity;
     uint32_t spare;
@@ -28,24 +21,48 @@ static struct {
 
 struct live_block *live_blocks;
 
-static size_t page_hash(const void *item)
+static uint32_t *bucket_of(uintptr_t address)
 {
-    return ((const struct shadow_page *)item)->number;
+    uintptr_t granule = address >> GRANULE_LOG2;
+    size_t hash = granule + hash_pair(granule >> blocks.buckets_log2, 0);
+    return &blocks.buckets[hash & (((size_t)1 << blocks.buckets_log2) - 1)];
 }
 
-static uint32_t new_number(void)
+static void link_in(uint32_t number)
 {
-    live_blocks = array_reserve("heap.blocks", live_blocks, sizeof *live_blocks, &blocks.capacity,
-                                blocks.n_numbers + 1);
-    live_blocks[blocks.n_numbers] = (struct live_block){ 0 };
-    return blocks.n_numbers++;
+    uint32_t *bucket = bucket_of(live_blocks[number].address);
+    live_blocks[number].next = *bucket;
+    *bucket = number;
+}
+
+static void allocate(unsigned capacity_log2)
+{
+    blocks.capacity = (size_t)1 << capacity_log2;
+    blocks.buckets_log2 = capacity_log2 + BUCKETS_PER_BLOCK_LOG2;
+    blocks.buckets = platform_map_pages(sizeof *blocks.buckets << blocks.buckets_log2);
+    live_blocks = platform_map_pages(blocks.capacity * sizeof *live_blocks);
+}
+
+/* Gives the old memory back as it goes, so that it never needs room for two copies. */
+static __attribute__((noinline)) void grow(void)
+{
+    struct live_block *old = live_blocks;
+    platform_zero_pages(blocks.buckets, sizeof *blocks.buckets << blocks.buckets_log2);
+    allocate(blocks.buckets_log2 - BUCKETS_PER_BLOCK_LOG2 + 1);
+    for (uint32_t number = 0; number < blocks.n_numbers; number++) {
+        live_blocks[number] = old[number];
+        if (live_blocks[number].site)
+            link_in(number);
+        if ((number + 1) % MOVED_AT_ONCE == 0)
+            platform_zero_pages(&old[number + 1 - MOVED_AT_ONCE], MOVED_AT_ONCE * sizeof *old);
+    }
 }
 
 void live_blocks_init(void)
 {
-    table_init(&blocks.pages, page_hash);
-    while (blocks.n_numbers < FIRST_BLOCK)
-        new_number();
+    allocate(FIRST_CAPACITY_LOG2);
+    blocks.n_numbers = FIRST_BLOCK;
+    blocks.spare = NO_BLOCK;
 }
 
 uint32_t live_blocks_end(void)
@@ -53,76 +70,33 @@ uint32_t live_blocks_end(void)
     return blocks.n_numbers;
 }
 
-/* An empty page stays until another is used, because most blocks are soon replaced. */
-static struct shadow_page *use_page(struct shadow_page *page)
-{
-    struct shadow_page *left = blocks.last_page;
-    if (left && !left->n_blocks) {
-        table_remove(&blocks.pages, left);
-        platform_free(left);
-    }
-    return blocks.last_page = page;
-}
-
-static struct shadow_page *find_page(uintptr_t address)
-{
-    uintptr_t number = address >> PAGE_LOG2;
-    if (blocks.last_page && blocks.last_page->number == number)
-        return blocks.last_page;
-    TABLE_FOR_MATCHES (struct shadow_page, page, &blocks.pages, number)
-        if (page->number == number)
-            return use_page(page);
-    return NULL;
-}
-
-static uint32_t *slot_of(struct shadow_page *page, uintptr_t address)
-{
-    return &page->slots[(address >> GRANULE_LOG2) % SLOTS_PER_PAGE];
-}
-
 uint32_t live_blocks_add(const struct live_block *block)
 {
-    struct shadow_page *page = find_page(block->address);
-    if (!page) {
-        page = use_page(platform_alloc("heap.shadow", sizeof *page));
-        page->number = block->address >> PAGE_LOG2;
-        table_add(&blocks.pages, page);
-    }
-    uint32_t number = blocks.spare ? blocks.spare : new_number();
+    if (RARELY_TRUE(!blocks.spare && blocks.n_numbers == blocks.capacity))
+        grow();
+    uint32_t number = blocks.spare ? blocks.spare : blocks.n_numbers++;
     blocks.spare = live_blocks[number].next;
-    uint32_t *slot = slot_of(page, block->address);
     live_blocks[number] = *block;
-    live_blocks[number].next = *slot;
-    *slot = number;
-    page->n_blocks++;
+    link_in(number);
     return number;
 }
 
 void live_blocks_remove(uint32_t number)
 {
     struct live_block *block = &live_blocks[number];
-    struct shadow_page *page = find_page(block->address);
-    INVARIANT(page);
-    uint32_t *place = slot_of(page, block->address);
+    uint32_t *place = bucket_of(block->address);
     while (*place != number)
         place = &live_blocks[*place].next;
     *place = block->next;
-    page->n_blocks--;
     block->site = NULL;
     block->size_bytes = 0;
     block->next = blocks.spare;
     blocks.spare = number;
 }
 
-static uint32_t first_in_granule(uintptr_t address)
-{
-    struct shadow_page *page = find_page(address);
-    return page ? *slot_of(page, address) : NO_BLOCK;
-}
-
 uint32_t live_blocks_find(uintptr_t address, uint32_t owner)
 {
-    uint32_t number = first_in_granule(address);
+    uint32_t number = *bucket_of(address);
     while (number && (live_blocks[number].address != address || live_blocks[number].owner != owner))
         number = live_blocks[number].next;
     return number;
@@ -138,8 +112,9 @@ static bool starts_in(uint32_t number, uintptr_t start, uintptr_t end)
 static uint32_t next_in_granule(uintptr_t address, uint32_t after)
 {
     uint32_t lowest = NO_BLOCK;
-    for (uint32_t number = first_in_granule(address); number; number = live_blocks[number].next)
-        if (number > after && (!lowest || number < lowest))
+    for (uint32_t number = *bucket_of(address); number; number = live_blocks[number].next)
+        if (number > after && (!lowest || number < lowest) &&
+            (live_blocks[number].address ^ address) >> GRANULE_LOG2 == 0)
             lowest = number;
     return lowest;
 }

@@ -11,7 +11,7 @@ enum block_owner {
     /* --allocator. */
     OWNER_DECLARED,
     OWNER_FIRST_POOL,
-    OWNER_LIMIT = 1 << 30,
+    OWNER_LIMIT = 1 << 29,
 };
 
 enum {
@@ -24,10 +24,6 @@ enum {
 struct live_block {
     uintptr_t address;
     uintptr_t size_bytes;
-    /* These three belong to the analysis of accesses. A reach is the end of the furthest one. */
-    struct access_counters *counters;
-    uint32_t read_reach;
-    uint32_t write_reach;
     /* NULL for a number that is not in use. */
     struct heap_site *site;
     uint64_t born_clock;
@@ -35,9 +31,12 @@ struct live_block {
     uint32_t born_segment;
     /* The block that it was carved from, or NO_BLOCK. */
     uint32_t parent;
-    /* The next block that starts in the same granule, or the next spare number. */
+    /* The next block in the same bucket, or the next spare number. */
     uint32_t next;
-    uint32_t owner : 30;
+    /* See wear.h. The end of the furthest access. */
+    uint32_t reach_bytes;
+    uint32_t was_read : 1;
+    uint32_t owner : 29;
     uint32_t has_pieces : 1;
     /* All its accesses have been seen. */
     uint32_t is_observed : 1;

@@ -39,7 +39,7 @@ static bool is_for_allocator(void)
         if (mappings_is_allocator_library(
                 code_map_function_by_id(cell_function(frame->cell))->object->path))
             return true;
-    return heap_is_inside_allocator();
+    return !heap_is_outside_allocator;
 }
 
 static void release_pages(struct range part, int n_gone)

@@ -1,0 +1,32 @@
+/* A row counts the accesses that start in 16 bytes of a site's blocks, by kind, size and place.
+ * An access is then one addition. Draining adds the rows to their sites' counters. */
+#pragma once
+
+#include "tools/accesses/counters.h"
+
+enum {
+    ROW_BYTES = 16,
+    /* The powers of two up to this. */
+    ROW_MAX_ACCESS_BYTES = 32,
+    ROW_SIZES = 6,
+    /* How far from a row's start its accesses can reach. */
+    ROW_SPAN_BYTES = ROW_BYTES - 1 + ROW_MAX_ACCESS_BYTES,
+    MAX_ROWS = 1 << 14,
+    /* The slack keeps a row's parts from competing for one place in the CPU's cache. */
+    ROWS_PLANE_ITEMS = (MAX_ROWS + 5) * ROW_BYTES,
+    /* Takes the accesses to what is not the heap. It is never drained. */
+    SCRAP_ROW = 0,
+};
+
+extern uint32_t rows_counts[N_ACCESS_KINDS][ROW_SIZES][ROWS_PLANE_ITEMS];
+
+/* Drains and forgets them all. Call it first, too. */
+void rows_reset(void);
+uint32_t rows_count_spare(void);
+/* The row that starts at `offset` in a block of this size. `before` is the row of the bytes before
+ * it, or SCRAP_ROW. There must be a spare one. */
+uint32_t rows_find(struct access_counters *counters, UWord offset, UWord size_bytes,
+                   uint32_t before);
+
+/* Call it before any count can overflow. */
+void rows_drain(void);
