@@ -126,7 +126,8 @@ AC_CHECK_TOOL([NM], [nm], [nm])
 coregrind=$VALGRIND_LIBRARIES/libcoregrind-$VALGRIND_ARCH-linux.a
 $NM "$coregrind" >conftest.symbols 2>&AS_MESSAGE_LOG_FD
 AC_MSG_CHECKING([for the private symbols in core/valgrind/api.h])
-for symbol in `$SED -n 's/^[[A-Za-z]].*VG_(\([[a-z_A-Z0-9]]*\))(.*/\1/p' "$srcdir/core/valgrind/api.h"`; do
+for symbol in `$SED -n 's/^[[A-Za-z]].*VG_(\([[a-z_A-Z0-9]]*\))(.*/\1/p' "$srcdir/core/valgrind/api.h"` \
+  am_mmap_anon_float_valgrind open; do
   AS_IF([grep " T vgPlain_$symbol\$" conftest.symbols >/dev/null], [],
     [AC_MSG_ERROR([$coregrind lacks VG_($symbol); this version of Valgrind needs a port])])
 done

@@ -156,6 +156,20 @@ static bool jumps_into_caller(const struct route *route, Addr sp)
     return function && function->id == cell_function(top[-1].cell);
 }
 
+/* As glibc's mempcpy does into memmove. A callee that is new on the path always will be. */
+static void jump_into_function(struct route *route, const VexGuestArchState *guest)
+{
+    const struct cell *from = running.stack->top->cell;
+    arrive(route->target, route->site, guest);
+    struct cell *to = running.stack->top->cell;
+    struct place place = code_map_find(route->target);
+    if (to->parent == from->node && to->anchor == to->node && to->lane == from->lane &&
+        to->edge >> 32 == route->site->id && !place_is_entry(&place)) {
+        route->last_from = from;
+        route->last_to = to;
+    }
+}
+
 void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchState *guest)
 {
     const struct stack *stack = running.stack;
@@ -171,7 +185,7 @@ void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchSta
     if (may_leave_frame && (!is_in_top_frame(sp) || jumps_into_caller(route, sp))) {
         land(route->target, guest);
     } else if (route->kind == ROUTE_ELSEWHERE) {
-        arrive(route->target, route->site, guest);
+        jump_into_function(route, guest);
     } else if (!stack->resolver_depth) {
         replace_top(route->edge);
         count_call(route->is_to_copy ? NULL : guest);

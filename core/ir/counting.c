@@ -29,10 +29,20 @@ void counting_allow_stop(IRSB *out)
     set_open_block(out, STOPPED_BETWEEN_INSTRUCTIONS);
 }
 
+static uint8_t *assemble_block(uint8_t *at, uint8_t may_fault, uint32_t block)
+{
+    if (may_fault) {
+        at = SHORTCODE_PUT_32(at, "\xc7\x85", REGISTER_OFFSET(open_block)); /* movl $, (%rbp) */
+        at = SHORTCODE_PUT_32(at, "", block + 1);
+    }
+    at = SHORTCODE_PUT_32(at, "\x48\x8b\x85", REGISTER_OFFSET(counters));  /* mov (%rbp), %rax */
+    return SHORTCODE_PUT_32(at, "\x48\xff\x80", block * sizeof(uint64_t)); /* incq (%rax) */
+}
+
 void counting_add_block(IRSB *out, uint32_t block, bool may_fault)
 {
     is_block_open |= may_fault;
-    if (shortcodes_add(out, may_fault ? SHORTCODE_OPEN_BLOCK : SHORTCODE_BLOCK, block))
+    if (shortcodes_add(out, assemble_block, may_fault, emit_word(block)))
         return;
     if (may_fault)
         set_open_block(out, block + 1);
@@ -43,16 +53,27 @@ void counting_add_stub(IRSB *out, uint32_t n_instructions)
 {
     IRExpr *field =
         emit_word_op(out, WORD_OP(Add, ), emit_get_word(out, REGISTER_OFFSET(stub_site)),
-                     emit_word(offsetof(struct site, stub_counter_offset)));
+                                  emit_word(offsetof(struct site, stub_counter_offset)));
     add_to_counter(out, emit_value(out, WORD_TYPE, IRExpr_Load(HOST_ORDER, WORD_TYPE, field)),
                    n_instructions);
 }
 
+static uint8_t *assemble_progress(uint8_t *at, uint8_t closes_block, uint32_t n_instructions)
+{
+    if (!closes_block) {
+        at = SHORTCODE_PUT_32(at, "\x81\x85", REGISTER_OFFSET(progress)); /* addl $, (%rbp) */
+        return SHORTCODE_PUT_32(at, "", n_instructions);
+    }
+    at = SHORTCODE_PUT_32(at, "\x8b\x85", REGISTER_OFFSET(progress));       /* mov (%rbp), %eax */
+    at = SHORTCODE_PUT_32(at, "\x05", n_instructions);                      /* add $, %eax */
+    return SHORTCODE_PUT_32(at, "\x48\x89\x85", REGISTER_OFFSET(progress)); /* mov %rax, (%rbp) */
+}
+
 void counting_add_progress(IRSB *out, uint32_t n_instructions)
 {
-    enum shortcode shortcode = is_block_open ? SHORTCODE_CLOSING_PROGRESS : SHORTCODE_PROGRESS;
+    bool closes_block = is_block_open;
     is_block_open = false;
-    if (shortcodes_add(out, shortcode, n_instructions))
+    if (shortcodes_add(out, assemble_progress, closes_block, emit_word(n_instructions)))
         return;
     IRExpr *before = emit_value(out, Ity_I32, IRExpr_Get(REGISTER_OFFSET(n_instructions), Ity_I32));
     IRExpr *wide = emit_value(out, Ity_I64, IRExpr_Unop(Iop_32Uto64, before));

@@ -15,7 +15,7 @@ static Addr loaded_value(const IRSB *in, IRTemp temporary)
         const IRExpr *data = statement->Ist.WrTmp.data;
         Addr value = 0;
         if (data->tag == Iex_Load && data->Iex.Load.addr->tag == Iex_Const)
-            client_read(constant_word(data->Iex.Load.addr), &value, sizeof value);
+            client_read_by_kernel(constant_word(data->Iex.Load.addr), &value, sizeof value);
         return value;
     }
     return 0;

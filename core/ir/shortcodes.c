@@ -1,20 +1,18 @@
-/* A shortcode goes through VEX as the write of a constant to an offset that no guest state has.
- * When VEX has assembled that, its bytes are replaced. They may use %rax, which VEX never
- * allocates, and the host's flags, which never live from one statement to the next. */
+/* A shortcode goes through VEX as a write to an offset that no guest state has. When VEX has
+ * assembled that, its bytes are replaced. */
 #include "core/ir/shortcodes.h"
-
-#include "core/ir/counting.h"
-#include "core/ir/emit.h"
 
 #if defined(VGA_amd64)
 
 enum {
     FIRST_OFFSET = 1 << 20,
+    N_VARIANTS = 256,
+    MAX_SHORTCODES = 8,
     /* In the guest state's second shadow, which is unused. Seeing this one proves the rest. */
     TRIAL_OFFSET = 3 * sizeof(VexGuestArchState) - sizeof(uint64_t),
 };
 
-/* movq $operand, offset(%rbp) */
+/* movq $operand, offset(%rbp); without the operand, the same from a register. */
 struct __attribute__((packed)) assembled_put {
     uint8_t opcode[3];
     uint32_t offset;
@@ -22,46 +20,28 @@ struct __attribute__((packed)) assembled_put {
 };
 
 static bool does_work;
+static shortcode *known[MAX_SHORTCODES];
 
-bool shortcodes_add(IRSB *out, enum shortcode shortcode, uint32_t operand)
+bool shortcodes_add(IRSB *out, shortcode *assemble, uint8_t variant, IRExpr *operand)
 {
-    Int offset = does_work ? FIRST_OFFSET + (Int)shortcode : TRIAL_OFFSET;
-    addStmtToIRSB(out, IRStmt_Put(offset, emit_word(operand)));
+    Int index = 0;
+    while (index < MAX_SHORTCODES && known[index] && known[index] != assemble)
+        index++;
+    INVARIANT(index < MAX_SHORTCODES);
+    known[index] = assemble;
+    Int offset = does_work ? FIRST_OFFSET + index * N_VARIANTS + variant : TRIAL_OFFSET;
+    addStmtToIRSB(out, IRStmt_Put(offset, operand));
     return does_work;
 }
 
-static uint8_t *put_32(uint8_t *at, uint32_t value)
+static Int expand(uint8_t *buffer, Int n_bytes, uint32_t operand)
 {
-    __builtin_memcpy(at, &value, sizeof value);
-    return at + sizeof value;
-}
-
-/* An instruction's first bytes, and a 32-bit displacement. */
-static uint8_t *put(uint8_t *at, const char *opcode, size_t displacement)
-{
-    while (*opcode)
-        *at++ = (uint8_t)*opcode++;
-    return put_32(at, (uint32_t)displacement);
-}
-
-static uint8_t *assemble(uint8_t *at, enum shortcode shortcode, uint32_t operand)
-{
-    const size_t progress = (size_t)REGISTER_OFFSET(progress);
-    switch (shortcode) {
-    case SHORTCODE_OPEN_BLOCK:
-        at = put(at, "\xc7\x85", (size_t)REGISTER_OFFSET(open_block)); /* movl $, (%rbp) */
-        at = put_32(at, operand + 1);
-        __attribute__((fallthrough));
-    case SHORTCODE_BLOCK:
-        at = put(at, "\x48\x8b\x85", (size_t)REGISTER_OFFSET(counters)); /* mov (%rbp), %rax */
-        return put(at, "\x48\xff\x80", operand * sizeof(uint64_t));     /* incq (%rax) */
-    case SHORTCODE_PROGRESS:
-        return put_32(put(at, "\x81\x85", progress), operand); /* addl $, (%rbp) */
-    default:
-        at = put(at, "\x8b\x85", progress);       /* mov (%rbp), %eax */
-        at = put(at, "\x05", operand);            /* add $, %eax */
-        return put(at, "\x48\x89\x85", progress); /* mov %rax, (%rbp) */
-    }
+    uint32_t offset = ((const struct assembled_put *)buffer)->offset;
+    does_work |= offset == TRIAL_OFFSET;
+    uint32_t index = (offset - FIRST_OFFSET) / N_VARIANTS;
+    if (index >= MAX_SHORTCODES)
+        return n_bytes;
+    return (Int)(known[index](buffer, offset % N_VARIANTS, operand) - buffer);
 }
 
 /* VEX ends a block by moving its target through %r11 to the guest's %rip. One store will do. */
@@ -100,20 +80,19 @@ Int assemble_with_shortcodes(UWord a, uint8_t *buffer, UWord c, UWord d, UWord e
 {
     Int n_bytes = assemble_as_vex(a, buffer, c, d, e, f, g, h, i, j);
     const struct assembled_put *write = (const void *)buffer;
-    if (n_bytes != sizeof *write || buffer[0] != 0x48 || buffer[1] != 0xc7 || buffer[2] != 0x85)
-        return shorten_exit(buffer, n_bytes);
-    does_work |= write->offset == TRIAL_OFFSET;
-    uint32_t shortcode = write->offset - FIRST_OFFSET;
-    if (shortcode > SHORTCODE_CLOSING_PROGRESS)
-        return n_bytes;
-    return (Int)(assemble(buffer, shortcode, write->operand) - buffer);
+    if (n_bytes == sizeof *write && buffer[0] == 0x48 && buffer[1] == 0xc7 && buffer[2] == 0x85)
+        return expand(buffer, n_bytes, write->operand);
+    if (n_bytes == offsetof(struct assembled_put, operand) && (buffer[0] & ~4) == 0x48 &&
+        buffer[1] == 0x89 && (buffer[2] & 0xc7) == 0x85)
+        return expand(buffer, n_bytes, (buffer[0] & 4U) << 1 | (buffer[2] >> 3 & 7U));
+    return shorten_exit(buffer, n_bytes);
 }
 
 #else
 
-bool shortcodes_add(IRSB *out, enum shortcode shortcode, uint32_t operand)
+bool shortcodes_add(IRSB *out, shortcode *assemble, uint8_t variant, IRExpr *operand)
 {
-    (void)out, (void)shortcode, (void)operand;
+    (void)out, (void)assemble, (void)variant, (void)operand;
     return false;
 }
 

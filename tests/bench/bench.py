@@ -5,38 +5,42 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 from typing import Callable
 
 import agreement
 import extremes
+import footprint
 import latency
 import length
 import scale
 import waits
 import workloads
-from usage import Usage, measure
+from usage import Usage, measure_in_turns
 
 LIVEGRIND = os.environ["LIVEGRIND"]
 VALGRIND = os.environ["VALGRIND"]
 
 TOOLS = {
     "none": [VALGRIND, "-q", "--tool=none"],
-    "livegrind": [LIVEGRIND, "run", "-o", "out", "--"],
-    "off": [LIVEGRIND, "run", "-o", "out", "--collect=off", "--"],
-    "callgrind": [VALGRIND, "-q", "--tool=callgrind", "--callgrind-out-file=out"],
-    "massif": [VALGRIND, "-q", "--tool=massif", "--massif-out-file=out"],
-    "heaptrack": ["heaptrack", "-o", "out"],
-    "accesses": [LIVEGRIND, "run", "-o", "out", "--with=accesses", "--"],
-    "dhat": [VALGRIND, "-q", "--tool=dhat", "--dhat-out-file=out"],
+    "livegrind": [LIVEGRIND, "run", "--"],
+    "off": [LIVEGRIND, "run", "--collect=off", "--"],
+    "callgrind": [VALGRIND, "-q", "--tool=callgrind"],
+    "massif": [VALGRIND, "-q", "--tool=massif"],
+    "heaptrack": ["heaptrack"],
+    "accesses": [LIVEGRIND, "run", "--with=accesses", "--"],
+    "dhat": [VALGRIND, "-q", "--tool=dhat"],
     **agreement.runners(LIVEGRIND),
-    "deps": [LIVEGRIND, "run", "-o", "out", "--with=deps", "--"],
+    "deps": [LIVEGRIND, "run", "--with=deps", "--"],
 }
+# Only the lengths of the turns depend on these.
+USUAL_RATIOS = {"callgrind": 6, "accesses": 1.5, "dhat": 6, "cache": 4, "callgrind+": 20, "deps": 9}
 EXTRAS = {
     "latency": latency.report,
     "scale": scale.report,
     "length": length.report,
     "extremes": extremes.report,
+    "footprint": footprint.report,
     "waits": waits.report,
 }
 
@@ -47,25 +51,25 @@ Differences = dict[str, dict[str, float]]
 def run_workload(
     name: str, tools: list[str], n_runs: int, differences: Differences
 ) -> dict[str, Usage]:
-    """The best of several runs, with the tools taking turns so that they share any noise."""
-    runs: dict[str, list[Usage]] = {tool: [] for tool in tools}
+    """The mean of several runs."""
+    runs = []
     with tempfile.TemporaryDirectory() as directory:
         command = workloads.prepare(name, Path(directory))
         agreement.prepare(Path(directory))
+        turns = [(TOOLS[tool] + command, USUAL_RATIOS.get(tool, 1)) for tool in tools]
         for run in range(n_runs):
             print(f"{name}: run {run + 1} of {n_runs}", file=sys.stderr)
-            for tool in tools:
-                runs[tool].append(measure(TOOLS[tool] + command, Path(directory)))
+            runs.append(measure_in_turns(turns, Path(directory)))
         if set(agreement.runners(LIVEGRIND)) <= set(tools):
             differences[name] = agreement.differences(LIVEGRIND, Path(directory))
     return {
-        tool: Usage(min(u.cpu_s for u in usages), min(u.peak_kib for u in usages))
-        for tool, usages in runs.items()
+        tool: Usage(mean(u.cpu_s for u in usages), mean(u.peak_kib for u in usages))
+        for tool, usages in zip(tools, zip(*runs))
     }
 
 
-def print_row(label: str, values: list[float], mean: str) -> None:
-    print(f"| {label:<22} |" + "".join(f" {value:7.2f} |" for value in values) + f" {mean:>7} |")
+def print_row(label: str, values: list[float], last: str) -> None:
+    print(f"| {label:<22} |" + "".join(f" {value:7.2f} |" for value in values) + f" {last:>7} |")
 
 
 def print_table(title: str, results: Results, unit: str, figure: Callable[[Usage], float]) -> None:

@@ -52,6 +52,26 @@ class PortableTests:
                 seen[row["caller"], row["callee"]] += row["count"]
         assert +seen == counted
 
+    @pytest.mark.parametrize("maps_all", [False, True], ids=["head", "all"])
+    def test_random_accesses_agree_with_their_own_counts(self, target, maps_all):
+        options = ["--with=accesses", "--allocator=carve:size=1", "--allocator=uncarve:free=1"]
+        options += ["--offsets=1M"] * maps_all
+        made = target.profile(target.build("random_accesses.c", "-O1"), options=options)
+        lines = [list(map(int, line.split())) for line in made.run.stdout.splitlines()]
+        sites = ["small", "large", "array", "piece"]
+        for site, outside, inside in zip(sites, lines[::2], lines[1::2], strict=True):
+            both = list(map(sum, zip(outside, inside)))
+            for filters, counted in [([], both), (["event=inside"], inside)]:
+                report = made.quick.json("accesses", site, *filters)
+                seen = []
+                for count, n_bytes in [("reads", "read_bytes"), ("writes", "written_bytes")]:
+                    seen += [sum(row[key] for row in report["sites"]) for key in (count, n_bytes)]
+                    runs = [(r[count], r["offset"], r["size"]) for r in report["offsets"]]
+                    seen.append(sum(n * sum(range(at, at + size)) for n, at, size in runs))
+                if not maps_all and site in ("large", "array"):
+                    seen[2::3] = counted[2::3]
+                assert seen == counted and min(counted) > 1000, (site, filters)
+
     def test_image_codec_agrees_with_counting_hooks(self, target):
         program = target.build(
             "hooked_codec.c",

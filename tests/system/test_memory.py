@@ -30,6 +30,15 @@ def test_counts_by_offset_do_not_stop_at_65535():
     assert "560,000 bytes read in 70,000 reads" in made.text("accesses")
 
 
+def test_one_byte_can_be_written_more_than_2_to_the_32_times():
+    Path("hot.c").write_text(
+        "void *malloc(unsigned long); int main() { volatile char *hot = malloc(1);"
+        f"for (long i = 0; i < 1 << 27; i++) {{ {'*hot = 0;' * 33} }} }}"
+    )
+    made = profile(build(Path("hot.c").absolute(), "gcc", "-O1"), options=ACCESSES)
+    assert [run["writes"] for run in made.json("accesses", "main")["offsets"]] == [33 << 27]
+
+
 def test_lifetimes():
     (site,) = profile(build("read_counts.c"), options=ACCESSES).json("accesses", "make_table")[
         "sites"

@@ -42,7 +42,7 @@ static __attribute__((noinline)) void grow(struct offset_map *map, size_t n_step
 }
 
 static inline void add_run(struct offset_map *map, UWord limit, enum access_kind kind, UWord start,
-                    UWord end, uint64_t times)
+                           UWord end, uint64_t times)
 {
     if (RARELY_TRUE(end >= map->n_steps))
         grow(map, (2 * end < limit ? 2 * end : limit) + 1);

@@ -5,6 +5,10 @@
 #include "core/valgrind/api.h"
 #include "tools/heap/ledger.h"
 
+enum {
+    MAX_MAP_BYTES = 64 << 20
+};
+
 /* Cache misses are counted like accesses of one byte, with the two levels for the two kinds. */
 enum counted {
     COUNTED_ACCESSES,

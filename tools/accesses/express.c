@@ -1,12 +1,13 @@
 #include "tools/accesses/express.h"
 
+#include "core/run/running.h"
 #include "tools/heap/block_index.h"
 #include "tools/heap/wear.h"
 
 enum {
     CLOSED = 0,
     SCRAP_SLOT = 2 * SCRAP_ROW + EXPRESS_OPEN_FOR_READS,
-    /* Opening does not pay for a page that is hardly used before the lane changes again. */
+    /* Opening does not pay for a page that is hardly used before another lane takes it. */
     MISSES_TO_CLAIM = 16,
     /* As much is opened at once. */
     STRETCH_BYTES = 256,
@@ -18,38 +19,87 @@ _Static_assert((int)ROW_BYTES == 1 << INDEX_GRANULE_LOG2, "a slot stands for one
 UWord express_numbers[EXPRESS_PAGES];
 struct express_page *express_pages[EXPRESS_PAGES];
 
+/* What a place in the two tables holds, whether or not it is suspended. */
+struct tenancy {
+    UWord number;
+    /* NULL if the place is vacant. */
+    const struct lane *lane;
+    /* Those of other pages or lanes. 0 unless the place is in `used`. */
+    uint8_t n_misses;
+    bool is_in_active;
+};
+
+struct places {
+    uint16_t items[EXPRESS_PAGES];
+    size_t n_items;
+};
+
 static struct {
     struct express_page stored[MAX_STORED_PAGES];
     size_t n_stored;
     uint16_t recent_shared[RECENT_SHARED_PAGES];
-    /* By place. 0 unless the place is listed. */
-    uint8_t n_misses[EXPRESS_PAGES];
-    /* The places that were used since all were last closed. */
-    uint16_t listed[EXPRESS_PAGES];
-    size_t n_listed;
+    struct tenancy tenancies[EXPRESS_PAGES];
+    /* Since all were last closed; and since the lane last changed. */
+    struct places used;
+    struct places active;
 } express;
 
-/* Leaves a number that belongs elsewhere, and the page's storage for the next to use. */
-static void vacate(size_t place)
+/* Leaves a number that belongs elsewhere. */
+static void shut(size_t place)
 {
     express_numbers[place] = place == 0;
 }
 
-void express_close_all(void)
+void express_suspend(void)
 {
-    while (express.n_listed) {
-        size_t place = express.listed[--express.n_listed];
-        vacate(place);
+    while (express.active.n_items) {
+        size_t place = express.active.items[--express.active.n_items];
+        shut(place);
+        express.tenancies[place].is_in_active = false;
+    }
+}
+
+static void activate(UWord number)
+{
+    struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
+    if (!tenancy->is_in_active)
+        express.active.items[express.active.n_items++] = (uint16_t)(number % EXPRESS_PAGES);
+    tenancy->is_in_active = true;
+    tenancy->number = express_numbers[number % EXPRESS_PAGES] = number;
+    tenancy->lane = running.lane;
+}
+
+static bool is_active(UWord number)
+{
+    return express_numbers[number % EXPRESS_PAGES] == number;
+}
+
+void express_resume(Addr address)
+{
+    UWord number = address / EXPRESS_PAGE_BYTES;
+    const struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
+    if (is_active(number) || tenancy->number != number || !tenancy->lane)
+        return;
+    const struct express_page *page = express_pages[number % EXPRESS_PAGES];
+    if (tenancy->lane == running.lane || (page->is_shared && page->slots[0] == SCRAP_SLOT))
+        activate(number);
+}
+
+static void close_all(void)
+{
+    express_suspend();
+    while (express.used.n_items) {
+        size_t place = express.used.items[--express.used.n_items];
         express_pages[place] = NULL;
-        express.n_misses[place] = 0;
+        express.tenancies[place] = (struct tenancy){ 0 };
     }
     express.n_stored = 0;
 }
 
 void express_reset(void)
 {
-    vacate(0);
-    express_close_all();
+    shut(0);
+    close_all();
     rows_reset();
 }
 
@@ -58,7 +108,7 @@ void express_close_block(const struct live_block *block, bool is_ending)
     UWord granule = block->address / ROW_BYTES;
     UWord stop = (block->address + block->size_bytes - (block->size_bytes != 0)) / ROW_BYTES + 1;
     if (RARELY_TRUE(stop - granule > EXPRESS_PAGES * EXPRESS_SLOTS)) {
-        express_close_all();
+        close_all();
         return;
     }
     /* The allocator is about to use it. */
@@ -66,14 +116,17 @@ void express_close_block(const struct live_block *block, bool is_ending)
     for (UWord end; granule < stop; granule = end) {
         UWord number = granule / EXPRESS_SLOTS;
         end = number == stop / EXPRESS_SLOTS ? stop : (number + 1) * EXPRESS_SLOTS;
-        if (express_numbers[number % EXPRESS_PAGES] != number)
+        struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
+        if (tenancy->number != number || !tenancy->lane)
             continue;
         struct express_page *page = express_pages[number % EXPRESS_PAGES];
-        if (page->is_shared || end - granule == EXPRESS_SLOTS)
-            vacate(number % EXPRESS_PAGES);
-        else
-            while (granule < end)
-                page->slots[granule++ % EXPRESS_SLOTS] = slot;
+        if (page->is_shared || end - granule == EXPRESS_SLOTS) {
+            shut(number % EXPRESS_PAGES);
+            tenancy->lane = NULL;
+            continue;
+        }
+        while (granule < end)
+            page->slots[granule++ % EXPRESS_SLOTS] = slot;
     }
 }
 
@@ -91,15 +144,15 @@ static struct express_page *fill(struct express_page *page, uint32_t slot, bool 
 static bool is_worth_opening(Addr address)
 {
     UWord number = address / EXPRESS_PAGE_BYTES;
-    size_t place = number % EXPRESS_PAGES;
     if (RARELY_TRUE(express.n_stored == MAX_STORED_PAGES))
-        express_close_all();
-    if (LIKELY_TRUE(express_numbers[place] == number))
+        close_all();
+    if (LIKELY_TRUE(is_active(number)))
         return true;
-    if (!express.n_misses[place])
-        express.listed[express.n_listed++] = (uint16_t)place;
-    express.n_misses[place] = (uint8_t)(express.n_misses[place] % MISSES_TO_CLAIM + 1);
-    return express.n_misses[place] == MISSES_TO_CLAIM;
+    struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
+    if (!tenancy->n_misses)
+        express.used.items[express.used.n_items++] = (uint16_t)(number % EXPRESS_PAGES);
+    tenancy->n_misses = (uint8_t)(tenancy->n_misses % MISSES_TO_CLAIM + 1);
+    return tenancy->n_misses == MISSES_TO_CLAIM;
 }
 
 static void open_whole_page(Addr address, uint32_t slot)
@@ -111,7 +164,7 @@ static void open_whole_page(Addr address, uint32_t slot)
         fill(&express.stored[*recent], slot, true);
     }
     UWord number = address / EXPRESS_PAGE_BYTES;
-    express_numbers[number % EXPRESS_PAGES] = number;
+    activate(number);
     express_pages[number % EXPRESS_PAGES] = &express.stored[*recent];
 }
 
@@ -121,9 +174,9 @@ static uint16_t *own_slot(Addr address)
     struct express_page **page = &express_pages[number % EXPRESS_PAGES];
     if (RARELY_TRUE(!*page || (*page)->is_shared))
         *page = fill(&express.stored[express.n_stored++], CLOSED, false);
-    else if (RARELY_TRUE(express_numbers[number % EXPRESS_PAGES] != number))
+    else if (RARELY_TRUE(!is_active(number)))
         fill(*page, CLOSED, false);
-    express_numbers[number % EXPRESS_PAGES] = number;
+    activate(number);
     return &(*page)->slots[address / ROW_BYTES % EXPRESS_SLOTS];
 }
 

@@ -26,7 +26,9 @@ extern struct express_page *express_pages[EXPRESS_PAGES];
 
 /* Closes everything, and drains the rows. Call it first, too. */
 void express_reset(void);
-void express_close_all(void);
+/* The lane has changed. What was open for another stays shut until that comes back to it. */
+void express_suspend(void);
+void express_resume(Addr address);
 /* The block is about to be born, or to end. */
 void express_close_block(const struct live_block *block, bool is_ending);
 
@@ -35,8 +37,8 @@ void express_open(Addr address, uint32_t number, struct access_counters *counter
 void express_open_unused(Addr address);
 
 /* False if the access must go the long way. */
-static inline __attribute__((always_inline)) bool
-express_count(Addr address, enum access_kind kind, unsigned size_log2)
+static inline __attribute__((always_inline)) bool express_count(Addr address, enum access_kind kind,
+                                                                unsigned size_log2)
 {
     UWord granule = address / ROW_BYTES;
     UWord number = granule / EXPRESS_SLOTS;
@@ -47,6 +49,7 @@ express_count(Addr address, enum access_kind kind, unsigned size_log2)
         return false;
     /* Spelled so that the slot's low bit folds into the address. */
     UWord odd = kind == ACCESS_READ ? slot : slot | EXPRESS_OPEN_FOR_READS;
-    rows_counts[kind][size_log2][(odd - 1) * (ROW_BYTES / 2) + address % ROW_BYTES] += heap_is_outside_allocator;
+    rows_counts[kind][size_log2][(odd - 1) * (ROW_BYTES / 2) + address % ROW_BYTES] +=
+        heap_is_outside_allocator;
     return true;
 }

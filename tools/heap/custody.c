@@ -90,7 +90,7 @@ uint32_t custody_add(Addr address, UWord size_bytes, uint32_t owner, struct heap
                                                   .born_clock = running.clock,
                                                   .born_segment = ledger_segment(),
                                                   .owner = owner % OWNER_LIMIT,
-                                                  .is_observed = custody.observer != NULL });
+                                                  .is_observed = custody_is_observed() });
     ledger_allocate(site, size_bytes, running.clock);
     custody.newest_address = address;
     return number;
@@ -169,6 +169,11 @@ void custody_observe(custody_observer *observer)
     custody.observer = observer;
     for (uint32_t number = FIRST_BLOCK; number < live_blocks_end() && !observer; number++)
         live_blocks[number].is_observed = false;
+}
+
+bool custody_is_observed(void)
+{
+    return custody.observer != NULL;
 }
 
 void custody_judge_live_blocks(void)

@@ -33,5 +33,6 @@ void custody_free(uint32_t number, void *unused);
 typedef void custody_observer(const struct live_block *block, bool is_ending);
 /* For the analysis that sees all accesses from now on. NULL disqualifies the live blocks too. */
 void custody_observe(custody_observer *observer);
+bool custody_is_observed(void);
 /* Adds what is known of the live blocks' use to their sites, for one save. */
 void custody_judge_live_blocks(void);

@@ -76,6 +76,7 @@ uint32_t live_blocks_add(const struct live_block *block)
         grow();
     uint32_t number = blocks.spare ? blocks.spare : blocks.n_numbers++;
     blocks.spare = live_blocks[number].next;
+    __builtin_prefetch(&live_blocks[blocks.spare].next);
     live_blocks[number] = *block;
     link_in(number);
     return number;

@@ -47,6 +47,7 @@ static const char by_context[] = "costs are kept by whole context: use 'tree' or
 static const char by_instruction[] = "the export has costs by instruction";
 static const char folds[] = "recursion is folded exactly; 'cycles' and 'tree' show it";
 static const char snapshots[] = "a mark is a detailed snapshot, and the peak is one";
+static const char by_export[] = "use 'export callgrind FILE metric=live-heap show=allocated'";
 static const char plain_cache[] = "--with=cache simulates the caches without it";
 
 const struct analysis peer_options_analysis = {
@@ -101,6 +102,8 @@ const struct analysis peer_options_analysis = {
             REFUSED("time-unit", "i", "time is in instructions; 'timeline' shows the heap by it"),
             REFUSED("detailed-freq", NULL, snapshots),
             REFUSED("max-snapshots", NULL, snapshots),
+            REFUSED("xtree-memory", "none", by_export),
+            REFUSED("xtree-memory-file", NULL, by_export),
             REFUSED("mode", "heap",
                     "for copies, use 'calls memcpy'; for ad hoc counts, livegrind.h has events"),
             { 0 },

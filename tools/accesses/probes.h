@@ -1,0 +1,6 @@
+/* What generated code does at an access: it tries the express, and else calls for the long way. */
+#pragma once
+
+#include "core/ir/memory_use.h"
+
+void probes_add(IRSB *out, const struct memory_use *use);
