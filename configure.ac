@@ -93,10 +93,11 @@ VALGRIND_ARCH=`valgrind_variable arch`
 VALGRIND_INCLUDE=`valgrind_variable includedir`
 VALGRIND_LIBRARIES=`valgrind_variable libdir`/valgrind
 VALGRIND_LOAD_ADDRESS=`valgrind_variable valt_load_address`
-AS_CASE([$VALGRIND_ARCH], [amd64|x86|arm64|arm|ppc32|ppc64le], [],
+AS_IF([grep "defined(VGA_$VALGRIND_ARCH)" "$srcdir/core/arch/arch.h" >/dev/null], [],
   [AC_MSG_ERROR([livegrind has no port to $VALGRIND_ARCH])])
-AS_CASE([`$CC -dumpmachine`:$VALGRIND_ARCH],
-  [x86_64*:amd64|x86_64*:x86|i?86*:x86|aarch64*:arm64|arm*:arm|powerpc64le*:ppc64le|powerpc-*:ppc32], [],
+coregrind=$VALGRIND_LIBRARIES/libcoregrind-$VALGRIND_ARCH-linux.a
+AS_IF([test -f "$coregrind"], [], [AC_MSG_ERROR([cannot find $coregrind])])
+AS_IF([$CC -nostdlib -r -Wl,-u,vgPlain_strlen "$coregrind" -o conftest.o >&AS_MESSAGE_LOG_FD 2>&1], [],
   [AC_MSG_ERROR([this Valgrind is for $VALGRIND_ARCH, and $CC is not; see --with-valgrind])])
 
 AC_ARG_VAR([X86_CC], [on amd64, the compiler of the tool for 32-bit programs; or no])
@@ -123,7 +124,6 @@ VALGRIND_PROGRAM=$VALGRIND_BIN/valgrind
 test -x "$VALGRIND_PROGRAM.bin" && VALGRIND_PROGRAM=$VALGRIND_PROGRAM.bin
 
 AC_CHECK_TOOL([NM], [nm], [nm])
-coregrind=$VALGRIND_LIBRARIES/libcoregrind-$VALGRIND_ARCH-linux.a
 $NM "$coregrind" >conftest.symbols 2>&AS_MESSAGE_LOG_FD
 AC_MSG_CHECKING([for the private symbols in core/valgrind/api.h])
 for symbol in `$SED -n 's/^[[A-Za-z]].*VG_(\([[a-z_A-Z0-9]]*\))(.*/\1/p' "$srcdir/core/valgrind/api.h"` \
@@ -138,7 +138,7 @@ AS_IF([grep ' U vgModuleLocal_read_debuginfo_dwarf3$' conftest.symbols >/dev/nul
   [AC_MSG_RESULT([yes])
    TOOL_LDFLAGS=-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3],
   [AC_MSG_RESULT([no])])
-rm -f conftest.symbols
+rm -f conftest.symbols conftest.o
 
 dnl An allocator's call goes through many small functions in several files.
 AC_MSG_CHECKING([whether link-time optimization works])

@@ -68,6 +68,11 @@ static inline uint32_t arch_read_32(Addr address)
 #define ARCH_LOCAL_ENTRY_BYTES 0
 #endif
 
+/* How much of its caller's frame a callee may write, as for its return address. */
+#ifndef ARCH_LINKAGE_BYTES
+#define ARCH_LINKAGE_BYTES 0
+#endif
+
 /* Whether compilers return in ways that VEX takes for jumps. */
 #ifndef ARCH_RETURNS_BY_JUMP
 #define ARCH_RETURNS_BY_JUMP 0

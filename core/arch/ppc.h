@@ -3,8 +3,10 @@
 
 #if defined(VGA_ppc32)
 #define ARCH_NAME "ppc32"
+#define ARCH_LINKAGE_BYTES 8
 #else
 #define ARCH_NAME "ppc64le"
+#define ARCH_LINKAGE_BYTES 32
 /* Callers in the same file skip the two instructions that set r2. */
 #define ARCH_LOCAL_ENTRY_BYTES 8
 #endif

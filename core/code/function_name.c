@@ -1,5 +1,6 @@
 #include "core/code/function_name.h"
 
+#include "core/base/array.h"
 #include "core/base/symbol_name.h"
 
 static char *source_name_new(const char *symbol)
@@ -52,6 +53,22 @@ bool function_name_matches(const struct function *function, const char *glob)
     /* A glob would catch functions through aliases that the user has never seen. */
     for (const char *const *symbol = function->names; *symbol; symbol++)
         if (VG_(strcmp)(*symbol, glob) == 0)
+            return true;
+    return false;
+}
+
+const char *function_globs_add(struct function_globs *globs, const char *value)
+{
+    globs->items = array_reserve("code.globs", globs->items, sizeof *globs->items, &globs->capacity,
+                                 globs->n_items + 1);
+    globs->items[globs->n_items++] = value;
+    return *value ? NULL : "a function's name, or a glob";
+}
+
+bool function_globs_match(const struct function_globs *globs, const struct function *function)
+{
+    for (size_t i = 0; i < globs->n_items; i++)
+        if (function_name_matches(function, globs->items[i]))
             return true;
     return false;
 }

@@ -5,6 +5,14 @@
 #include "core/run/running.h"
 #include "core/valgrind/system.h"
 
+/* Another file's mapping may reach past its end, where a read would raise SIGBUS. */
+static bool is_in_own_file(Addr address)
+{
+    const NSegment *code = VG_(am_find_nsegment)(VG_(get_IP)(running.thread->tid));
+    const NSegment *data = VG_(am_find_nsegment)(address);
+    return code && data && data->ino == code->ino && data->dev == code->dev;
+}
+
 /* As for a call through the GOT. 0 unless the temporary is loaded from a fixed address. */
 static Addr loaded_value(const IRSB *in, IRTemp temporary)
 {
@@ -14,8 +22,9 @@ static Addr loaded_value(const IRSB *in, IRTemp temporary)
             continue;
         const IRExpr *data = statement->Ist.WrTmp.data;
         Addr value = 0;
-        if (data->tag == Iex_Load && data->Iex.Load.addr->tag == Iex_Const)
-            client_read_by_kernel(constant_word(data->Iex.Load.addr), &value, sizeof value);
+        if (data->tag == Iex_Load && data->Iex.Load.addr->tag == Iex_Const &&
+            is_in_own_file(constant_word(data->Iex.Load.addr)))
+            client_read(constant_word(data->Iex.Load.addr), &value, sizeof value);
         return value;
     }
     return 0;

@@ -4,6 +4,7 @@
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
 #include "core/ir/memory_use.h"
+#include "core/ir/precision.h"
 
 /* What the code from some point on may read before it writes it. */
 struct needs {
@@ -41,15 +42,9 @@ static void step_back(const IRSB *in, Addr from, IRStmt **place, struct needs *n
     }
 }
 
-static bool are_registers_exact(void)
-{
-    return VG_(clo_vex_control).iropt_register_updates_default > VexRegUpdUnwindregsAtMemAccess ||
-           VG_(clo_px_file_backed) > VexRegUpdUnwindregsAtMemAccess;
-}
-
 void pruning_drop_dead_writes(IRSB *in, Addr address)
 {
-    if (are_registers_exact())
+    if (precision_is_raised())
         return;
     struct needs needs = { needs_flags(address, in->jumpkind, in->next), false };
     for (Int i = in->stmts_used; i-- > 0;)

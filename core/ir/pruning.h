@@ -1,5 +1,5 @@
 /* VEX optimises each block alone, so it saves the flags and the program counter for every exit.
- * Most of those writes are never read, and they are a fifth of the code that runs. */
+ * Many of those writes are never read. */
 #pragma once
 
 #include "core/valgrind/api.h"

@@ -3,20 +3,16 @@
 #include "core/arch/arch.h"
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
+#include "core/ir/precision.h"
 #include "core/run/running.h"
 
 IRSB *stepping_prepare(const IRSB *in, const VgCallbackClosure *closure, bool is_stepwise)
 {
-    /* VEX has dropped the writes that it found needless before a tool sees a block. So this can
-     * only choose for the next translation. */
     static bool is_exact;
-    static VexRegisterUpdates usual;
     if (is_stepwise == is_exact)
         return NULL;
     is_exact = is_stepwise;
-    if (is_exact)
-        usual = VG_(clo_px_file_backed);
-    VG_(clo_px_file_backed) = is_exact ? VexRegUpdAllregsAtEachInsn : usual;
+    precision_require_exact(is_exact);
     if (!is_exact)
         return NULL;
 

@@ -81,6 +81,7 @@ def test_each_process_writes_its_own_files():
         ("--separate-threads=yes", "thread=N"),
         ("--simulate-hwpref=yes", "--with=cache"),
         ("--time-unit=B", "timeline"),
+        ("--xtree-memory=full", "export callgrind"),
         ("--mode=copy", "memcpy"),
         ("--cache-sim=perhaps", "on or off"),
         ("--callgrind-out-file=missing/file", "directory"),

@@ -45,7 +45,7 @@ static inline void add_run(struct offset_map *map, UWord limit, enum access_kind
                            UWord end, uint64_t times)
 {
     if (RARELY_TRUE(end >= map->n_steps))
-        grow(map, (2 * end < limit ? 2 * end : limit) + 1);
+        grow(map, (end + end / 4 + 32 < limit ? end + end / 4 + 32 : limit) + 1);
     map->steps[start][kind] += times;
     map->steps[end][kind] -= times;
 }

@@ -1,6 +1,5 @@
 #include "tools/events/gates.h"
 
-#include "core/base/array.h"
 #include "core/code/function_name.h"
 #include "core/run/options.h"
 #include "core/run/running.h"
@@ -25,9 +24,7 @@ static struct {
     bool is_instrumented;
     /* Off by --collect or the command, which any request to start overrides. */
     bool is_plainly_off;
-    const char **only;
-    size_t n_only;
-    size_t only_capacity;
+    struct function_globs only;
     /* By Valgrind's thread id. */
     struct thread_gate *threads;
     uint64_t n_threads_started;
@@ -36,8 +33,8 @@ static struct {
 static void choose_lane(const struct thread *thread, struct lane_key *key)
 {
     const struct thread_gate *gate = &gates.threads[thread->tid];
-    key->is_collecting =
-        gates.is_instrumented && gates.is_on != gate->is_toggled && (!gates.n_only || gate->depth);
+    key->is_collecting = gates.is_instrumented && gates.is_on != gate->is_toggled &&
+                         (!gates.only.n_items || gate->depth);
 }
 
 void gates_set_collection(bool is_on)
@@ -59,7 +56,7 @@ const char *gates_describe(void)
                                : "off, but the program has toggled a thread on";
     if (!gates.is_on || !gates.is_instrumented)
         return "off";
-    return gates.n_only ? "on inside the --only functions" : "on";
+    return gates.only.n_items ? "on inside the --only functions" : "on";
 }
 
 void gates_toggle_thread(ThreadId tid)
@@ -79,10 +76,7 @@ void gates_set_instrumentation(bool is_on)
 
 static uint8_t role_of(const struct function *function)
 {
-    for (size_t i = 0; i < gates.n_only; i++)
-        if (function_name_matches(function, gates.only[i]))
-            return 1;
-    return 0;
+    return function_globs_match(&gates.only, function);
 }
 
 static void call_ended(const struct watch *watch, const VexGuestArchState *guest)
@@ -117,10 +111,7 @@ static void thread_started(struct thread *thread, const struct thread *parent)
 
 static const char *set_only(const char *value)
 {
-    gates.only = array_reserve("gates.only", gates.only, sizeof *gates.only, &gates.only_capacity,
-                               gates.n_only + 1);
-    gates.only[gates.n_only++] = value;
-    return *value ? NULL : "a function's name, or a glob";
+    return function_globs_add(&gates.only, value);
 }
 
 static const char *set_collect(const char *value)
