@@ -40,27 +40,58 @@ FAST_PATH Addr exit_sp_at_entry(const struct machine *machine)
     return arch_sp(&machine->guest) + ARCH_CALL_PUSH_BYTES;
 }
 
-FAST_PATH void push_plain(struct machine *machine, UWord n_instructions, const struct route *route)
+/* These two leave the call to be counted. */
+FAST_PATH void push(struct machine *machine, UWord n_instructions, struct cell *callee,
+                    Addr return_address)
 {
     struct stack *stack = running.stack;
     struct frame *top = stack->top;
-    struct cell *callee = route->last_to;
-    Addr return_address = route->return_address;
     Addr exit_sp = exit_sp_at_entry(machine);
     uint64_t clock = charge(machine, stack, top->cell, n_instructions);
-    callee->n_calls++;
     top[1] = (struct frame){ callee, exit_sp, return_address, exit_sp, clock };
     stack->top = top + 1;
+}
+
+FAST_PATH void replace(struct machine *machine, UWord n_instructions, struct cell *callee)
+{
+    struct frame *top = running.stack->top;
+    top->entry_clock = charge(machine, running.stack, top->cell, n_instructions);
+    top->cell = callee;
+}
+
+FAST_PATH void push_plain(struct machine *machine, UWord n_instructions, const struct route *route)
+{
+    struct cell *callee = route->last_to;
+    push(machine, n_instructions, callee, route->return_address);
+    callee->n_calls++;
 }
 
 FAST_PATH void replace_plain(struct machine *machine, UWord n_instructions,
                              const struct route *route)
 {
-    struct frame *top = running.stack->top;
     struct cell *callee = route->last_to;
-    top->entry_clock = charge(machine, running.stack, top->cell, n_instructions);
+    replace(machine, n_instructions, callee);
     callee->n_calls++;
-    top->cell = callee;
+}
+
+/* An analysis that has heard of a call or a return has seldom changed anything. */
+FAST_PATH void hand_back_if_changed(struct machine *machine, const struct lane *lane, Addr target)
+{
+    if (RARELY_TRUE(running.lane != lane || running.pause))
+        hand_back(machine, target);
+}
+
+/* Whether the call is like a plain one, but that analyses must hear of it: an allocator's, say. */
+FAST_PATH bool is_only_watched(const struct route *route, const struct stack *stack)
+{
+    return route->kind == ROUTE_TO_ENTRY && !route->is_to_copy && !stack->resolver_depth;
+}
+
+FAST_PATH void count_watched(struct machine *machine, const struct route *route)
+{
+    const struct lane *lane = running.lane;
+    transfer_count_call(code_map_function_by_id((uint32_t)route->edge), &machine->guest);
+    hand_back_if_changed(machine, lane, route->target);
 }
 
 /* Fills the route's cache, if the call is one that the cache may stand for. */
@@ -73,9 +104,16 @@ FAST_PATH bool remember(struct route *route, const struct stack *stack)
     return true;
 }
 
-SLOW_PATH void call_in_full(struct machine *machine, UWord n_instructions, struct route *route,
-                            bool is_from_stub)
+SLOW_PATH void call_slowly(struct machine *machine, UWord n_instructions, struct route *route,
+                           bool is_from_stub)
 {
+    const struct stack *stack = running.stack;
+    if (stack->top != stack->last && is_only_watched(route, stack)) {
+        push(machine, n_instructions, contexts_enter(stack->top->cell, route->edge),
+             route->return_address);
+        count_watched(machine, route);
+        return;
+    }
     take_over(machine, n_instructions);
     transfer_call(route, is_from_stub, &machine->guest);
     hand_back(machine, route->target);
@@ -88,7 +126,7 @@ SLOW_PATH void call_from_new_context(struct machine *machine, UWord n_instructio
     if (stack->top != stack->last && remember(route, stack))
         push_plain(machine, n_instructions, route);
     else
-        call_in_full(machine, n_instructions, route, is_from_stub);
+        call_slowly(machine, n_instructions, route, is_from_stub);
 }
 
 FAST_PATH void call_by(struct machine *machine, UWord n_instructions, struct route *route,
@@ -118,6 +156,17 @@ FAST_PATH void call(struct machine *machine, UWord n_instructions, struct site *
 
 SLOW_PATH void return_slowly(struct machine *machine, UWord n_instructions, Addr target)
 {
+    struct stack *stack = running.stack;
+    const struct frame *top = stack->top;
+    if (top->return_address == target && top->exit_sp == arch_sp(&machine->guest) &&
+        top > stack->frames + 1 && !stack->resolver_depth) {
+        const struct lane *lane = running.lane;
+        charge(machine, stack, top->cell, n_instructions);
+        stack_pop(stack, &machine->guest);
+        running_align_top();
+        hand_back_if_changed(machine, lane, target);
+        return;
+    }
     take_over(machine, n_instructions);
     transfer_return(target, &machine->guest);
     hand_back(machine, target);
@@ -133,9 +182,12 @@ SLOW_PATH void jump_slowly(struct machine *machine, UWord n_instructions, struct
         return;
     }
     struct route *route = routes_find(site, target);
-    if (exit_sp_at_entry(machine) == top->exit_sp &&
-        (route->last_from == top->cell || remember(route, stack))) {
+    bool is_frame_gone = exit_sp_at_entry(machine) == top->exit_sp;
+    if (is_frame_gone && (route->last_from == top->cell || remember(route, stack))) {
         replace_plain(machine, n_instructions, route);
+    } else if (is_frame_gone && is_only_watched(route, stack)) {
+        replace(machine, n_instructions, contexts_enter(top->cell, route->edge));
+        count_watched(machine, route);
     } else if (route->kind == ROUTE_WITHIN) {
         charge(machine, stack, top->cell, n_instructions);
     } else {

@@ -23,14 +23,19 @@ static void push(struct cell *cell, Addr exit_sp, Addr return_address)
 }
 
 /* Tells the analyses before counting, because one of them may change the call's lane. */
-static void count_call(const VexGuestArchState *guest)
+inline __attribute__((always_inline)) void transfer_count_call(const struct function *callee,
+                                                               const VexGuestArchState *guest)
 {
-    const struct function *callee = top_function();
     for (uint32_t slots = callee->role_slots; slots; slots &= slots - 1) {
         int slot = __builtin_ctz(slots);
         analyses[slot]->entered(callee, callee->roles[slot], guest);
     }
     running.stack->top->cell->n_calls++;
+}
+
+static void count_call(const VexGuestArchState *guest)
+{
+    transfer_count_call(top_function(), guest);
 }
 
 static void push_callee(const struct route *route, const VexGuestArchState *guest)

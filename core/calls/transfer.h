@@ -6,6 +6,8 @@
 void transfer_call(struct route *route, bool is_from_stub, const VexGuestArchState *guest);
 void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchState *guest);
 void transfer_return(Addr target, const VexGuestArchState *guest);
+/* The callee is on top of the stack, and has not run yet. `guest` is as for an analysis. */
+void transfer_count_call(const struct function *callee, const VexGuestArchState *guest);
 
 /* Lazy binding starts. Until the resolver jumps to the function, everything is the caller's own. */
 void transfer_to_resolver(const VexGuestArchState *guest);
