@@ -41,7 +41,7 @@ static Int expand(uint8_t *buffer, Int n_bytes, uint32_t operand)
     uint32_t index = (offset - FIRST_OFFSET) / N_VARIANTS;
     if (index >= MAX_SHORTCODES)
         return n_bytes;
-    return (Int)(known[index](buffer, offset % N_VARIANTS, operand) - buffer);
+    return (Int)(known[index](buffer, (uint8_t)offset, operand) - buffer);
 }
 
 /* VEX ends a block by moving its target through %r11 to the guest's %rip. One store will do. */

@@ -64,8 +64,14 @@ static void renew(unsigned place)
 
 /* What is read must be used, or Valgrind drops the load. */
 volatile uintptr_t sink;
-#define TOUCH(type) \
-    (is_write ? (void)(*(volatile type *)at = 0) : (void)(sink = *(volatile type *)at))
+#define TOUCH(type)                 \
+    do {                            \
+        typedef volatile type unit; \
+        if (is_write)               \
+            *(unit *)at = 0;        \
+        else                        \
+            sink = *(unit *)at;     \
+    } while (0)
 
 static void touch(unsigned place, unsigned offset, int is_in_event)
 {
