@@ -9,7 +9,7 @@
         long memory[64] = { 0 };                                                          \
         char has_carry = 0;                                                               \
         __asm__ volatile("sub $256, %%rsp; xor %%ecx, %%ecx; mov $1, %%edx; jz 1f; ud2\n" \
-                         "1: cmp $2, %%edx; jne 2f; ud2\n"                                \
+                         "1: cmp $2, %%edx; jmp 2f; ud2\n"                                \
                          "2:" between "; setc %0; add $256, %%rsp"                        \
                          : "=b"(has_carry)                                                \
                          : "S"(memory)                                                    \
