@@ -8,7 +8,7 @@ from harness import build
 from usage import measure
 
 HEAP_BYTES = 1 << 29
-BLOCK_BYTES = [16, 64, 256, 1024, 4096, 1 << 16, 1 << 24]
+BLOCK_BYTES = [16, 64, 256, 512, 1024, 4096, 1 << 16, 1 << 24]
 MAX_BLOCKS = 9_000_000
 
 

@@ -53,6 +53,30 @@ UNIT_TEST(any_address_finds_its_block_whatever_the_sizes_and_alignment)
     }
 }
 
+UNIT_TEST(an_index_page_is_an_array_whatever_its_form)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    size_t n_arrays = 0;
+    for (uint32_t round = 0; round < 200; round++) {
+        uint32_t model[INDEX_SLOTS] = { 0 };
+        struct index_page *page = index_page_new(0, false);
+        for (int step = 0; step < 100; step++) {
+            size_t start = g_rand_int(random) % INDEX_SLOTS;
+            size_t length = 1 + g_rand_int(random) % (round + 1);
+            size_t end = MIN(start + length, INDEX_SLOTS);
+            uint32_t number = g_rand_int(random) % 4;
+            index_page_set(page, start, end, number);
+            for (size_t slot = 0; slot < INDEX_SLOTS; slot++) {
+                model[slot] = slot >= start && slot < end ? number : model[slot];
+                assert_int_equal(index_page_get(page, slot), model[slot]);
+            }
+        }
+        n_arrays += page->slots != NULL;
+        index_page_free(page);
+    }
+    assert_in_range(n_arrays, 10, 100);
+}
+
 UNIT_TEST(ranges_are_split_and_joined)
 {
     struct range_set set = { 0 };

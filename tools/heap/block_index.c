@@ -1,7 +1,6 @@
 #include "tools/heap/block_index.h"
 
 #include "core/base/array.h"
-#include "core/base/pool.h"
 #include "core/record/tally.h"
 
 enum {
@@ -22,32 +21,12 @@ struct index_page **block_index_pages;
 
 static struct {
     unsigned n_holders;
-    struct pool storage;
-    /* Linked through their first bytes. */
-    struct index_page *spare;
     struct index_page nothing;
     struct huge_block *huge;
     size_t n_huge;
     size_t huge_capacity;
     bool has_unaligned;
-} shadow = { .storage = { "heap.index", sizeof(struct index_page) }, .nothing.is_shared = true };
-
-static struct index_page *new_page(uint32_t number, bool is_shared)
-{
-    struct index_page *page = shadow.spare ? shadow.spare : pool_add(&shadow.storage);
-    if (shadow.spare)
-        __builtin_memcpy(&shadow.spare, page->slots, sizeof shadow.spare);
-    for (size_t i = 0; i < INDEX_SLOTS; i++)
-        page->slots[i] = number;
-    page->is_shared = is_shared;
-    return page;
-}
-
-static void free_page(struct index_page *page)
-{
-    __builtin_memcpy(page->slots, &shadow.spare, sizeof shadow.spare);
-    shadow.spare = page;
-}
+} shadow = { .nothing.is_shared = true };
 
 static struct index_page *page_at(uintptr_t page)
 {
@@ -61,7 +40,7 @@ static struct index_page *page_at(uintptr_t page)
 static struct index_page *own_page(uintptr_t page)
 {
     if (page_at(page)->is_shared)
-        block_index_pages[page] = new_page(block_index_pages[page]->slots[0], false);
+        block_index_pages[page] = index_page_new(index_page_get(block_index_pages[page], 0), false);
     return block_index_pages[page];
 }
 
@@ -70,10 +49,11 @@ static void fill(uintptr_t start, uintptr_t end, uint32_t number)
 {
     uintptr_t end_granule = (end + GRANULE_BYTES - 1) / GRANULE_BYTES;
     for (uintptr_t granule = (start + GRANULE_BYTES - 1) / GRANULE_BYTES; granule < end_granule;) {
-        uint32_t *slots = own_page(granule / INDEX_SLOTS)->slots;
-        do
-            slots[granule++ % INDEX_SLOTS] = number;
-        while (granule < end_granule && granule % INDEX_SLOTS);
+        uintptr_t first = granule % INDEX_SLOTS;
+        uintptr_t n_left = end_granule - granule;
+        uintptr_t n_here = n_left < INDEX_SLOTS - first ? n_left : INDEX_SLOTS - first;
+        index_page_set(own_page(granule / INDEX_SLOTS), first, first + n_here, number);
+        granule += n_here;
     }
 }
 
@@ -110,7 +90,7 @@ static struct index_page *set_inside(const struct extent *extent, struct index_p
     for (uintptr_t page = extent->first; page < extent->end; page++) {
         struct index_page *old = block_index_pages[page];
         if (old && !old->is_shared)
-            free_page(old);
+            index_page_free(old);
         else if (old && old != &shadow.nothing)
             replaced = old;
         block_index_pages[page] = inside;
@@ -138,20 +118,21 @@ void block_index_add(uint32_t number)
     fill_edges(&extent, number);
     if (extent.start % GRANULE_BYTES) {
         shadow.has_unaligned = true;
-        uint32_t *slot =
-            &own_page(extent.start / PAGE_BYTES)->slots[extent.start / GRANULE_BYTES % INDEX_SLOTS];
+        struct index_page *page = own_page(extent.start / PAGE_BYTES);
+        size_t slot = extent.start / GRANULE_BYTES % INDEX_SLOTS;
+        uint32_t before = index_page_get(page, slot);
         /* Its parent would pass for the answer. */
-        if (*slot == NO_BLOCK || *slot == live_blocks[number].parent)
-            *slot = UNALIGNED_BLOCK;
+        if (before == NO_BLOCK || before == live_blocks[number].parent)
+            index_page_set(page, slot, slot + 1, UNALIGNED_BLOCK);
     }
     if (is_huge(&extent)) {
         shadow.huge = array_reserve("heap.huge", shadow.huge, sizeof *shadow.huge,
                                     &shadow.huge_capacity, shadow.n_huge + 1);
         shadow.huge[shadow.n_huge++] =
-            (struct huge_block){ extent.first, extent.end, new_page(number, true) };
+            (struct huge_block){ extent.first, extent.end, index_page_new(number, true) };
         forget_pages(extent.first, extent.end);
     } else if (extent.end) {
-        set_inside(&extent, new_page(number, true));
+        set_inside(&extent, index_page_new(number, true));
     }
 }
 
@@ -166,13 +147,13 @@ void block_index_remove(uint32_t number)
         fill(extent.stop / GRANULE_BYTES * GRANULE_BYTES, extent.stop, UNALIGNED_BLOCK);
     if (!is_huge(&extent)) {
         struct index_page *inside = set_inside(&extent, &shadow.nothing);
-        if (inside && inside->slots[0] == number)
-            free_page(inside);
+        if (inside && index_page_get(inside, 0) == number)
+            index_page_free(inside);
         return;
     }
     for (size_t i = 0; i < shadow.n_huge; i++) {
-        if (shadow.huge[i].inside->slots[0] == number) {
-            free_page(shadow.huge[i].inside);
+        if (index_page_get(shadow.huge[i].inside, 0) == number) {
+            index_page_free(shadow.huge[i].inside);
             shadow.huge[i] = shadow.huge[--shadow.n_huge];
         }
     }
@@ -205,7 +186,8 @@ uint32_t block_index_find(uintptr_t address)
     if (!shadow.n_holders || address / PAGE_BYTES >= N_PAGES)
         return NO_BLOCK;
     uintptr_t granule_start = address / GRANULE_BYTES * GRANULE_BYTES;
-    uint32_t number = page_at(address / PAGE_BYTES)->slots[address / GRANULE_BYTES % INDEX_SLOTS];
+    uint32_t number =
+        index_page_get(page_at(address / PAGE_BYTES), address / GRANULE_BYTES % INDEX_SLOTS);
     if (number == NO_BLOCK || holds(number, address))
         return number;
     struct search search = { address, NO_BLOCK };
@@ -220,7 +202,7 @@ bool block_index_is_page_of(uintptr_t address, uint32_t number)
     if (address / PAGE_BYTES >= N_PAGES)
         return number == NO_BLOCK;
     const struct index_page *page = page_at(address / PAGE_BYTES);
-    return page->is_shared && page->slots[0] == number;
+    return page->is_shared && index_page_get(page, 0) == number;
 }
 
 bool block_index_has_whole_granules(const struct live_block *block)
@@ -258,8 +240,7 @@ void block_index_release(void)
     if (--shadow.n_holders)
         return;
     forget_pages(0, N_PAGES);
-    pool_clear(&shadow.storage);
-    shadow.spare = NULL;
+    index_page_free_all();
     shadow.n_huge = 0;
 }
 

@@ -1,22 +1,14 @@
 /* Finds the block that holds any address, through a direct-mapped shadow with a slot for each
- * granule. It takes a quarter of the space of small blocks, and next to none for the inside of
- * large ones. It exists only while somebody holds it. */
+ * granule. It takes a quarter of the space of small blocks, and little for others. It exists only
+ * while somebody holds it. */
 #pragma once
 
+#include "tools/heap/index_page.h"
 #include "tools/heap/live_blocks.h"
 
 enum {
-    INDEX_GRANULE_LOG2 = 4,
-    INDEX_PAGE_LOG2 = 12,
-    INDEX_SLOTS = 1 << (INDEX_PAGE_LOG2 - INDEX_GRANULE_LOG2),
     /* Valgrind keeps the program below 128 GiB, unless that asks for a fixed address. */
     INDEX_PAGES_LOG2 = sizeof(void *) == 8 ? 25 : 20,
-};
-
-struct index_page {
-    uint32_t slots[INDEX_SLOTS];
-    /* It stands for many pages: those of one block, or those with none. */
-    bool is_shared;
 };
 
 /* NULL until the first hold. An entry is NULL until its page is asked about. */
@@ -38,7 +30,7 @@ static inline uint32_t block_index_guess(uintptr_t address)
 {
     const struct index_page *page =
         block_index_pages[(address >> INDEX_PAGE_LOG2) % (1U << INDEX_PAGES_LOG2)];
-    return LIKELY_TRUE(page) ? page->slots[(address >> INDEX_GRANULE_LOG2) % INDEX_SLOTS]
+    return LIKELY_TRUE(page) ? index_page_get(page, (address >> INDEX_GRANULE_LOG2) % INDEX_SLOTS)
                              : UNALIGNED_BLOCK;
 }
 

@@ -1,0 +1,95 @@
+#include "tools/heap/index_page.h"
+
+#include "core/base/pool.h"
+
+struct stock {
+    struct pool pool;
+    /* Linked through their first bytes. */
+    void *spare;
+};
+
+static struct stock pages = { { "heap.index", sizeof(struct index_page) } };
+static struct stock arrays = { { "heap.index", INDEX_SLOTS * sizeof(uint32_t) } };
+
+static void *take(struct stock *stock)
+{
+    void *item = stock->spare;
+    if (!item)
+        return pool_add(&stock->pool);
+    __builtin_memcpy(&stock->spare, item, sizeof item);
+    return item;
+}
+
+static void give_back(struct stock *stock, void *item)
+{
+    __builtin_memcpy(item, &stock->spare, sizeof item);
+    stock->spare = item;
+}
+
+struct index_page *index_page_new(uint32_t number, bool is_shared)
+{
+    struct index_page *page = take(&pages);
+    page->slots = NULL;
+    page->is_shared = is_shared;
+    page->n_runs = 0;
+    page->run_numbers[0] = number;
+    return page;
+}
+
+void index_page_free(struct index_page *page)
+{
+    if (page->slots)
+        give_back(&arrays, page->slots);
+    give_back(&pages, page);
+}
+
+void index_page_free_all(void)
+{
+    pool_clear(&pages.pool);
+    pool_clear(&arrays.pool);
+    pages.spare = arrays.spare = NULL;
+}
+
+static size_t end_of_run(const struct index_page *page, size_t run)
+{
+    return run < page->n_runs ? page->run_ends[run] : INDEX_SLOTS;
+}
+
+static void spread_out(struct index_page *page)
+{
+    page->slots = take(&arrays);
+    for (size_t run = 0, slot = 0; run <= page->n_runs; run++)
+        while (slot < end_of_run(page, run))
+            page->slots[slot++] = page->run_numbers[run];
+}
+
+/* The page's last run is to have this number from `start` on. */
+static void append_run(struct index_page *page, size_t start, uint32_t number)
+{
+    if (start && page->run_numbers[page->n_runs] != number)
+        page->run_ends[page->n_runs++] = (uint8_t)start;
+    page->run_numbers[page->n_runs] = number;
+}
+
+void index_page_set(struct index_page *page, size_t start, size_t end, uint32_t number)
+{
+    if (!page->slots && page->n_runs + 2 > INDEX_MAX_RUNS)
+        spread_out(page);
+    if (page->slots) {
+        while (start < end)
+            page->slots[start++] = number;
+        return;
+    }
+    const struct index_page old = *page;
+    size_t run = 0;
+    while (end_of_run(&old, run) < start)
+        run++;
+    page->n_runs = (uint8_t)run;
+    append_run(page, start, number);
+    for (size_t at = end; at < INDEX_SLOTS; run++) {
+        if (end_of_run(&old, run) > at) {
+            append_run(page, at, old.run_numbers[run]);
+            at = end_of_run(&old, run);
+        }
+    }
+}
