@@ -126,3 +126,14 @@ static inline bool amd64_overwrites_flags(Addr from, Addr target)
     }
     return false;
 }
+
+/* VEX keeps the flags as an operation with three operands, and zeroes those that it does not use.
+ * Its numbers for the operations are private, but new ones have always been appended. */
+static inline bool amd64_ignores_operand(UWord operation, Int offset)
+{
+    bool is_sum = operation >= 1 && operation <= 8;
+    bool is_logic = operation >= 17 && operation <= 20;
+    return offset == offsetof(VexGuestArchState, guest_CC_NDEP)
+               ? is_sum || is_logic
+               : offset == offsetof(VexGuestArchState, guest_CC_DEP2) && is_logic;
+}

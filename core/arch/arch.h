@@ -78,6 +78,11 @@ static inline uint32_t arch_read_32(Addr address)
 #define ARCH_RETURNS_BY_JUMP 0
 #endif
 
+/* Whether the program counter is up to date when a translation is entered. */
+#ifndef ARCH_EXITS_SET_IP
+#define ARCH_EXITS_SET_IP 1
+#endif
+
 /* Where VEX marks two instructions as one: the length of the first. */
 #ifndef ARCH_FUSED_BYTES
 #define ARCH_FUSED_BYTES(address, length) 0U
@@ -92,12 +97,14 @@ static inline uint32_t arch_read_32(Addr address)
 #define ARCH_HELPER_ARGUMENTS 6
 #endif
 
-/* Where the guest state holds the flags; and whether the code at `target`, which `from` jumps to,
- * is sure to overwrite them all before it reads any. */
+/* Where the guest state holds the flags, their operation first; whether the code at `target`, which
+ * `from` jumps to, is sure to overwrite them all before it reads any; and whether an operation has
+ * no use for the operand at an offset. */
 #ifndef ARCH_OVERWRITES_FLAGS
 #define ARCH_FLAGS_START 0
 #define ARCH_FLAGS_END 0
 #define ARCH_OVERWRITES_FLAGS(from, target) ((void)(from), false)
+#define ARCH_FLAGS_IGNORE(operation, offset) ((void)(operation), false)
 #endif
 
 /* A function that finds the stubs which have no section of their own, in a section's bytes. */

@@ -12,7 +12,8 @@ bool exits_is_branch(IRJumpKind kind)
 void exits_report_progress(struct translation *translation)
 {
     if (translation->n_unreported)
-        counting_add_progress(translation->out, translation->n_unreported);
+        counting_add_progress(translation->out, translation->n_unreported,
+                              translation->address + translation->mode);
     translation->n_unreported = 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/code/code_map.h"
 #include "core/ir/emit.h"
+#include "core/native/returns.h"
 #include "core/run/running.h"
 #include "core/valgrind/system.h"
 
@@ -44,8 +45,12 @@ static Addr likely_target(const IRSB *in)
     return place_is_stub(&place) ? 0 : target;
 }
 
-void guesses_add_exit(IRSB *out, const IRSB *in)
+void guesses_add_exit(IRSB *out, const IRSB *in, Addr next_address)
 {
+    if (in->jumpkind == Ijk_Call)
+        returns_add_call(out, next_address);
+    if (in->jumpkind == Ijk_Ret && returns_add_return(out, in->next))
+        return;
     Addr target = in->next->tag == Iex_RdTmp ? likely_target(in) : 0;
     if (!target)
         return;

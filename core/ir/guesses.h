@@ -5,4 +5,4 @@
 #include "core/valgrind/api.h"
 
 /* Adds a last statement to `out`, which is `in` instrumented. Call it just before `in` runs. */
-void guesses_add_exit(IRSB *out, const IRSB *in);
+void guesses_add_exit(IRSB *out, const IRSB *in, Addr next_address);

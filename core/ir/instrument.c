@@ -10,6 +10,7 @@
 #include "core/ir/pruning.h"
 #include "core/ir/stepping.h"
 #include "core/ir/way_out.h"
+#include "core/native/deferral.h"
 #include "core/run/running.h"
 #include "core/run/scheduler.h"
 #include "core/run/switches.h"
@@ -18,7 +19,7 @@ struct block_scan {
     uint8_t lengths[MAX_BLOCK_INSTRUCTIONS];
     uint32_t n_instructions;
     uint32_t n_marks;
-    bool may_fault;
+    enum hazard hazard;
 };
 
 void instrument_init(void)
@@ -48,10 +49,11 @@ static void scan_block(const struct translation *translation, Int first, uint32_
     const IRSB *in = translation->in;
     Addr expected = translation->address;
     scan->n_instructions = scan->n_marks = 0;
-    scan->may_fault = false;
+    scan->hazard = HAZARD_NONE;
     for (Int i = first; i < in->stmts_used && !is_branch(in->stmts[i]); i++) {
         const IRStmt *statement = in->stmts[i];
-        scan->may_fault |= memory_use_may_fault(statement);
+        if (scan->hazard != HAZARD_TRAP && memory_use_may_fault(statement))
+            scan->hazard = statement->tag == Ist_Exit ? HAZARD_TRAP : HAZARD_FAULT;
         if (statement->tag != Ist_IMark)
             continue;
         if (scan->n_marks == max_marks || statement->Ist.IMark.addr != expected ||
@@ -77,7 +79,7 @@ static void count_block(struct translation *translation, const struct block_scan
     }
     translation->block = blocks_intern(&translation->place, translation->function, scan->lengths,
                                        scan->n_instructions);
-    counting_add_block(translation->out, translation->block, scan->may_fault);
+    counting_add_block(translation->out, translation->block, scan->hazard);
 }
 
 /* The code may run on into another function with no jump at all. */
@@ -147,13 +149,18 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
                             IRType guest_word, IRType host_word)
 {
     (void)host;
+    /* Valgrind only wants to show it, for --profile-flags. */
+    if (closure->tid == VG_INVALID_THREADID)
+        return in;
     bool is_stepwise =
         VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
     IRSB *retry = stepping_prepare(in, closure, is_stepwise);
     if (retry)
         return retry;
-    if (!is_stepwise)
+    if (!is_stepwise) {
         pruning_drop_dead_writes(in, extents->base[0]);
+        deferral_allow(in, extents);
+    }
     /* Code is translated just before it first runs, so the stack says whose it is. */
     scheduler_prepare(closure->tid);
     struct translation translation = {
@@ -161,6 +168,8 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         .in = in,
         .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
     };
+    if (!ARCH_EXITS_SET_IP)
+        addStmtToIRSB(translation.out, IRStmt_Put(in->offsIP, emit_word(closure->readdr)));
 
     unsigned instrumenters = find_instrumenters();
     if (instrumenters)
@@ -204,6 +213,6 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
     let_analyses_leave(&translation, in->stmts_used, instrumenters);
     exits_instrument(&translation, in->jumpkind, in->next, NULL);
     if (!is_stepwise)
-        guesses_add_exit(translation.out, in);
+        guesses_add_exit(translation.out, in, translation.next_address);
     return translation.out;
 }

@@ -42,6 +42,23 @@ static void step_back(const IRSB *in, Addr from, IRStmt **place, struct needs *n
     }
 }
 
+static void drop_unused_operands(IRSB *in)
+{
+    const IRExpr *operation = NULL;
+    for (Int i = 0; i < in->stmts_used; i++) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_IMark)
+            operation = NULL;
+        if (statement->tag != Ist_Put || !is_flags(statement->Ist.Put.offset))
+            continue;
+        if (statement->Ist.Put.offset == ARCH_FLAGS_START)
+            operation = statement->Ist.Put.data;
+        else if (operation && operation->tag == Iex_Const &&
+                 ARCH_FLAGS_IGNORE(constant_word(operation), statement->Ist.Put.offset))
+            in->stmts[i] = IRStmt_NoOp();
+    }
+}
+
 void pruning_drop_dead_writes(IRSB *in, Addr address)
 {
     if (precision_is_raised())
@@ -49,4 +66,5 @@ void pruning_drop_dead_writes(IRSB *in, Addr address)
     struct needs needs = { needs_flags(address, in->jumpkind, in->next), false };
     for (Int i = in->stmts_used; i-- > 0;)
         step_back(in, address, &in->stmts[i], &needs);
+    drop_unused_operands(in);
 }

@@ -3,6 +3,7 @@
 #include "core/arch/arch.h"
 #include "core/calls/transfer.h"
 #include "core/code/blocks.h"
+#include "core/native/returns.h"
 #include "core/record/checkpoint.h"
 #include "core/record/tally.h"
 
@@ -12,6 +13,7 @@ enum {
 
 /* The thread that is in generated code, if any. */
 static ThreadId executing_tid;
+static bool has_discarded = true;
 
 static struct registers read_registers(void)
 {
@@ -123,6 +125,15 @@ void scheduler_prepare(ThreadId tid)
     running.stack->stopped_sp = sp;
 }
 
+/* A pad may lead to that code. Until they are forgotten, its check of the slice must fail. */
+static void on_discard(Addr address, VexGuestExtents extents)
+{
+    (void)address, (void)extents;
+    has_discarded = true;
+    if (executing_tid)
+        scheduler_limit_slice(executing_tid, 0);
+}
+
 static void on_start(ThreadId tid, ULong n_blocks)
 {
     (void)n_blocks;
@@ -130,6 +141,9 @@ static void on_start(ThreadId tid, ULong n_blocks)
     checkpoint_if_due();
     FOR_EACH_ANALYSIS (each, resuming)
         (*each)->resuming(running.thread);
+    if (has_discarded)
+        returns_forget_pads();
+    has_discarded = false;
     executing_tid = tid;
     write_registers((struct registers){ 0 });
 }
@@ -186,6 +200,7 @@ void scheduler_keep_only(ThreadId tid)
 
 void scheduler_init(void)
 {
+    VG_(needs_superblock_discards)(on_discard);
     VG_(track_start_client_code)(on_start);
     VG_(track_stop_client_code)(on_stop);
     VG_(track_pre_thread_ll_create)(on_thread_create);

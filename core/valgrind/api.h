@@ -53,3 +53,11 @@ Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **argv);
 IRSB *VG_(instrument_for_gdbserver_if_needed)(IRSB *block, const VexGuestLayout *layout,
                                               const VexGuestExtents *extents, IRType guest_word,
                                               IRType host_word);
+
+#if defined(VGA_amd64)
+/* The dispatcher's entries, and its cache: pairs of a guest address and a translation. */
+void VG_(disp_cp_chain_me_to_slowEP)(void);
+void VG_(disp_cp_chain_me_to_fastEP)(void);
+void VG_(disp_cp_xindir)(void);
+extern Addr VG_(tt_fast)[];
+#endif

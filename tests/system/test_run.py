@@ -1,6 +1,7 @@
 """`livegrind run`: the program is undisturbed, and each process's file is where it should be."""
 
 import os
+import re
 import resource
 import signal
 from pathlib import Path
@@ -164,3 +165,15 @@ def test_context_limit_keeps_counts_exact_and_says_so():
     assert made.json("summary")["instructions"] == exact
     assert made.calls("job", "unit") == 1001
     assert "--max-contexts" in made.text("top")
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the tool's own code is for x86-64")
+def test_returns_and_computed_jumps_spare_the_dispatcher():
+    loop = "for i = 1, 100000 do math.abs(i) end"
+    statistics = profile("lua5.4", "-e", loop, options=["--stats=yes"]).run.stderr
+    n_transfers = re.search(r"([\d,]+) indir transfers", statistics)[1]
+    assert int(n_transfers.replace(",", "")) < 20000
+
+
+def test_valgrind_can_profile_its_translations():
+    assert "SB rank 0" in profile("true", options=["--profile-flags=10000000"]).run.stderr

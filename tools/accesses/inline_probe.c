@@ -2,7 +2,7 @@
 
 #if defined(VGA_amd64)
 
-#include "core/ir/shortcodes.h"
+#include "core/native/shortcodes.h"
 #include "tools/accesses/express.h"
 #include "tools/accesses/long_way.h"
 
@@ -34,54 +34,42 @@ static __attribute__((naked)) void take_detour(void)
             "ret");
 }
 
-static uint8_t *put_copy(uint8_t *at, uint32_t from_register, uint32_t to_register)
-{
-    *at++ = (uint8_t)(0x48 | from_register / 8 << 2 | to_register / 8);
-    *at++ = 0x89;
-    *at++ = (uint8_t)(0xc0 | from_register % 8 << 3 | to_register % 8);
-    return at;
-}
-
 /* The call hides in the constant of an idle move, so that a hit need not jump over it. */
 static uint8_t *put_detour(uint8_t *at, uint8_t variant, uint8_t *jump_ends[2])
 {
-    at = SHORTCODE_PUT(at, "\x48\xb9"); /* movabs $, %rcx */
+    at = PUT(at, "\x48\xb9"); /* movabs $, %rcx */
     *at++ = variant;
     for (size_t i = 0; i < 2; i++)
         jump_ends[i][-1] = (uint8_t)(at - jump_ends[i]);
-    at = SHORTCODE_PUT_32(at, "\xba", take_detour); /* mov $, %edx */
-    return SHORTCODE_PUT(at, "\xff\xd2");           /* call *%rdx */
+    at = PUT_32(at, "\xba", take_detour); /* mov $, %edx */
+    return PUT(at, "\xff\xd2");           /* call *%rdx */
 }
 
 /* The tool is linked below 2 GiB, so 32 bits address its tables. */
 static uint8_t *assemble(uint8_t *at, uint8_t variant, uint32_t address_register)
 {
-    enum {
-        RAX = 0,
-        R11 = 11
-    };
     enum access_kind kind = variant % 2;
     uint8_t *misses[2];
     at = put_copy(put_copy(at, address_register, R11), address_register, RAX);
-    at = SHORTCODE_PUT(at, "\x48\xc1\xe8\x04");                     /* shr $4, %rax */
-    at = SHORTCODE_PUT(at, "\x0f\xb6\xd0");                         /* movzbl %al, %edx */
-    at = SHORTCODE_PUT(at, "\x48\xc1\xe8\x08");                     /* shr $8, %rax */
-    at = SHORTCODE_PUT(at, "\x0f\xb7\xc8");                         /* movzwl %ax, %ecx */
-    at = SHORTCODE_PUT_32(at, "\x48\x39\x04\xcd", express_numbers); /* cmp %rax, (,%rcx,8) */
-    misses[0] = at = SHORTCODE_PUT(at, "\x75?");                    /* jne */
-    at = SHORTCODE_PUT_32(at, "\x8b\x0c\xcd", express_pages);       /* mov (,%rcx,8), %ecx */
-    at = SHORTCODE_PUT(at, "\x0f\xb7\x04\x51");                     /* movzwl (%rcx,%rdx,2), %eax */
+    at = PUT(at, "\x48\xc1\xe8\x04");                     /* shr $4, %rax */
+    at = PUT(at, "\x0f\xb6\xd0");                         /* movzbl %al, %edx */
+    at = PUT(at, "\x48\xc1\xe8\x08");                     /* shr $8, %rax */
+    at = PUT(at, "\x0f\xb7\xc8");                         /* movzwl %ax, %ecx */
+    at = PUT_32(at, "\x48\x39\x04\xcd", express_numbers); /* cmp %rax, (,%rcx,8) */
+    misses[0] = at = PUT(at, "\x75?");                    /* jne */
+    at = PUT_32(at, "\x8b\x0c\xcd", express_pages);       /* mov (,%rcx,8), %ecx */
+    at = PUT(at, "\x0f\xb7\x04\x51");                     /* movzwl (%rcx,%rdx,2), %eax */
     if (kind == ACCESS_READ) {
-        misses[1] = at = SHORTCODE_PUT(at, "\xa8\x01\x74?"); /* test $1, %al; jz */
+        misses[1] = at = PUT(at, "\xa8\x01\x74?"); /* test $1, %al; jz */
     } else {
-        misses[1] = at = SHORTCODE_PUT(at, "\x85\xc0\x74?"); /* test %eax, %eax; jz */
-        at = SHORTCODE_PUT(at, "\x83\xc8\x01");              /* or $1, %eax */
+        misses[1] = at = PUT(at, "\x85\xc0\x74?"); /* test %eax, %eax; jz */
+        at = PUT(at, "\x83\xc8\x01");              /* or $1, %eax */
     }
     Addr counts = (Addr)rows_counts[kind][variant / 2] - ROW_BYTES / 2 * sizeof(uint32_t);
-    at = SHORTCODE_PUT(at, "\x41\x83\xe3\x0f"); /* and $15, %r11d */
-    at = SHORTCODE_PUT(at, "\x41\x8d\x04\xc3"); /* lea (%r11,%rax,8), %eax */
-    at = SHORTCODE_PUT_32(at, "\x8b\x0c\x25", &heap_is_outside_allocator); /* mov, %ecx */
-    at = SHORTCODE_PUT_32(at, "\x01\x0c\x85", counts);                     /* add %ecx, (,%rax,4) */
+    at = PUT(at, "\x41\x83\xe3\x0f");                            /* and $15, %r11d */
+    at = PUT(at, "\x41\x8d\x04\xc3");                            /* lea (%r11,%rax,8), %eax */
+    at = PUT_32(at, "\x8b\x0c\x25", &heap_is_outside_allocator); /* mov, %ecx */
+    at = PUT_32(at, "\x01\x0c\x85", counts);                     /* add %ecx, (,%rax,4) */
     return put_detour(at, variant, misses);
 }
 
