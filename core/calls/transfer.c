@@ -86,30 +86,32 @@ static void begin(Addr target, const VexGuestArchState *guest, bool is_call)
 }
 
 /* The top frame goes on at `target`, which need not be in its function. With a `site`, the
- * program jumped there, and that is a call unless it goes back to a function that jumped away. */
-static void arrive(Addr target, const struct site *site, const VexGuestArchState *guest)
+ * program jumped there, and that is a call unless it goes back to a function that jumped away.
+ * True if it went into the middle of a function that was not on the frame. */
+static bool arrive(Addr target, const struct site *site, const VexGuestArchState *guest)
 {
     struct stack *stack = running.stack;
     if (!stack_depth(stack)) {
         begin(target, guest, false);
-        return;
+        return false;
     }
     struct place place = code_map_find(target);
     struct function *function = code_map_function(&place);
     if (!function || function == top_function() || stack->resolver_depth)
-        return;
+        return false;
     bool is_entry = place_is_entry(&place);
     struct cell *jumper =
         is_entry ? NULL : contexts_find_above(stack->top->cell, stack->top[-1].cell, function->id);
     if (jumper) {
         stack->top->cell = jumper;
-        return;
+        return false;
     }
     replace_top(edge_of((site ? site : routes_nominal_site(top_function()))->id, function->id));
     if (is_entry)
         count_call(guest);
     else if (site)
         stack->top->cell->n_calls++;
+    return !is_entry;
 }
 
 static bool is_in_top_frame(Addr sp)
@@ -165,11 +167,10 @@ static bool jumps_into_caller(const struct route *route, Addr sp)
 static void jump_into_function(struct route *route, const VexGuestArchState *guest)
 {
     const struct cell *from = running.stack->top->cell;
-    arrive(route->target, route->site, guest);
+    if (!arrive(route->target, route->site, guest))
+        return;
     struct cell *to = running.stack->top->cell;
-    struct place place = code_map_find(route->target);
-    if (to->parent == from->node && to->anchor == to->node && to->lane == from->lane &&
-        to->edge >> 32 == route->site->id && !place_is_entry(&place)) {
+    if (to->parent == from->node && to->anchor == to->node) {
         route->last_from = from;
         route->last_to = to;
     }

@@ -126,12 +126,16 @@ struct live_block custody_take(uint32_t number)
     return block;
 }
 
+uint64_t custody_age_of(const struct live_block *block)
+{
+    /* In a forked child the clock has started again. */
+    return running.clock - (ledger_is_inherited(block->born_segment) ? 0 : block->born_clock);
+}
+
 static void count_end(const struct live_block *block)
 {
     block->site->figures[FIGURE_DEATHS]++;
-    /* In a forked child the clock has started again. */
-    block->site->figures[FIGURE_SUM_OF_AGES] +=
-        running.clock - (ledger_is_inherited(block->born_segment) ? 0 : block->born_clock);
+    block->site->figures[FIGURE_SUM_OF_AGES] += custody_age_of(block);
 }
 
 void custody_count_death(const struct live_block *block)

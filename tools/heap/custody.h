@@ -23,6 +23,9 @@ struct live_block custody_take(uint32_t number);
 /* Undoes a take, but for the pieces. */
 void custody_restore(const struct live_block *block);
 
+/* In instructions. */
+uint64_t custody_age_of(const struct live_block *block);
+
 /* A block that was taken is gone for good; or goes on as the block `successor`. */
 void custody_count_death(const struct live_block *block);
 void custody_count_resize(const struct live_block *old, uint32_t successor);

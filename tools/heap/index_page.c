@@ -1,34 +1,13 @@
 #include "tools/heap/index_page.h"
 
-#include "core/base/pool.h"
+#include "core/base/recycler.h"
 
-struct stock {
-    struct pool pool;
-    /* Linked through their first bytes. */
-    void *spare;
-};
-
-static struct stock pages = { { "heap.index", sizeof(struct index_page) } };
-static struct stock arrays = { { "heap.index", INDEX_SLOTS * sizeof(uint32_t) } };
-
-static void *take(struct stock *stock)
-{
-    void *item = stock->spare;
-    if (!item)
-        return pool_add(&stock->pool);
-    __builtin_memcpy(&stock->spare, item, sizeof item);
-    return item;
-}
-
-static void give_back(struct stock *stock, void *item)
-{
-    __builtin_memcpy(item, &stock->spare, sizeof item);
-    stock->spare = item;
-}
+static struct recycler pages;
+static struct recycler arrays;
 
 struct index_page *index_page_new(uint32_t number, bool is_shared)
 {
-    struct index_page *page = take(&pages);
+    struct index_page *page = recycler_take(&pages, sizeof *page);
     page->slots = NULL;
     page->is_shared = is_shared;
     page->n_runs = 0;
@@ -39,15 +18,14 @@ struct index_page *index_page_new(uint32_t number, bool is_shared)
 void index_page_free(struct index_page *page)
 {
     if (page->slots)
-        give_back(&arrays, page->slots);
-    give_back(&pages, page);
+        recycler_give(&arrays, page->slots);
+    recycler_give(&pages, page);
 }
 
 void index_page_free_all(void)
 {
-    pool_clear(&pages.pool);
-    pool_clear(&arrays.pool);
-    pages.spare = arrays.spare = NULL;
+    recycler_clear(&pages);
+    recycler_clear(&arrays);
 }
 
 static size_t end_of_run(const struct index_page *page, size_t run)
@@ -57,7 +35,7 @@ static size_t end_of_run(const struct index_page *page, size_t run)
 
 static void spread_out(struct index_page *page)
 {
-    page->slots = take(&arrays);
+    page->slots = recycler_take(&arrays, INDEX_SLOTS * sizeof *page->slots);
     for (size_t run = 0, slot = 0; run <= page->n_runs; run++)
         while (slot < end_of_run(page, run))
             page->slots[slot++] = page->run_numbers[run];

@@ -8,7 +8,7 @@ enum {
     INDEX_GRANULE_LOG2 = 4,
     INDEX_PAGE_LOG2 = 12,
     INDEX_SLOTS = 1 << (INDEX_PAGE_LOG2 - INDEX_GRANULE_LOG2),
-    INDEX_MAX_RUNS = 30,
+    INDEX_MAX_RUNS = 60,
 };
 
 /* A zeroed one has 0 in every slot. */
