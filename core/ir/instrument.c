@@ -83,11 +83,15 @@ static void count_block(struct translation *translation, const struct block_scan
 }
 
 /* The code may run on into another function with no jump at all. */
-static void start_block(struct translation *translation, Addr address)
+static void start_block(struct translation *translation, Addr address, Addr mode)
 {
     if (translation->address && !is_in_same_region(translation, address))
         exits_instrument(translation, Ijk_Boring, emit_word(address + translation->mode), NULL);
     exits_report_progress(translation);
+    /* Progress writes it too. */
+    if (translation->address || !ARCH_EXITS_SET_IP)
+        addStmtToIRSB(translation->out,
+                      IRStmt_Put(translation->in->offsIP, emit_word(address + mode)));
     translation->address = translation->block_address = address;
     translation->place = code_map_find(address);
     /* The resolver's frames all stand for the caller, so they do not say whose code this is. */
@@ -168,8 +172,6 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         .in = in,
         .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
     };
-    if (!ARCH_EXITS_SET_IP)
-        addStmtToIRSB(translation.out, IRStmt_Put(in->offsIP, emit_word(closure->readdr)));
 
     unsigned instrumenters = find_instrumenters();
     if (instrumenters)
@@ -195,7 +197,7 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
             addStmtToIRSB(translation.out, statement);
         } else {
             let_analyses_leave(&translation, i, instrumenters);
-            start_block(&translation, address);
+            start_block(&translation, address, statement->Ist.IMark.delta);
             if (is_stepwise)
                 stepping_add_mark(translation.out, statement, place_is_entry(&translation.place));
             else

@@ -16,15 +16,18 @@
             "mov %rax, 8(%rsi); xor %edx, %edx;" before "; 1:" faulting "; 2:" after \
             "; ret; .size " #name ", . - " #name);
 
-#define FOR_EACH_CASE(DO)                                                         \
-    DO(first_in_block, "jmp 1f; ud2", "mov (%rdi), %eax", "")                     \
-    DO(after_branch, "jnz 2f", "mov %eax, (%rdi)", "nop")                         \
-    DO(between_loads, "mov (%rsi), %rcx", "add (%rdi), %rcx", "add (%rsi), %rcx") \
-    DO(deciding, "nop", "cmpb $0, (%rdi)", "jz 3f; 3: xor %eax, %eax")            \
-    DO(calling, "nop", "call *(%rdi)", "nop")                                     \
-    DO(misaligned, "or $1, %rsi", "movaps %xmm0, (%rsi)", "nop")                  \
-    DO(aligned, "nop", "movaps %xmm0, (%rdi)", "nop")                             \
-    DO(in_helper, "nop", "fstpt (%rdi)", "fninit")                                \
+#define FOR_EACH_CASE(DO)                                                                        \
+    DO(first_in_block, "jmp 1f; ud2", "mov (%rdi), %eax", "")                                    \
+    DO(falling,                                                                                  \
+       "jmp 3f; ud2; 3: mov (%rsi), %rcx; .type fallen, @function; fallen:", "mov (%rdi), %eax", \
+       "")                                                                                       \
+    DO(after_branch, "jnz 2f", "mov %eax, (%rdi)", "nop")                                        \
+    DO(between_loads, "mov (%rsi), %rcx", "add (%rdi), %rcx", "add (%rsi), %rcx")                \
+    DO(deciding, "nop", "cmpb $0, (%rdi)", "jz 3f; 3: xor %eax, %eax")                           \
+    DO(calling, "nop", "call *(%rdi)", "nop")                                                    \
+    DO(misaligned, "or $1, %rsi", "movaps %xmm0, (%rsi)", "nop")                                 \
+    DO(aligned, "nop", "movaps %xmm0, (%rdi)", "nop")                                            \
+    DO(in_helper, "nop", "fstpt (%rdi)", "fninit")                                               \
     DO(repeating, "mov $9, %ecx", "rep stosb", "")
 
 FOR_EACH_CASE(CASE)

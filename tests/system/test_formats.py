@@ -1,4 +1,5 @@
-"""A saved profile of each format version must always open. They are of tests/programs/sample.c."""
+"""A saved profile of each format version must always open. They are of tests/programs/sample.c,
+whose binary is not kept, so they have no lines."""
 
 import pytest
 
@@ -21,6 +22,6 @@ def test_sample_opens_whole(path):
     assert [(e["name"], e["count"]) for e in made.json("events")["events"]] == [("e", 4)]
     assert sum(site["written_bytes"] for site in made.json("accesses")["sites"]) == 64
     assert sum(kind["bytes"] for kind in made.json("leaks")["leak_totals"].values()) == 32
-    assert "RAW" in [row["kind"] for row in made.json("deps", "f")["dependences"]]
+    assert [(row["kind"], row["count"]) for row in made.json("deps")["events"]] == [("RAW", 16)]
     assert made.function("e", "metric=Bc")["self"] == 20
     assert made.function("_exit", "metric=syscalls")["self"] == 1

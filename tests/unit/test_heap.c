@@ -60,9 +60,9 @@ UNIT_TEST(an_index_page_is_an_array_whatever_its_form)
     for (uint32_t round = 0; round < 200; round++) {
         uint32_t model[INDEX_SLOTS] = { 0 };
         struct index_page *page = index_page_new(0, false);
-        for (int step = 0; step < 100; step++) {
+        for (int step = 0; step < 3 * INDEX_MAX_RUNS; step++) {
             size_t start = g_rand_int(random) % INDEX_SLOTS;
-            size_t length = 1 + g_rand_int(random) % (round + 1);
+            size_t length = 1 + g_rand_int(random) % (round % 2 ? round : 8);
             size_t end = MIN(start + length, INDEX_SLOTS);
             uint32_t number = g_rand_int(random) % 4;
             index_page_set(page, start, end, number);
@@ -74,7 +74,7 @@ UNIT_TEST(an_index_page_is_an_array_whatever_its_form)
         n_arrays += page->slots != NULL;
         index_page_free(page);
     }
-    assert_in_range(n_arrays, 10, 100);
+    assert_in_range(n_arrays, 50, 150);
 }
 
 UNIT_TEST(ranges_are_split_and_joined)
