@@ -67,6 +67,12 @@ def test_a_call_from_a_conditions_stop_leaves_the_graph_as_it_was():
     assert graph_under_main(result.profile) == undisturbed
 
 
+def test_dependences_stay_exact_after_a_breakpoint():
+    program = build("pushed_arguments.c", "gcc", "-O0", "-g")
+    made = in_gdb(program, "tbreak main", "continue", "continue", options=["--with=deps"]).profile
+    assert made.json("deps", "twice")["dependences"] == []
+
+
 def test_commands_conditions_paths_and_completion():
     Path("sub dir").mkdir()
     result = in_gdb(
