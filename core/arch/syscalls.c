@@ -3,25 +3,34 @@
 static bool always_may_wait(UInt number)
 {
     switch (number) {
-#if !defined(VGA_arm64)
+#ifdef __NR_select
     case __NR_select:
-    case __NR_pause:
 #endif
-#if defined(__NR__newselect)
+#ifdef __NR__newselect
     case __NR__newselect:
 #endif
-#if defined(VGA_x86) || defined(VGA_ppc32) || defined(VGA_ppc64le)
+#ifdef __NR_pause
+    case __NR_pause:
+#endif
+#ifdef __NR_waitpid
     case __NR_waitpid:
+#endif
+#ifdef __NR_socketcall
     case __NR_socketcall:
+#endif
+#ifdef __NR_ipc
     case __NR_ipc:
-#else
+#endif
+#ifdef __NR_msgrcv
     case __NR_msgrcv:
+#endif
+#ifdef __NR_semop
     case __NR_semop:
+#endif
+#ifdef __NR_semtimedop
     case __NR_semtimedop:
 #endif
-#if !defined(VGA_x86)
     case __NR_connect:
-#endif
 #if VG_WORDSIZE == 4
     case __NR_ppoll_time64:
     case __NR_pselect6_time64:
@@ -56,23 +65,23 @@ enum syscall_wait syscall_wait(UInt number, const UWord *arguments)
     case __NR_read:
     case __NR_readv:
     case __NR_recvmmsg:
-#if !defined(VGA_x86)
     case __NR_recvfrom:
     case __NR_recvmsg:
-    case __NR_accept:
     case __NR_accept4:
+#ifdef __NR_accept
+    case __NR_accept:
 #endif
         return WAITS_TO_READ;
     case __NR_write:
     case __NR_writev:
-#if !defined(VGA_x86)
     case __NR_sendto:
     case __NR_sendmsg:
-#endif
         return WAITS_TO_WRITE;
-#if !defined(VGA_arm64)
+#ifdef __NR_poll
     case __NR_poll:
         return (Int)arguments[2] ? WAITS_MAYBE : WAITS_NEVER;
+#endif
+#ifdef __NR_epoll_wait
     case __NR_epoll_wait:
 #endif
     case __NR_epoll_pwait:
