@@ -1,5 +1,6 @@
 /* VEX optimises each block alone, so it saves the flags and the program counter for every exit.
- * Many of those writes are never read. */
+ * Many of those writes are never read, nor are the operands that an operation on the flags lacks.
+ */
 #pragma once
 
 #include "core/valgrind/api.h"

@@ -13,12 +13,13 @@ enum layout_part {
     LAYOUT_ASIDE,
 };
 
-/* Where that part goes on. There is room for LAYOUT_MAX_PIECE_BYTES, or the run ends. */
-uint8_t *layout_next(enum layout_part part);
-void layout_advance(enum layout_part part, uint8_t *end);
 enum {
     LAYOUT_MAX_PIECE_BYTES = 256
 };
+
+/* Where that part goes on, with room for one piece. */
+uint8_t *layout_next(enum layout_part part);
+void layout_advance(enum layout_part part, uint8_t *end);
 
 /* Says that the code so far never falls through, so that VEX's last exit can be left out. */
 void layout_end(void);

@@ -1,7 +1,6 @@
 #include "tools/accesses/express.h"
 
 #include "core/run/running.h"
-#include "tools/heap/block_index.h"
 #include "tools/heap/wear.h"
 
 enum {
@@ -12,75 +11,84 @@ enum {
     /* As much is opened at once. */
     STRETCH_BYTES = 256,
     MAX_STORED_PAGES = 1 << 14,
+    N_PLACES = 1 << 16,
     RECENT_SHARED_PAGES = 61,
 };
 _Static_assert((int)ROW_BYTES == 1 << INDEX_GRANULE_LOG2, "a slot stands for one of the index's");
 
-UWord express_numbers[EXPRESS_PAGES];
-struct express_page *express_pages[EXPRESS_PAGES];
+struct express_page express_pages[MAX_STORED_PAGES];
+uint32_t *express_table;
 
-/* What a place in the two tables holds, whether or not it is suspended. */
+/* What is open for a page, whether or not it is suspended. Pages compete for N_PLACES of these. */
 struct tenancy {
     UWord number;
     /* NULL if the place is vacant. */
     const struct lane *lane;
+    /* NULL until the place has had one. It stays for the next tenant. */
+    struct express_page *page;
     /* Those of other pages or lanes. 0 unless the place is in `used`. */
     uint8_t n_misses;
     bool is_in_active;
 };
 
 struct places {
-    uint16_t items[EXPRESS_PAGES];
+    uint16_t items[N_PLACES];
     size_t n_items;
 };
 
 static struct {
-    struct express_page stored[MAX_STORED_PAGES];
     size_t n_stored;
     uint16_t recent_shared[RECENT_SHARED_PAGES];
-    struct tenancy tenancies[EXPRESS_PAGES];
+    struct tenancy tenancies[N_PLACES];
     /* Since all were last closed; and since the lane last changed. */
     struct places used;
     struct places active;
 } express;
 
-/* Leaves a number that belongs elsewhere. */
-static void shut(size_t place)
+static struct tenancy *tenancy_of(UWord number)
 {
-    express_numbers[place] = place == 0;
+    return &express.tenancies[number % N_PLACES];
+}
+
+static void shut(const struct tenancy *tenancy)
+{
+    express_table[tenancy->number] = 0;
 }
 
 void express_suspend(void)
 {
     while (express.active.n_items) {
-        size_t place = express.active.items[--express.active.n_items];
-        shut(place);
-        express.tenancies[place].is_in_active = false;
+        struct tenancy *tenancy = tenancy_of(express.active.items[--express.active.n_items]);
+        shut(tenancy);
+        tenancy->is_in_active = false;
     }
 }
 
 static void activate(UWord number)
 {
-    struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
-    if (!tenancy->is_in_active)
-        express.active.items[express.active.n_items++] = (uint16_t)(number % EXPRESS_PAGES);
+    struct tenancy *tenancy = tenancy_of(number);
+    if (tenancy->is_in_active)
+        shut(tenancy);
+    else
+        express.active.items[express.active.n_items++] = (uint16_t)(number % N_PLACES);
     tenancy->is_in_active = true;
-    tenancy->number = express_numbers[number % EXPRESS_PAGES] = number;
+    tenancy->number = number;
     tenancy->lane = running.lane;
+    express_table[number] = (uint32_t)((char *)tenancy->page - (char *)express_pages);
 }
 
 static bool is_active(UWord number)
 {
-    return express_numbers[number % EXPRESS_PAGES] == number;
+    return express_table[number] != 0;
 }
 
 void express_resume(Addr address)
 {
     UWord number = address / EXPRESS_PAGE_BYTES;
-    const struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
-    if (is_active(number) || tenancy->number != number || !tenancy->lane)
+    const struct tenancy *tenancy = tenancy_of(number);
+    if (tenancy->number != number || !tenancy->lane || is_active(number))
         return;
-    const struct express_page *page = express_pages[number % EXPRESS_PAGES];
+    const struct express_page *page = tenancy->page;
     if (tenancy->lane == running.lane || (page->is_shared && page->slots[0] == SCRAP_SLOT))
         activate(number);
 }
@@ -88,17 +96,15 @@ void express_resume(Addr address)
 static void close_all(void)
 {
     express_suspend();
-    while (express.used.n_items) {
-        size_t place = express.used.items[--express.used.n_items];
-        express_pages[place] = NULL;
-        express.tenancies[place] = (struct tenancy){ 0 };
-    }
-    express.n_stored = 0;
+    while (express.used.n_items)
+        *tenancy_of(express.used.items[--express.used.n_items]) = (struct tenancy){ 0 };
+    express.n_stored = 1;
 }
 
 void express_reset(void)
 {
-    shut(0);
+    if (!express_table)
+        express_table = platform_map_pages(EXPRESS_PAGES * sizeof *express_table);
     close_all();
     rows_reset();
 }
@@ -107,7 +113,7 @@ void express_close_block(const struct live_block *block, bool is_ending)
 {
     UWord granule = block->address / ROW_BYTES;
     UWord stop = (block->address + block->size_bytes - (block->size_bytes != 0)) / ROW_BYTES + 1;
-    if (RARELY_TRUE(stop - granule > EXPRESS_PAGES * EXPRESS_SLOTS)) {
+    if (RARELY_TRUE(stop - granule > N_PLACES * EXPRESS_SLOTS)) {
         close_all();
         return;
     }
@@ -116,12 +122,12 @@ void express_close_block(const struct live_block *block, bool is_ending)
     for (UWord end; granule < stop; granule = end) {
         UWord number = granule / EXPRESS_SLOTS;
         end = number == stop / EXPRESS_SLOTS ? stop : (number + 1) * EXPRESS_SLOTS;
-        struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
+        struct tenancy *tenancy = tenancy_of(number);
         if (tenancy->number != number || !tenancy->lane)
             continue;
-        struct express_page *page = express_pages[number % EXPRESS_PAGES];
+        struct express_page *page = tenancy->page;
         if (page->is_shared || end - granule == EXPRESS_SLOTS) {
-            shut(number % EXPRESS_PAGES);
+            shut(tenancy);
             tenancy->lane = NULL;
             continue;
         }
@@ -144,13 +150,15 @@ static struct express_page *fill(struct express_page *page, uint32_t slot, bool 
 static bool is_worth_opening(Addr address)
 {
     UWord number = address / EXPRESS_PAGE_BYTES;
+    if (RARELY_TRUE(number >= EXPRESS_PAGES))
+        return false;
     if (RARELY_TRUE(express.n_stored == MAX_STORED_PAGES))
         close_all();
     if (LIKELY_TRUE(is_active(number)))
         return true;
-    struct tenancy *tenancy = &express.tenancies[number % EXPRESS_PAGES];
+    struct tenancy *tenancy = tenancy_of(number);
     if (!tenancy->n_misses)
-        express.used.items[express.used.n_items++] = (uint16_t)(number % EXPRESS_PAGES);
+        express.used.items[express.used.n_items++] = (uint16_t)(number % N_PLACES);
     tenancy->n_misses = (uint8_t)(tenancy->n_misses % MISSES_TO_CLAIM + 1);
     return tenancy->n_misses == MISSES_TO_CLAIM;
 }
@@ -158,22 +166,22 @@ static bool is_worth_opening(Addr address)
 static void open_whole_page(Addr address, uint32_t slot)
 {
     uint16_t *recent = &express.recent_shared[slot % RECENT_SHARED_PAGES];
-    const struct express_page *known = &express.stored[*recent];
+    const struct express_page *known = &express_pages[*recent];
     if (*recent >= express.n_stored || !known->is_shared || known->slots[0] != slot) {
         *recent = (uint16_t)express.n_stored++;
-        fill(&express.stored[*recent], slot, true);
+        fill(&express_pages[*recent], slot, true);
     }
     UWord number = address / EXPRESS_PAGE_BYTES;
+    tenancy_of(number)->page = &express_pages[*recent];
     activate(number);
-    express_pages[number % EXPRESS_PAGES] = &express.stored[*recent];
 }
 
 static uint16_t *own_slot(Addr address)
 {
     UWord number = address / EXPRESS_PAGE_BYTES;
-    struct express_page **page = &express_pages[number % EXPRESS_PAGES];
+    struct express_page **page = &tenancy_of(number)->page;
     if (RARELY_TRUE(!*page || (*page)->is_shared))
-        *page = fill(&express.stored[express.n_stored++], CLOSED, false);
+        *page = fill(&express_pages[express.n_stored++], CLOSED, false);
     else if (RARELY_TRUE(!is_active(number)))
         fill(*page, CLOSED, false);
     activate(number);

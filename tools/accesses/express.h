@@ -1,15 +1,16 @@
-/* The short way to count an access: a cache from addresses straight to rows, for the running lane.
+/* The short way to count an access: a map from addresses straight to rows, for the running lane.
  * A granule is opened for a kind of access only when that can change nothing but a count. */
 #pragma once
 
 #include "tools/accesses/rows.h"
+#include "tools/heap/block_index.h"
 #include "tools/heap/heap.h"
-#include "tools/heap/live_blocks.h"
 
 enum {
     EXPRESS_PAGE_BYTES = 4096,
     EXPRESS_SLOTS = EXPRESS_PAGE_BYTES / ROW_BYTES,
-    EXPRESS_PAGES = 1 << 16,
+    /* No block can be found beyond these. */
+    EXPRESS_PAGES = 1 << INDEX_PAGES_LOG2,
     /* A slot is 0 while it is closed. Else it is twice a row's number, and open for writes. */
     EXPRESS_OPEN_FOR_READS = 1,
 };
@@ -20,9 +21,10 @@ struct express_page {
     bool is_shared;
 };
 
-/* Direct-mapped, by the page's number. */
-extern UWord express_numbers[EXPRESS_PAGES];
-extern struct express_page *express_pages[EXPRESS_PAGES];
+/* The first is all closed. */
+extern struct express_page express_pages[];
+/* By the page's number: how many bytes into `express_pages` it is. It never moves. */
+extern uint32_t *express_table;
 
 /* Closes everything, and drains the rows. Call it first, too. */
 void express_reset(void);
@@ -42,9 +44,10 @@ static inline __attribute__((always_inline)) bool express_count(Addr address, en
 {
     UWord granule = address / ROW_BYTES;
     UWord number = granule / EXPRESS_SLOTS;
-    if (RARELY_TRUE(express_numbers[number % EXPRESS_PAGES] != number))
-        return false;
-    UWord slot = express_pages[number % EXPRESS_PAGES]->slots[granule % EXPRESS_SLOTS];
+    if (RARELY_TRUE(number >= EXPRESS_PAGES))
+        return true;
+    const struct express_page *page = (const void *)((char *)express_pages + express_table[number]);
+    UWord slot = page->slots[granule % EXPRESS_SLOTS];
     if (RARELY_TRUE(kind == ACCESS_READ ? !(slot & EXPRESS_OPEN_FOR_READS) : !slot))
         return false;
     /* Spelled so that the slot's low bit folds into the address. */

@@ -7,8 +7,7 @@
 #include "tools/accesses/express.h"
 #include "tools/accesses/long_way.h"
 
-_Static_assert(ROW_BYTES == 16 && EXPRESS_SLOTS == 256 && EXPRESS_PAGES == 65536,
-               "the shifts and widths below");
+_Static_assert(ROW_BYTES == 16 && EXPRESS_SLOTS == 256, "the shifts and widths below");
 
 /* A variant is twice the size's logarithm, plus the kind. */
 __attribute__((used)) void inline_probe_missed(Addr address, uint32_t variant);
@@ -19,7 +18,7 @@ void inline_probe_missed(Addr address, uint32_t variant)
 }
 
 /* Keeps the registers that VEX may have in use. The address is in %r11, the variant in %ecx. */
-static __attribute__((naked)) void take_detour(void)
+static __attribute__((naked)) void call_long_way(void)
 {
     __asm__(".irp r, rsi, rdi, r8, r9, r10\n push %\\r\n .endr\n"
             "sub $160, %rsp\n"
@@ -33,51 +32,55 @@ static __attribute__((naked)) void take_detour(void)
             "ret");
 }
 
-static void put_detour(uint8_t variant, uint32_t address_register, uint8_t *const misses[2],
-                       const uint8_t *back)
-{
-    uint8_t *at = layout_next(LAYOUT_ASIDE);
-    layout_link(misses[0], at);
-    layout_link(misses[1], at);
-    at = PUT_8(put_copy(at, address_register, R11), "\xb1", variant); /* mov $, %cl */
-    at = PUT(put_constant(at, (UWord)take_detour), "\xff\xd0");       /* call *%rax */
-    at = PUT_32(at, "\xe9", 0);                                       /* jmp */
-    layout_link(at, back);
-    layout_advance(LAYOUT_ASIDE, at);
-}
-
-/* Leaves two jumps to be linked. */
-static uint8_t *put_probe(uint8_t *at, uint8_t variant, uint32_t address_register,
-                          uint8_t *misses[2])
+/* The same as express_count. Returns its end, and leaves the jump that ends at `miss` to be linked.
+ */
+static uint8_t *put_probe(uint8_t *at, uint8_t variant, uint32_t address_register, uint8_t **miss)
 {
     enum access_kind kind = variant % 2;
-    at = put_copy(at, address_register, RAX);
-    at = PUT(at, "\x48\xc1\xe8\x04");                     /* shr $4, %rax */
-    at = PUT(at, "\x0f\xb6\xd0");                         /* movzbl %al, %edx */
-    at = PUT(at, "\x48\xc1\xe8\x08");                     /* shr $8, %rax */
-    at = PUT(at, "\x0f\xb7\xc8");                         /* movzwl %ax, %ecx */
-    at = PUT_32(at, "\x48\x39\x04\xcd", express_numbers); /* cmp %rax, (,%rcx,8) */
-    misses[0] = at = PUT_32(at, "\x0f\x85", 0);           /* jne */
-    at = PUT_32(at, "\x8b\x0c\xcd", express_pages);       /* mov (,%rcx,8), %ecx */
-    at = PUT(at, "\x0f\xb7\x04\x51");                     /* movzwl (%rcx,%rdx,2), %eax */
+    at = put_copy(at, address_register, RCX);
+    at = PUT(at, "\x48\xc1\xe9\x04");               /* shr $4, %rcx */
+    at = PUT(at, "\x0f\xb6\xd1");                   /* movzbl %cl, %edx */
+    at = PUT(at, "\x48\xc1\xe9\x08");               /* shr $8, %rcx */
+    at = PUT_32(at, "\x48\x81\xf9", EXPRESS_PAGES); /* cmp $, %rcx */
+    uint8_t *skip = PUT_8(at, "\x73", 0);           /* jae */
+    at = put_constant(skip, (UWord)express_table);
+    at = PUT(at, "\x8b\x0c\x88");                       /* mov (%rax,%rcx,4), %ecx */
+    at = PUT_32(at, "\x0f\xb7\x84\x51", express_pages); /* movzwl (%rcx,%rdx,2), %eax */
     if (kind == ACCESS_READ) {
-        misses[1] = at = PUT_32(at, "\xa8\x01\x0f\x84", 0); /* test $1, %al; jz */
+        *miss = at = PUT_32(at, "\xa8\x01\x0f\x84", 0); /* test $1, %al; jz */
     } else {
-        misses[1] = at = PUT_32(at, "\x85\xc0\x0f\x84", 0); /* test %eax, %eax; jz */
-        at = PUT(at, "\x83\xc8\x01");                       /* or $1, %eax */
+        *miss = at = PUT_32(at, "\x85\xc0\x0f\x84", 0); /* test %eax, %eax; jz */
+        at = PUT(at, "\x83\xc8\x01");                   /* or $1, %eax */
     }
     Addr counts = (Addr)rows_counts[kind][variant / 2] - ROW_BYTES / 2 * sizeof(uint32_t);
     at = PUT(put_copy(at, address_register, RDX), "\x83\xe2\x0f"); /* and $15, %edx */
     at = PUT(at, "\x8d\x04\xc2");                                  /* lea (%rdx,%rax,8), %eax */
     at = PUT_32(at, "\x8b\x0c\x25", &heap_is_outside_allocator);   /* mov, %ecx */
-    return PUT_32(at, "\x01\x0c\x85", counts);                     /* add %ecx, (,%rax,4) */
+    at = PUT_32(at, "\x01\x0c\x85", counts);                       /* add %ecx, (,%rax,4) */
+    skip[-1] = (uint8_t)(at - skip);
+    return at;
+}
+
+static void end_aside(uint8_t *at, const uint8_t *back)
+{
+    at = PUT_32(at, "\xe9", 0); /* jmp */
+    layout_link(at, back);
+    layout_advance(LAYOUT_ASIDE, at);
+}
+
+static void put_miss(uint8_t variant, uint32_t address_register, uint8_t *miss, const uint8_t *back)
+{
+    uint8_t *at = layout_next(LAYOUT_ASIDE);
+    layout_link(miss, at);
+    at = PUT_8(put_copy(at, address_register, R11), "\xb1", variant);         /* mov $, %cl */
+    end_aside(PUT(put_constant(at, (UWord)call_long_way), "\xff\xd0"), back); /* call *%rax */
 }
 
 static uint8_t *assemble(uint8_t *at, uint8_t variant, uint32_t address_register)
 {
-    uint8_t *misses[2];
-    at = put_probe(at, variant, address_register, misses);
-    put_detour(variant, address_register, misses, at);
+    uint8_t *miss = NULL;
+    at = put_probe(at, variant, address_register, &miss);
+    put_miss(variant, address_register, miss, at);
     return at;
 }
 
@@ -86,13 +89,10 @@ static uint8_t *assemble_for_allocator(uint8_t *at, uint8_t variant, uint32_t ad
 {
     at = PUT_8(PUT_32(at, "\x83\x3c\x25", &heap_is_outside_allocator), "", 0); /* cmpl $0 */
     at = PUT_32(at, "\x0f\x85", 0);                                            /* jne */
-    uint8_t *probe = layout_next(LAYOUT_ASIDE);
-    layout_link(at, probe);
-    uint8_t *misses[2];
-    uint8_t *end = PUT_32(put_probe(probe, variant, address_register, misses), "\xe9", 0); /* jmp */
-    layout_link(end, at);
-    layout_advance(LAYOUT_ASIDE, end);
-    put_detour(variant, address_register, misses, at);
+    layout_link(at, layout_next(LAYOUT_ASIDE));
+    uint8_t *miss = NULL;
+    end_aside(put_probe(layout_next(LAYOUT_ASIDE), variant, address_register, &miss), at);
+    put_miss(variant, address_register, miss, at);
     return at;
 }
 
