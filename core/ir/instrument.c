@@ -8,6 +8,7 @@
 #include "core/ir/memory_use.h"
 #include "core/ir/origins.h"
 #include "core/ir/pruning.h"
+#include "core/ir/retry.h"
 #include "core/ir/stepping.h"
 #include "core/ir/way_out.h"
 #include "core/native/deferral.h"
@@ -158,7 +159,10 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         return in;
     bool is_stepwise =
         VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
+    unsigned instrumenters = find_instrumenters();
     IRSB *retry = stepping_prepare(in, closure, is_stepwise);
+    if (!retry)
+        retry = retry_if_too_long(in, closure, instrumenters);
     if (retry)
         return retry;
     if (!is_stepwise) {
@@ -173,7 +177,6 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
     };
 
-    unsigned instrumenters = find_instrumenters();
     if (instrumenters)
         let_analyses_begin(in, instrumenters);
     uint32_t n_left_in_block = 0;

@@ -4,6 +4,7 @@
 #include "core/ir/emit.h"
 #include "core/ir/exits.h"
 #include "core/ir/precision.h"
+#include "core/ir/retry.h"
 #include "core/run/running.h"
 
 IRSB *stepping_prepare(const IRSB *in, const VgCallbackClosure *closure, bool is_stepwise)
@@ -13,16 +14,7 @@ IRSB *stepping_prepare(const IRSB *in, const VgCallbackClosure *closure, bool is
         return NULL;
     is_exact = is_stepwise;
     precision_require_exact(is_exact);
-    if (!is_exact)
-        return NULL;
-
-    IRSB *retry = deepCopyIRSBExceptStmts(in);
-    addStmtToIRSB(
-        retry, IRStmt_Put(offsetof(VexGuestArchState, guest_CMSTART), emit_word(closure->readdr)));
-    addStmtToIRSB(retry, IRStmt_Put(offsetof(VexGuestArchState, guest_CMLEN), emit_word(1)));
-    retry->next = emit_word(closure->nraddr);
-    retry->jumpkind = Ijk_InvalICache;
-    return retry;
+    return is_exact ? retry_block(in, closure) : NULL;
 }
 
 void stepping_add_mark(IRSB *out, IRStmt *mark, bool is_entry)

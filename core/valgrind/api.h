@@ -32,6 +32,8 @@
 #define REPLACES(symbol) __asm__("__wrap_" symbol) __attribute__((used))
 
 extern Int VG_(clo_sanity_level);
+/* VEX's own copy of VG_(clo_vex_control). */
+extern VexControl vex_control;
 
 /* Moves a descriptor out of the program's reach, and makes it close on exec. */
 Int VG_(safe_fd)(Int fd);
