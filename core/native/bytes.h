@@ -44,7 +44,7 @@ static inline uint8_t *put_copy(uint8_t *at, uint32_t from_register, uint32_t to
 }
 
 /* Into %rax. */
-static inline uint8_t *put_constant(uint8_t *at, UWord value)
+static inline uint8_t *put_constant(uint8_t *at, uint64_t value)
 {
     return value >> 32 ? put_bytes(PUT(at, "\x48\xb8"), &value, sizeof value)
                        : PUT_32(at, "\xb8", value);
