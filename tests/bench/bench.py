@@ -23,6 +23,7 @@ VALGRIND = os.environ["VALGRIND"]
 
 TOOLS = {
     "none": [VALGRIND, "-q", "--tool=none"],
+    "native": [],
     "livegrind": [LIVEGRIND, "run", "--"],
     "off": [LIVEGRIND, "run", "--collect=off", "--"],
     "callgrind": [VALGRIND, "-q", "--tool=callgrind"],
