@@ -1,4 +1,4 @@
-"""`make bench`: CPU time and peak memory beside Valgrind's own tools, as ratios to --tool=none."""
+"""`make bench`: CPU time and peak memory beside other profilers, as ratios to a native run."""
 
 import argparse
 import os
@@ -27,11 +27,12 @@ LIVEGRIND = os.environ["LIVEGRIND"]
 VALGRIND = os.environ["VALGRIND"]
 
 TOOLS = {
-    "none": [VALGRIND, "-q", "--tool=none"],
     "native": [],
     "livegrind": [LIVEGRIND, "run", "--"],
     "silent": [LIVEGRIND, "run", "--summary=off", "--"],
     "off": [LIVEGRIND, "run", "--collect=off", "--"],
+    "portable": [LIVEGRIND, "run", "--engine=portable", "--"],
+    "none": [VALGRIND, "-q", "--tool=none"],
     "callgrind": [VALGRIND, "-q", "--tool=callgrind"],
     "massif": [VALGRIND, "-q", "--tool=massif"],
     "heaptrack": ["heaptrack"],
@@ -40,8 +41,21 @@ TOOLS = {
     **agreement.runners(LIVEGRIND),
     "deps": [LIVEGRIND, "run", "--with=deps", "--"],
 }
+MAIN_TOOLS = ["livegrind", "accesses", "portable", "heaptrack"]
+PEERS = [
+    ("heaptrack", "livegrind"),
+    ("callgrind", "livegrind"),
+    ("dhat", "accesses"),
+    ("callgrind+", "cache"),
+]
 # Only the lengths of the turns depend on these.
-USUAL_RATIOS = {"callgrind": 6, "accesses": 1.5, "dhat": 6, "cache": 4, "callgrind+": 20, "deps": 9}
+USUAL_RATIOS = {
+    **dict.fromkeys(TOOLS, 3),
+    **dict.fromkeys(["accesses", "portable", "none", "massif"], 6),
+    **dict.fromkeys(["callgrind", "dhat", "cache"], 30),
+    **dict.fromkeys(["callgrind+", "deps"], 80),
+    "native": 1,
+}
 EXTRAS = {
     "latency": latency.report,
     "marks": marks.report,
@@ -68,7 +82,7 @@ def run_workload(
     with tempfile.TemporaryDirectory() as directory:
         command = workloads.prepare(name, Path(directory))
         agreement.prepare(Path(directory))
-        turns = [(TOOLS[tool] + command, USUAL_RATIOS.get(tool, 1)) for tool in tools]
+        turns = [(TOOLS[tool] + command, USUAL_RATIOS[tool]) for tool in tools]
         for run in range(n_runs):
             print(f"{name}: run {run + 1} of {n_runs}", file=sys.stderr)
             runs.append(measure_in_turns(turns, Path(directory)))
@@ -84,35 +98,43 @@ def print_row(label: str, values: list[float], last: str) -> None:
     print(f"| {label:<26} |" + "".join(f" {value:7.2f} |" for value in values) + f" {last:>7} |")
 
 
-def print_table(title: str, results: Results, unit: str, figure: Callable[[Usage], float]) -> None:
+def print_table(
+    title: str,
+    results: Results,
+    unit: str,
+    figure: Callable[[Usage], float],
+    peers: list[tuple[str, str]],
+) -> None:
     print(f"\n| {title:<26} |" + "".join(f" {name:>7} |" for name in [*results, "mean"]))
     print("|" + "-" * 28 + "|" + "--------:|" * (len(results) + 1))
-    print_row(f"none, in {unit}", [figure(by_tool["none"]) for by_tool in results.values()], "")
+    print_row(f"native, in {unit}", [figure(by_tool["native"]) for by_tool in results.values()], "")
     tools = list(next(iter(results.values())))
-    pairs = [(tool, "none") for tool in tools[1:]]
-    if unit == "s":
-        peers = [("callgrind", "livegrind"), ("dhat", "accesses"), ("callgrind+", "cache")]
-        pairs += [pair for pair in peers if set(pair) <= set(tools)]
+    pairs = [(tool, "native") for tool in tools[1:]]
+    pairs += [pair for pair in peers if set(pair) <= set(tools)]
     pairs += [(tool, f"old {tool}") for tool in tools if f"old {tool}" in tools]
     for tool, base in pairs:
         ratios = [figure(by_tool[tool]) / figure(by_tool[base]) for by_tool in results.values()]
         print_row(f"{tool} / {base}", ratios, f"{geometric_mean(ratios):.2f}")
 
 
-def main() -> None:
+def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--workloads", nargs="*", choices=workloads.NAMES, default=workloads.NAMES)
-    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
-    parser.add_argument("--extras", nargs="*", choices=EXTRAS, default=list(EXTRAS))
+    parser.add_argument("--tools", nargs="+", choices=[*TOOLS, "all"], default=MAIN_TOOLS)
+    parser.add_argument("--extras", nargs="*", choices=[*EXTRAS, "all"], default=[])
     parser.add_argument(
         "--beside", metavar="LIVEGRIND", help="another build, as the rows 'old ...'"
     )
-    options = parser.parse_args()
-    tools = list(dict.fromkeys(["none", *options.tools]))
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = read_options()
+    tools = list(TOOLS if "all" in options.tools else dict.fromkeys(["native", *options.tools]))
     for tool in [tool for tool in tools if options.beside and TOOLS[tool][:1] == [LIVEGRIND]]:
         TOOLS[f"old {tool}"] = [options.beside, *TOOLS[tool][1:]]
-        USUAL_RATIOS[f"old {tool}"] = USUAL_RATIOS.get(tool, 1)
+        USUAL_RATIOS[f"old {tool}"] = USUAL_RATIOS[tool]
         tools.append(f"old {tool}")
 
     differences: Differences = {}
@@ -120,11 +142,11 @@ def main() -> None:
         name: run_workload(name, tools, options.runs, differences) for name in options.workloads
     }
     if results:
-        print_table("CPU time", results, "s", lambda usage: usage.cpu_s)
-        print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024)
+        print_table("CPU time", results, "s", lambda usage: usage.cpu_s, PEERS)
+        print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024, [])
     if differences:
         agreement.print_table(differences)
-    for name in options.extras:
+    for name in EXTRAS if "all" in options.extras else options.extras:
         EXTRAS[name](LIVEGRIND)
 
 

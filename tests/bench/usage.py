@@ -1,7 +1,7 @@
 """What commands cost."""
 
 import contextlib
-import ctypes
+import functools
 import os
 import signal
 import subprocess
@@ -11,8 +11,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-TURN_S = 0.04
-SET_CHILD_SUBREAPER = 36
+from workloads import INPUTS
+
+TURN_S = 0.02
+SCRATCH = tempfile.TemporaryDirectory()
 
 
 @dataclass
@@ -23,18 +25,12 @@ class Usage:
     peak_kib: float
 
 
-def stay_behind() -> None:
+@functools.cache
+def reaper() -> Path:
     """Waits for the command and for its orphans, so that livegrind's companion counts too."""
-    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    command = os.fork()
-    if not command:
-        return
-    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
-    status = os.waitpid(command, 0)[1]
-    with contextlib.suppress(ChildProcessError):
-        while os.wait():
-            continue
-    os._exit(int(status != 0))
+    program = Path(SCRATCH.name, "reaper")
+    subprocess.run(["gcc", "-O2", INPUTS / "reaper.c", "-o", program], check=True)
+    return program
 
 
 class Run:
@@ -42,37 +38,31 @@ class Run:
         self.command = command
         self.log = tempfile.TemporaryFile()
         self.child = subprocess.Popen(
-            command,
+            [reaper(), *command],
             cwd=directory,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=self.log,
             start_new_session=True,
-            preexec_fn=stay_behind,
         )
 
     def send(self, number: int) -> None:
         if self.child.returncode is None:
             os.killpg(self.child.pid, number)
 
-    def reap(self, flags: int = 0) -> Usage | None:
-        pid, status, usage = os.wait4(self.child.pid, flags)
-        if not pid:
-            return None
-        self.child.returncode = status
-        if status:
+    def reap(self) -> Usage:
+        cpu_s, peak_kib = self.child.communicate()[0].split()
+        if self.child.returncode:
             self.log.seek(0)
             sys.exit(f"{' '.join(self.command)} failed:\n{self.log.read().decode()}")
-        return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+        return Usage(float(cpu_s), float(peak_kib))
 
 
 def measure(command: list[str], directory: Path) -> Usage:
     with contextlib.ExitStack() as cleanup:
         run = Run(command, directory)
         cleanup.callback(run.send, signal.SIGKILL)
-        usage = run.reap()
-        assert usage
-        return usage
+        return run.reap()
 
 
 def measure_in_turns(commands: list[tuple[list[str], float]], directory: Path) -> list[Usage]:
@@ -93,6 +83,6 @@ def measure_in_turns(commands: list[tuple[list[str], float]], directory: Path) -
                 runs[index].send(signal.SIGCONT)
                 time.sleep(TURN_S * commands[index][1])
                 runs[index].send(signal.SIGSTOP)
-                if usage := runs[index].reap(os.WNOHANG):
-                    usages[index] = usage
+                if runs[index].child.poll() is not None:
+                    usages[index] = runs[index].reap()
     return [usages[index] for index in range(len(runs))]

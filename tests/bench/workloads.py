@@ -7,13 +7,18 @@ from pathlib import Path
 
 INPUTS = Path(__file__).parent / "inputs"
 REAL = ["sqlite", "lua", "python", "bzip2", "cc1"]
-COMPILED = {"c++": ["g++", "templates.cc"], "server": ["gcc", "-pthread", "server.c"]}
+COMPILED = {
+    "c++": ["g++", "-O2", "-g3", "templates.cc"],
+    "server": ["gcc", "-O2", "-g3", "-pthread", "server.c"],
+    "rust": ["rustc", "-Copt-level=3", "-g", "--edition=2021", "search.rs"],
+    "fortran": ["gfortran", "-O2", "-g", "fluid.f90"],
+    "reversi": ["gcc", "-O2", "-g", "reversi.c"],
+}
 NAMES = [*REAL, *COMPILED]
 TEXT_BYTES = 6_000_000
 
 
 def write_text(path: Path) -> None:
-    # Written as it is made: a child starts with its parent's peak memory as its own.
     with path.open("w") as text:
         text.writelines(f"{n * 7919 % 1000003} line {n % 97}\n" for n in range(1, 900_001))
         text.truncate(TEXT_BYTES)
@@ -32,7 +37,7 @@ def prepare(name: str, directory: Path, n_rounds: int = 1) -> list[str]:
     """Puts the workload's input in `directory`, and returns the command to run there."""
     shutil.copytree(INPUTS, directory, dirs_exist_ok=True)
     if name in COMPILED:
-        subprocess.run([*COMPILED[name], "-O2", "-g3", "-o", name], cwd=directory, check=True)
+        subprocess.run([*COMPILED[name], "-o", name], cwd=directory, check=True)
         return [f"./{name}", str(n_rounds)]
     if name == "bzip2":
         write_text(directory / "text.txt")
