@@ -14,6 +14,7 @@ from pathlib import Path
 TOOL = """
 core/format.h core/livegrind.h
 core/base/*
+core/x86/*
 core/valgrind/*
 core/arch/* core/module.[ch] core/options.[ch]
 core/companion/*
@@ -23,6 +24,7 @@ core/calls/*
 core/native/*
 core/run/*
 core/ir/*
+core/copy/*
 core/heap/*
 core/limits/* core/compat/* core/core.[ch] gdbstub/protocol.h gdbstub/words.[ch]
 tools/*
