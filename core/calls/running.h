@@ -23,6 +23,8 @@ struct registers {
     uint64_t *counters;
     struct call_site *stub_site;
     Addr sp_before_stop;
+    /* The instruction before which a watchpoint's guard has left the open block, or 0. */
+    Addr left_before;
 };
 
 /* As `open_block`: between two instructions, where gdb may stop the program and move it. */

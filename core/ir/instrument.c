@@ -59,7 +59,7 @@ static void scan_block(const struct translation *translation, Int first, uint32_
         const IRStmt *statement = in->stmts[i];
         if (scan->hazard != HAZARD_TRAP && memory_use_may_fault(statement))
             scan->hazard = statement->tag == Ist_Exit ? HAZARD_TRAP : HAZARD_FAULT;
-        if (watching_ends_block(statement, in))
+        if (watching_ends_block(i))
             max_marks = scan->n_marks;
         if (statement->tag != Ist_IMark)
             continue;
@@ -170,7 +170,7 @@ static IRSB *retry_if_unfit(const IRSB *in, const VgCallbackClosure *closure, bo
 static void instrument_statement(struct translation *translation, Int index, unsigned instrumenters)
 {
     IRStmt *statement = translation->in->stmts[index];
-    watching_add_check(translation->out, statement);
+    watching_add_check(translation->out, index, translation->address);
     if (!is_branch(statement))
         return;
     let_analyses_leave(translation, index, instrumenters);
@@ -194,7 +194,7 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
     IRSB *retry = retry_if_unfit(in, closure, is_stepwise, instrumenters || watching_is_on());
     if (retry)
         return retry;
-    if (!is_stepwise) {
+    if (!is_stepwise && !watching_is_on()) {
         pruning_drop_dead_writes(in, extents->base[0]);
         deferral_allow(in, extents);
     }
@@ -206,7 +206,7 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
         .function = code_map_function_by_id(cell_function(running.stack->top->cell)),
     };
 
-    watching_begin(is_stepwise);
+    watching_begin(in, is_stepwise, instrumenters);
     if (instrumenters)
         let_analyses_begin(in, instrumenters);
     uint32_t n_left_in_block = 0;

@@ -1,7 +1,10 @@
 #include "core/ir/watching.h"
 
 #include "core/base/array.h"
+#include "core/base/range_set.h"
 #include "core/code/changes.h"
+#include "core/ir/exits.h"
+#include "core/ir/memory_use.h"
 #include "core/run/switches.h"
 #include "core/valgrind/emit.h"
 #include "core/valgrind/precision.h"
@@ -29,13 +32,26 @@ static struct {
     size_t n_windows;
     unsigned kinds;
     bool has_lost_a_point;
+    /* The instructions that have come upon a window. */
+    struct range_set suspects;
     /* The thread has hit one, and must leave its block. */
     UWord is_hit;
     ThreadId hitter;
 } watching;
 
+/* How a statement's access is tested, unless by a guard. */
+enum {
+    NO_TEST = -1,
+    BY_CALL = -2,
+};
+
 /* Of the translation in hand. */
 static struct {
+    const IRSB *in;
+    /* For each statement, one of the above, or the index of the one that its guard goes before. */
+    Int *tests;
+    /* For each temporary, the index of the statement that sets it. */
+    Int *definitions;
     bool is_stepwise;
     /* Whether anything may have been hit since the last stop, or before the translation. */
     bool may_have_hit;
@@ -73,6 +89,7 @@ static void make_windows(void)
         if (watching.n_windows > MAX_WINDOWS)
             join_nearest_windows();
     }
+    range_set_remove(&watching.suspects, 0, (Addr)-1, NULL);
     if (was_on != watching_is_on())
         precision_require_exact(!was_on);
     changes_discard(VKI_PAGE_SIZE, (Addr)-1);
@@ -137,8 +154,22 @@ static bool is_idle(const struct watched *window)
     return kinds != window->kinds;
 }
 
+static void note_suspect(void)
+{
+    Addr address = 0;
+    VG_(get_shadow_regs_area)
+    (running.thread->tid, (UChar *)&address, 1, offsetof(struct registers, left_before),
+     sizeof address);
+    if (!address)
+        return;
+    range_set_add(&watching.suspects, (struct range){ address, address + 1 }, 0);
+    changes_discard(address, address + 1);
+}
+
 static void stopped(void)
 {
+    if (watching_is_on() && running.thread)
+        note_suspect();
     if (watching.is_hit)
         VG_(helperc_invalidate_if_not_gdbserved)(VG_(get_IP)(watching.hitter));
     watching.is_hit = false;
@@ -167,18 +198,122 @@ static unsigned kinds_of(const struct memory_use *use)
     return !use->address ? 0 : (use->is_read | use->is_swap) * READS | use->is_written * WRITES;
 }
 
-bool watching_ends_block(const IRStmt *statement, const IRSB *in)
+static bool may_touch(const struct memory_use *use, const struct watched *window)
 {
-    if (!watching.kinds)
+    if (!(window->kinds & kinds_of(use)))
         return false;
-    struct memory_use use = memory_use_of(in, statement);
-    return kinds_of(&use) & watching.kinds;
+    if (use->address->tag != Iex_Const)
+        return true;
+    Addr address = constant_word(use->address);
+    return address < window->end && address + (Addr)use->size_bytes > window->start;
 }
 
-void watching_begin(bool is_stepwise)
+static bool may_touch_any(const struct memory_use *use)
 {
+    for (size_t i = 0; i < watching.n_windows; i++)
+        if (may_touch(use, &watching.windows[i]))
+            return true;
+    return false;
+}
+
+static bool is_branch(const IRStmt *statement)
+{
+    return statement->tag == Ist_Exit && exits_is_branch(statement->Ist.Exit.jk);
+}
+
+/* Whether the instruction can start again after this statement. */
+static bool leaves_no_trace(const IRStmt *statement)
+{
+    return statement->tag == Ist_WrTmp || statement->tag == Ist_NoOp ||
+           (statement->tag == Ist_Exit && !is_branch(statement));
+}
+
+static bool is_same_test(const struct memory_use *a, const struct memory_use *b)
+{
+    for (size_t i = 0; a->address && i < watching.n_windows; i++)
+        if (may_touch(a, &watching.windows[i]) != may_touch(b, &watching.windows[i]))
+            return false;
+    return a->address && eqIRAtom(a->address, b->address) && a->size_bytes == b->size_bytes;
+}
+
+/* For the statements [start, end) of one instruction. False if a guard would come too late. */
+static bool place_guards(Int start, Int end)
+{
+    Int first_trace = end;
+    bool has_branched = false;
+    struct memory_use guarded = { NULL };
+    for (Int i = start; i < end; i++) {
+        const IRStmt *statement = translated.in->stmts[i];
+        if (first_trace == end && !leaves_no_trace(statement))
+            first_trace = i;
+        has_branched |= is_branch(statement);
+        struct memory_use use = memory_use_of(translated.in, statement);
+        if (!may_touch_any(&use) || is_same_test(&guarded, &use))
+            continue;
+        translated.tests[i] = VG_MIN(i, first_trace);
+        if (has_branched || use.address->tag == Iex_Const ||
+            translated.definitions[use.address->Iex.RdTmp.tmp] >= translated.tests[i])
+            return false;
+        guarded = use;
+    }
+    return true;
+}
+
+/* A stub's instructions are counted in a way that cannot be taken back. */
+static bool may_leave_before(Addr address)
+{
+    size_t index = range_set_seek(&watching.suspects, address);
+    if (index < watching.suspects.n_items && watching.suspects.items[index].start <= address)
+        return false;
+    struct place place = code_map_find(address);
+    return !place_is_stub(&place);
+}
+
+static void plan_instruction(Int mark, Int end, bool allows_guards)
+{
+    const IRSB *in = translated.in;
+    if (allows_guards && may_leave_before(in->stmts[mark]->Ist.IMark.addr) &&
+        place_guards(mark + 1, end))
+        return;
+    for (Int i = mark + 1; i < end; i++) {
+        struct memory_use use = memory_use_of(in, in->stmts[i]);
+        translated.tests[i] = may_touch_any(&use) ? BY_CALL : NO_TEST;
+    }
+}
+
+static void plan(const IRSB *in, bool allows_guards)
+{
+    translated.tests = LibVEX_Alloc(sizeof(Int) * (SizeT)in->stmts_used);
+    translated.definitions = LibVEX_Alloc(sizeof(Int) * (SizeT)in->tyenv->types_used);
+    /* What a helper or a guarded load sets counts as set last. */
+    for (Int i = 0; i < in->tyenv->types_used; i++)
+        translated.definitions[i] = in->stmts_used;
+    for (Int i = 0; i < in->stmts_used; i++) {
+        translated.tests[i] = NO_TEST;
+        if (in->stmts[i]->tag == Ist_WrTmp)
+            translated.definitions[in->stmts[i]->Ist.WrTmp.tmp] = i;
+    }
+    for (Int end = in->stmts_used, i = end; i-- > 0;) {
+        if (in->stmts[i]->tag == Ist_IMark) {
+            plan_instruction(i, end, allows_guards);
+            end = i;
+        }
+    }
+}
+
+void watching_begin(const IRSB *in, bool is_stepwise, bool has_analyses)
+{
+    translated.in = in;
     translated.is_stepwise = is_stepwise;
     translated.may_have_hit = true;
+    translated.tests = NULL;
+    if (watching_is_on() && !is_stepwise)
+        plan(in, !has_analyses);
+}
+
+bool watching_ends_block(Int index)
+{
+    return translated.tests && translated.tests[index] == BY_CALL;
 }
 
 static IRExpr *is_set(IRSB *out, const void *word)
@@ -220,15 +355,41 @@ static void add_call(IRSB *out, const struct memory_use *use, IRExpr *guard)
     translated.may_have_hit = true;
 }
 
-/* gdb may set a watchpoint in the middle of a block in which it has stopped. */
-void watching_add_check(IRSB *out, const IRStmt *statement)
+/* The exit writes its target to a register of ours. The program counter is right as it is. */
+static void add_guard(IRSB *out, IRExpr *is_touched, Addr instruction)
 {
-    if (!watching.kinds && !translated.is_stepwise)
+    addStmtToIRSB(out, IRStmt_Exit(is_touched, Ijk_Yield, emit_word(instruction)->Iex.Const.con,
+                                   REGISTER_OFFSET(left_before)));
+}
+
+static void add_tests(IRSB *out, Int index, Addr instruction)
+{
+    struct memory_use use = memory_use_of(out, translated.in->stmts[index]);
+    for (size_t i = 0; i < watching.n_windows; i++) {
+        if (!may_touch(&use, &watching.windows[i]))
+            continue;
+        IRExpr *is_touched = touches(out, &use, &watching.windows[i]);
+        if (translated.tests[index] == BY_CALL)
+            add_call(out, &use, is_touched);
+        else
+            add_guard(out, is_touched, instruction);
+    }
+}
+
+void watching_add_check(IRSB *out, Int index, Addr instruction)
+{
+    const IRSB *in = translated.in;
+    /* gdb may set a watchpoint in the middle of a block in which it has stopped. */
+    if (translated.is_stepwise) {
+        struct memory_use use = memory_use_of(out, in->stmts[index]);
+        if (use.address)
+            add_call(out, &use, is_set(out, &watching.n_points));
+    }
+    if (!translated.tests)
         return;
-    struct memory_use use = memory_use_of(out, statement);
-    if (use.address && translated.is_stepwise)
-        add_call(out, &use, is_set(out, &watching.n_points));
-    for (size_t i = 0; !translated.is_stepwise && i < watching.n_windows; i++)
-        if (watching.windows[i].kinds & kinds_of(&use))
-            add_call(out, &use, touches(out, &use, &watching.windows[i]));
+    if (translated.tests[index] == BY_CALL)
+        add_tests(out, index, instruction);
+    for (Int i = index; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
+        if (translated.tests[i] == index)
+            add_tests(out, i, instruction);
 }

@@ -1,9 +1,10 @@
-/* gdb's watchpoints. While one is set, an instruction whose access may hit it ends its basic block,
- * and all registers are kept exact. So the program stops just after the access, as with a CPU's own
- * watchpoints, and the counts there are exact. With none, only blocks in which gdb may stop pay. */
+/* gdb's watchpoints. While one is set, all registers are kept exact, and each access has a guard: a
+ * comparison that leaves the translation before the instruction has done anything. That instruction
+ * is then translated again, so that it calls a helper and ends its basic block. So the program
+ * stops just after the access, as with a CPU's own watchpoints, and the counts there are exact.
+ * With none, only blocks in which gdb may stop pay. */
 #pragma once
 
-#include "core/ir/memory_use.h"
 #include "core/module.h"
 
 extern const struct module watching_module;
@@ -13,11 +14,12 @@ void watching_register(void);
 
 /* Whether new translations look for hits. */
 bool watching_is_on(void);
-/* Whether the statement's instruction must be the last of its block. */
-bool watching_ends_block(const IRStmt *statement, const IRSB *in);
 
-/* For a translation: first, then after the counts of each block are reported, with the address of
- * the next, and before each of the program's statements. */
-void watching_begin(bool is_stepwise);
+/* First, for each translation. Analyses expect no exit within a block, so they get no guards. */
+void watching_begin(const IRSB *in, bool is_stepwise, bool has_analyses);
+/* Whether the instruction of that statement must be the last of its block. */
+bool watching_ends_block(Int index);
+/* After the counts of each block are reported, with the address of the next. */
 void watching_add_stop(IRSB *out, Addr address);
-void watching_add_check(IRSB *out, const IRStmt *statement);
+/* Before each of the program's statements. */
+void watching_add_check(IRSB *out, Int index, Addr instruction);

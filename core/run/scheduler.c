@@ -50,8 +50,10 @@ void scheduler_settle(void)
         registers.n_instructions +=
             basic_blocks_cut_short(registers.open_block - 1, running_bank(), &fault);
         registers.open_block = 0;
-        has_faulted = true;
-        tally_add(TALLY_CUT_BLOCKS);
+        if (!registers.left_before) {
+            has_faulted = true;
+            tally_add(TALLY_CUT_BLOCKS);
+        }
     }
     running_absorb(&registers);
     write_registers(registers);

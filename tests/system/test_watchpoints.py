@@ -64,3 +64,31 @@ def test_many_watchpoints_stop_only_for_their_own_bytes(program):
     result = in_gdb(program, *START, *points, *["continue"] * 7)
     assert values(result) == ["1", "2", "3", "4", "5", "6"]
     assert "exited normally" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--engine=portable"],
+        pytest.param([], marks=pytest.mark.long),
+        pytest.param(["--with=accesses"], marks=pytest.mark.long),
+    ],
+    ids=str,
+)
+def test_pushes_calls_and_returns_hit_as_often_as_when_stepping(options):
+    program = build("recursion_cycle.c", "gcc", "-g", "-O0")
+
+    def lines(made):
+        rows = made.json("top", "by=line", "keep=mine", "under=main")["lines"]
+        return {row["line"]: row["self"] for row in rows}
+
+    def watch(*options):
+        commands = ["tbreak main", "continue", "awatch -l *(char (*)[24]) ($sp - 200)"]
+        commands += ["ignore 2 199", "continue", "print $livegrind_instructions()"]
+        return in_gdb(program, *commands, "info watchpoints", "delete", "continue", options=options)
+
+    watched, stepped = watch(*options), watch("--vgdb=full")
+    assert "already hit 200 times" in watched.stdout
+    assert printed(watched) == printed(stepped) != []
+    assert lines(watched.profile) == lines(profile(program))
+    assert graph_under_main(watched.profile) == graph_under_main(stepped.profile)
