@@ -4,6 +4,7 @@
 #include "core/calls/running.h"
 #include "core/code/basic_blocks.h"
 #include "core/code/changes.h"
+#include "core/code/valgrind_symbols.h"
 #include "core/companion/bell.h"
 #include "core/companion/companion.h"
 #include "core/companion/gdb_needs.h"
@@ -79,6 +80,12 @@ static Bool on_client_request(ThreadId tid, UWord *arguments, UWord *result)
     return is_handled;
 }
 
+static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_arguments)
+{
+    valgrind_symbols_before_syscall(number, arguments);
+    process_before_syscall(tid, number, arguments, n_arguments);
+}
+
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt n_arguments,
                           SysRes result)
 {
@@ -99,6 +106,6 @@ void core_register(const struct core_callbacks *new_callbacks)
     VG_(details_avg_translation_sizeB)(MEAN_TRANSLATION_BYTES);
     VG_(basic_tool_funcs)(start, instrument_superblock, process_finish);
     VG_(needs_client_requests)(on_client_request);
-    VG_(needs_syscall_wrapper)(process_before_syscall, after_syscall);
+    VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     command_line_register();
 }

@@ -59,20 +59,12 @@ static struct object *add_object(const char *path)
     return object;
 }
 
-static bool is_below(const char *path, const char *folder)
-{
-    return VG_(strncmp)(path, folder, VG_(strlen)(folder)) == 0;
-}
-
 /* A distribution's files have links to debug files too, and are not rebuilt. */
 static bool is_worth_keeping(const struct elf_file *file, const char *path)
 {
-    const char *in_usr = is_below(path, "/usr/") ? path + VG_(strlen)("/usr") : path;
-    bool is_installed =
-        is_below(in_usr, "/lib") || is_below(in_usr, "/bin/") || is_below(in_usr, "/sbin/");
     return !VG_(strstr)(path, "/vgpreload_") &&
            (elf_find_section(file, ".debug_info") || elf_find_section(file, ".zdebug_info") ||
-            (!is_installed && elf_find_section(file, ".gnu_debuglink")));
+            (!elf_is_installed(path) && elf_find_section(file, ".gnu_debuglink")));
 }
 
 /* Two builds may be made in one second. */

@@ -190,6 +190,17 @@ bool elf_reopen(struct elf_file *file, const char *path, const struct build_id *
     return false;
 }
 
+static bool is_below(const char *path, const char *folder)
+{
+    return VG_(strncmp)(path, folder, VG_(strlen)(folder)) == 0;
+}
+
+bool elf_is_installed(const char *path)
+{
+    const char *in_usr = is_below(path, "/usr/") ? path + VG_(strlen)("/usr") : path;
+    return is_below(in_usr, "/lib") || is_below(in_usr, "/bin/") || is_below(in_usr, "/sbin/");
+}
+
 const char *elf_section_name(const struct elf_file *file, const ElfSection *section)
 {
     return section->sh_name < file->section_names_bytes ? file->section_names + section->sh_name

@@ -43,6 +43,8 @@ bool elf_open_debug_file(struct elf_file *file, const struct elf_file *program, 
 bool elf_reopen(struct elf_file *file, const char *path, const struct build_id *id,
                 uint64_t size_bytes);
 void elf_close(struct elf_file *file);
+/* Whether the path is in one of the distribution's folders. */
+bool elf_is_installed(const char *path);
 
 const char *elf_section_name(const struct elf_file *file, const ElfSection *section);
 const ElfSection *elf_find_section(const struct elf_file *file, const char *name);

@@ -48,6 +48,8 @@
 
 extern Int VG_(clo_sanity_level);
 extern Bool VG_(clo_demangle);
+extern UInt VG_(clo_sim_hints);
+extern XArray *VG_(clo_req_tsyms);
 extern UInt VG_(clo_num_transtab_sectors);
 extern Bool VG_(ok_to_discard_translations);
 /* Which translations check, each time that they run, whether their code has changed. */

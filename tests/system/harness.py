@@ -31,6 +31,10 @@ def need(*programs):
             pytest.skip(f"{program} is not installed")
 
 
+def is_linked_with_lto():
+    return "CAN_REPLACE = 0" in (Path(LIVEGRIND).parents[1] / "Makefile").read_text()
+
+
 def unwrapped(text):
     """With each note on one line, so that a test can look for its words."""
     if not isinstance(text, str):

@@ -15,6 +15,7 @@ from harness import (
     assert_one_line_error,
     build,
     call,
+    is_linked_with_lto,
     line_of,
     livegrind,
     need,
@@ -24,10 +25,6 @@ from harness import (
 )
 
 on_each_engine = pytest.mark.parametrize("engine", ["--engine=auto", "--engine=portable"])
-
-
-def is_linked_with_lto():
-    return "CAN_REPLACE = 0" in (Path(LIVEGRIND).parents[1] / "Makefile").read_text()
 
 
 def test_the_engine_is_named_and_changes_no_count():
