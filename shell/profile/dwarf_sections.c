@@ -1,9 +1,9 @@
 #include "shell/profile/dwarf_sections.h"
 
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     /* ELFCOMPRESS_ZSTD, which older headers lack. */
@@ -44,11 +44,13 @@ static void *run_inflation(void *item)
         return NULL;
     /* Faults on small pages take as long as the inflating. */
     madvise(plain, job->size_bytes, MADV_HUGEPAGE);
-    uLongf n_made = job->size_bytes;
-    if (uncompress(plain, &n_made, job->packed.next, n_packed) == Z_OK && n_made == job->size_bytes)
+    struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+    if (state && libdeflate_zlib_decompress(state, job->packed.next, n_packed, plain,
+                                            job->size_bytes, NULL) == LIBDEFLATE_SUCCESS)
         job->plain = plain;
     else
         munmap(plain, job->size_bytes);
+    libdeflate_free_decompressor(state);
     return NULL;
 }
 

@@ -6,10 +6,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     /* A running program may replace its tail while we read. */
@@ -132,7 +132,8 @@ static bool take_part(struct profile *profile, struct cursor *in, bool is_in_tai
     uint64_t size_bytes = cursor_fixed(in, sizeof(uint32_t));
     uint64_t checksum = cursor_fixed(in, sizeof(uint32_t));
     struct cursor part = cursor_split(in, MAX(size_bytes, PART_KIND_AT) - PART_KIND_AT);
-    return !part.is_bad && adler32_z(1, part.next, (size_t)(part.end - part.next)) == checksum &&
+    return !part.is_bad &&
+           libdeflate_adler32(1, part.next, (size_t)(part.end - part.next)) == checksum &&
            parts_read(&profile->reader->parts, &part, is_in_tail);
 }
 
