@@ -9,15 +9,19 @@
 #include "shell/profile/binaries.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     /* One full packet of Valgrind's gdbserver. */
     CHUNK_BYTES = 8000,
+    /* Larger arrays grow in place, with no copy left behind. */
+    MAX_REUSED_BYTES = 16 << 20,
     PROFILE_FD = 3,
     /* Where each of the two gets its commands. */
     COMMANDS_FD,
@@ -57,6 +61,21 @@ static void direct_output(int fd)
     dup2(fd, STDERR_FILENO);
 }
 
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* The summary's process is about to end, so pages that it gave back would only be cleared again. */
+static void keep_freed_memory(void)
+{
+    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+        return;
+    mallopt(M_MMAP_THRESHOLD, MAX_REUSED_BYTES);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+
 static _Noreturn void work(struct reporter *reporter, int commands_fd)
 {
     dup2(commands_fd, COMMANDS_FD);
@@ -64,8 +83,10 @@ static _Noreturn void work(struct reporter *reporter, int commands_fd)
     bool has_rights = rights_limit_to(&reporter->asker, reporter->is_for_summary);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     reporter->binaries = binaries_new();
-    if (reporter->is_for_summary)
+    if (reporter->is_for_summary) {
         binaries_hurry(reporter->binaries);
+        keep_freed_memory();
+    }
     while (message_await(COMMANDS_FD, &reporter->received)) {
         direct_output(reporter->received.fds[0]);
         text_assume_terminal_width((guint)MAX(reporter->received.message.number, 0));
