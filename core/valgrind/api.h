@@ -64,6 +64,9 @@ extern enum smc_check VG_(clo_smc_check);
 extern Addr VG_(tt_fast)[];
 /* VEX's own copy of VG_(clo_vex_control). */
 extern VexControl vex_control;
+/* What VEX calls to print, and after a failed assertion. */
+extern void (*vex_log_bytes)(const HChar *text, SizeT size_bytes);
+extern void (*vex_failure_exit)(void);
 
 /* Moves a descriptor out of the program's reach, and makes it close on exec. */
 Int VG_(safe_fd)(Int fd);

@@ -170,8 +170,8 @@ static void read_displacement(struct decoding *d, unsigned size_bytes)
     if (size_bytes == 1)
         d->result.displacement = (bytes[0] ^ 0x80) - 0x80;
     else
-        d->result.displacement =
-            (int32_t)(bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24);
+        d->result.displacement = (int32_t)((uint32_t)(bytes[0] | bytes[1] << 8 | bytes[2] << 16) |
+                                           (uint32_t)bytes[3] << 24);
 }
 
 static void read_address(struct decoding *d, unsigned modrm, unsigned form)
