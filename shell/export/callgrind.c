@@ -319,7 +319,7 @@ void export_callgrind(struct report *report, FILE *out)
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     g_autofree struct source_frame *entries =
         g_new0(struct source_frame, profile->functions->len + 1);
-    bool by_instruction = g_strcmp0(report->request->options[OPTION_BY], "line") != 0;
+    bool by_instruction = !request_is(report->request, OPTION_BY, "line");
     g_autoptr(owned_short_names) labels = labels_new(report, false);
     struct writer writer = { profile, out,       &costs,  by_instruction, objects,
                              files,   functions, entries, labels,         &report->request->view };

@@ -210,7 +210,7 @@ static void show_study(struct report *report, const struct dep_survey *survey,
     if (request_is_for_people(report->request))
         show_arrows(report, study);
     show_dependences(report, shown_function(profile, study->function), study->dependences,
-                     g_strcmp0(report->request->options[OPTION_LIMIT], "all") == 0);
+                     request_is(report->request, OPTION_LIMIT, "all"));
     report_add(report, deps_loop_table(profile, study->loops, 0))->title = "Loops";
     table_fold(report_add(report, deps_pair_table(profile, study)),
                report_limit(report, study->pairs->len, DEFAULT_PAIRS));

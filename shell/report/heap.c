@@ -89,7 +89,7 @@ static bool choose_view(struct report *report, bool may_show_growth, enum view *
 {
     const char *at = report->request->options[OPTION_AT];
     *view = may_show_growth && report->selection.from && !at ? VIEW_GROWTH : VIEW_END;
-    if (g_strcmp0(at, "peak") == 0)
+    if (request_is(report->request, OPTION_AT, "peak"))
         *view = VIEW_PEAK;
     return !at || *view == VIEW_PEAK || selection_end_at(&report->selection, at, error);
 }

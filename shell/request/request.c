@@ -11,25 +11,29 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_THREAD] = { "thread", "N", "only that thread" },
     [OPTION_PROCESS] = { "process", "PID", "only that process of a tree or a merge" },
     [OPTION_SORT] = { "sort", "COLUMN", "the order of the rows" },
-    [OPTION_LIMIT] = { "limit", "N|all", "how many rows" },
+    [OPTION_LIMIT] = { "limit", "N|all", "how many rows", VALUE_COUNT },
     [OPTION_FORMAT] = { "format", "text|json|markdown",
-                        "for people, for scripts, or for a pull request" },
+                        "for people, for scripts, or for a pull request", VALUE_CHOICE },
     [OPTION_AT] = { "at", "MARK|peak", "the moment to show" },
-    [OPTION_DEPTH] = { "depth", "N|all", "how many frames" },
+    [OPTION_DEPTH] = { "depth", "N|all", "how many frames", VALUE_COUNT },
     [OPTION_DIRECTORY] = { "directory", "FILE", "where a relative file name starts" },
     [OPTION_TYPE] = { "type", "TYPE", "lay the counts over the fields of this type" },
     [OPTION_METRIC] = { "metric", "METRIC", "the kind of cost; instructions by default" },
     [OPTION_DEPS] = { "deps", "FUNCTION", "in dot, its dependences; or with 'events', theirs" },
     [OPTION_SHOW] = { "show", "METRIC|all|none", "further costs as columns; several with commas" },
-    [OPTION_BY] = { "by", "line|instruction", "how fine the costs are" },
-    [OPTION_SPLIT] = { "split", "marks", "in callgrind, a file for each range between marks" },
+    [OPTION_BY] = { "by", "line|instruction", "how fine the costs are", VALUE_CHOICE },
+    [OPTION_SPLIT] = { "split", "marks", "in callgrind, a file for each range between marks",
+                       VALUE_CHOICE },
     [OPTION_UP] = { "up", "FUNCTION", "from that function out to its callers" },
-    [OPTION_INLINED] = { "inlined", "on|off", "inlined functions as functions of their own" },
-    [OPTION_NAMES] = { "names", "short|full", "how names are shown" },
+    [OPTION_INLINED] = { "inlined", "on|off", "inlined functions as functions of their own",
+                         VALUE_CHOICE },
+    [OPTION_NAMES] = { "names", "short|full", "how names are shown", VALUE_CHOICE },
     [OPTION_HIDE] = { "hide", "PATTERN", "give those frames' cost to their callers" },
     [OPTION_KEEP] = { "keep", "PATTERN|mine", "hide all other frames" },
-    [OPTION_WRAPPERS] = { "wrappers", "hide|show", "the standard library's allocation wrappers" },
-    [OPTION_SOURCE_MAP] = { "source-map", "OLD=NEW", "seek the sources of OLD under NEW" },
+    [OPTION_WRAPPERS] = { "wrappers", "hide|show", "the standard library's allocation wrappers",
+                          VALUE_CHOICE },
+    [OPTION_SOURCE_MAP] = { "source-map", "OLD=NEW", "seek the sources of OLD under NEW",
+                            VALUE_DIRECTORY_PAIR },
 };
 
 const char *syntax_values(const struct syntax *syntax, enum option option)
@@ -47,22 +51,36 @@ static bool parse_count(const char *text, guint *count)
     return is_good;
 }
 
-static bool check_value(const char *name, const char *values, const char *value, GError **error)
+static bool check_choice(const char *name, const char *values, const char *value, GError **error)
 {
-    if (!*value)
-        return fail(error, "%s= needs a value", name);
-    if (g_str_equal(values, "N|all") && !parse_count(value, &(guint){ 0 }))
-        return fail(error, "%s= takes a number or all, not '%s'", name, value);
-    const char *equals = strchr(value, '=');
-    if (g_str_equal(values, "OLD=NEW") && (!equals || equals == value || !equals[1]))
-        return fail(error, "%s= takes OLD=NEW, two directories, not '%s'", name, value);
     g_auto(GStrv) choices = g_strsplit(values, "|", -1);
-    if (g_ascii_isupper(*values) || g_strv_contains((const char **)choices, value))
+    if (g_strv_contains((const char **)choices, value))
         return true;
     g_autofree char *last = g_steal_pointer(&choices[g_strv_length(choices) - 1]);
     g_autofree char *others = g_strjoinv(", ", choices);
     return fail(error, "%s= takes %s%s%s, not '%s'", name, others, *others ? " or " : "", last,
                 value);
+}
+
+static bool check_value(const struct syntax *syntax, enum option option, const char *value,
+                        GError **error)
+{
+    const char *name = request_options[option].name;
+    if (!*value)
+        return fail(error, "%s= needs a value", name);
+    const char *equals = strchr(value, '=');
+    switch (request_options[option].kind) {
+    case VALUE_COUNT:
+        return parse_count(value, &(guint){ 0 }) ||
+               fail(error, "%s= takes a number or all, not '%s'", name, value);
+    case VALUE_DIRECTORY_PAIR:
+        return (equals && equals != value && equals[1]) ||
+               fail(error, "%s= takes OLD=NEW, two directories, not '%s'", name, value);
+    case VALUE_CHOICE:
+        return check_choice(name, syntax_values(syntax, option), value, error);
+    default:
+        return true;
+    }
 }
 
 /* NULL for an option that cannot be repeated. */
@@ -103,7 +121,7 @@ static bool take_option(struct request *request, const char *command, const char
             continue;
         const char *value = word + strlen(key) + (word[strlen(key)] == '=');
         return take_value(request, option, value, error) &&
-               check_value(key, syntax_values(syntax, option), value, error);
+               check_value(syntax, option, value, error);
     }
     return fail(error, "%s has no option '%s'; it takes%s", command, key,
                 list->len ? list->str : " none");

@@ -72,10 +72,21 @@ struct syntax {
     bool (*is_for_people)(const struct request *request);
 };
 
+/* What the parser checks of an option's value. */
+enum value_kind {
+    /* Whoever uses it does. */
+    VALUE_ANY,
+    VALUE_COUNT,
+    VALUE_DIRECTORY_PAIR,
+    /* One of its `values`. */
+    VALUE_CHOICE,
+};
+
 extern const struct request_option {
     const char *name;
     const char *values;
     const char *meaning;
+    enum value_kind kind;
 } request_options[N_OPTIONS];
 
 /* What the option takes in that command, with `|`. Capitals stand for any word of that kind. */
