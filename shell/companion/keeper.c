@@ -1,9 +1,11 @@
 #include "shell/companion/keeper.h"
 
+#include "shell/base/descriptor.h"
 #include "shell/companion/rights.h"
 #include "shell/profile/debug_files.h"
 #include "shell/profile/debug_info.h"
 #include "shell/profile/kept_builds.h"
+#include "shell/profile/own_code.h"
 #include "shell/profile/source_paths.h"
 
 #include <fcntl.h>
@@ -21,13 +23,7 @@ enum {
     MAX_SOURCES_BYTES = 64 << 20,
 };
 
-/* Those are not edited, and would be most of the copies. */
-static bool is_installed(const char *path)
-{
-    return g_regex_match_simple("^/usr/(include|lib|share)|^/nix/|/\\.(cargo|rustup)/", path,
-                                G_REGEX_RAW, 0);
-}
-
+/* Those of libraries are not edited, and would be most of the copies. */
 static void keep_sources(const char *key, struct debug_info *info, uint64_t built_ns)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
@@ -38,7 +34,7 @@ static void keep_sources(const char *key, struct debug_info *info, uint64_t buil
     for (const GList *each = sorted; each; each = each->next) {
         const char *place = source_paths_on_disk(each->data);
         struct stat status;
-        if (*place != '/' || is_installed(place) || stat(place, &status) != 0 ||
+        if (*place != '/' || own_code_is_library_file(place) || stat(place, &status) != 0 ||
             !S_ISREG(status.st_mode) || n_bytes + status.st_size > MAX_SOURCES_BYTES)
             continue;
         n_bytes += status.st_size;
@@ -49,7 +45,7 @@ static void keep_sources(const char *key, struct debug_info *info, uint64_t buil
         if (stat(place, &status) != 0 || file_modified_ns(&status) > built_ns)
             kept_builds_add(key, sign, NULL);
     }
-    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", list_fd);
+    g_autofree char *link = descriptor_path(list_fd);
     kept_builds_add(key, KEPT_SOURCE_LIST, link);
     close(list_fd);
 }
@@ -59,7 +55,7 @@ static void keep(const char *key, const struct elf_image *program, const char *p
 {
     g_autoptr(owned_elf_image) debug_file =
         elf_image_has_dwarf(program) ? NULL : debug_files_find(program, path, program->build_id);
-    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", PROGRAM_FD);
+    g_autofree char *link = descriptor_path(PROGRAM_FD);
     if (debug_file && !g_str_has_prefix(debug_file->path, "/usr/lib/debug/"))
         kept_builds_add(key, KEPT_DEBUG_FILE, debug_file->path);
     if (!kept_builds_add(key, KEPT_PROGRAM, link))
@@ -104,7 +100,7 @@ bool keeper_reap(void)
 void keeper_ask(const struct member *member, const struct received *request)
 {
     const char *path = request->message.text;
-    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", request->fds[0]);
+    g_autofree char *link = descriptor_path(request->fds[0]);
     g_autoptr(owned_elf_image) program =
         rights_are_ours(&request->sender) ? elf_image_open(link) : NULL;
     g_autofree char *key = program ? kept_builds_key(program->build_id, path, program->size_bytes,

@@ -56,7 +56,7 @@ static char *find_profile(const struct member *member)
         return NULL;
     if (!status.st_nlink)
         return g_strcmp0(member->profile_path, "/dev/null") == 0 ? g_strdup("") : NULL;
-    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", member->profile_fd);
+    g_autofree char *link = descriptor_path(member->profile_fd);
     return g_file_read_link(link, NULL);
 }
 

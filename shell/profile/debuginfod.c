@@ -3,6 +3,7 @@
  * cache taking that for an answer. */
 #include "shell/profile/debuginfod.h"
 
+#include "shell/base/descriptor.h"
 #include "shell/base/file_access.h"
 
 #include <dlfcn.h>
@@ -139,7 +140,7 @@ static _Noreturn void ask_servers(const char *build_id)
     errno = 0;
     int fd = dwfl_standard_find_debuginfo(module, NULL, NULL, 0, NULL, NULL, 0, &(char *){ NULL });
     struct outcome outcome = { fd < -1 ? -fd : 0 };
-    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *link = descriptor_path(fd);
     if (fd >= 0 && !realpath(link, outcome.path))
         outcome.error = errno;
     conclude(&outcome);

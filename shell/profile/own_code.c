@@ -104,13 +104,17 @@ static bool is_beside(const char *path, const char *folder, const char *marker)
     return false;
 }
 
+bool own_code_is_library_file(const char *file)
+{
+    return fits(LIBRARY_FILE, file) || is_beside(file, "/include/", "conda-meta") ||
+           is_beside(file, "/src/", ".cargo-checksum.json");
+}
+
 static bool is_library_file(struct own_code *own, const char *file)
 {
     void *verdict = NULL;
     if (!g_hash_table_lookup_extended(own->files, file, NULL, &verdict)) {
-        bool is_library = fits(LIBRARY_FILE, file) || is_beside(file, "/include/", "conda-meta") ||
-                          is_beside(file, "/src/", ".cargo-checksum.json");
-        verdict = GINT_TO_POINTER(is_library &&
+        verdict = GINT_TO_POINTER(own_code_is_library_file(file) &&
                                   !(own->main_crate && g_str_has_prefix(file, own->main_crate)));
         g_hash_table_insert(own->files, (void *)g_intern_string(file), verdict);
     }

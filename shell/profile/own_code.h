@@ -16,3 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(owned_own_code, own_code_free)
 bool own_code_has(struct own_code *own, const struct code *code, const struct source_frame *frame);
 /* Whether all that ran was installed in the system. */
 bool own_code_is_installed(const struct own_code *own);
+/* The part of the rule that needs no profile. */
+bool own_code_is_library_file(const char *file);
