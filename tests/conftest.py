@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ from seeds import SEED
 
 pytest.register_assert_rewrite("harness", "live", "facts", "portable")
 pytest_plugins = ["sampling", "skips"]
+
+# For a whole test. One that is asked for more rounds than usual may take any time.
+IS_THOROUGH = any(name in os.environ for name in ("SEEDS", "KILLS", "COMMANDS", "ALLOCATIONS"))
+TEST_DEADLINE_S = float(os.environ.get("TEST_DEADLINE_S", 0 if IS_THOROUGH else 600))
+CLEANUP_DEADLINE_S = 30
 
 # A run in the background or under nohup ignores these, and the tests' programs would inherit that.
 for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
@@ -30,6 +36,21 @@ def own_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     for name in [name for name in os.environ if name.startswith(("DEBUGINFOD_", "LIVEGRIND_KEEP"))]:
         del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def deadline():
+    """A fault that leaves a test waiting, as on a pipe, fails it with the place of the wait."""
+
+    def expire(*_):
+        pytest.fail(f"the test has taken over {TEST_DEADLINE_S:g} s; TEST_DEADLINE_S sets that")
+
+    # execnet before 2.1 now and then gives a worker's tests another thread, which gets no signals.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGALRM, expire)
+        signal.setitimer(signal.ITIMER_REAL, TEST_DEADLINE_S, CLEANUP_DEADLINE_S)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 @pytest.fixture(autouse=True)

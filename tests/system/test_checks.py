@@ -125,3 +125,8 @@ def test_the_seed_is_printed_and_taken_back():
 def test_a_sample_keeps_some_of_every_test():
     text = "def test_one(): pass\n@pytest.mark.parametrize('n', range(9))\ndef test_many(n): pass"
     assert "4 passed, 6 deselected" in run_pytest(text, PYTEST_ADDOPTS="--one-in=4").stdout
+
+
+def test_a_test_that_waits_for_ever_fails_at_its_deadline():
+    result = run_pytest("import os\ndef test_it(): os.read(os.pipe()[0], 1)", TEST_DEADLINE_S="0.1")
+    assert result.returncode == 1 and "has taken over 0.1 s" in result.stdout
