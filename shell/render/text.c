@@ -147,11 +147,18 @@ static guint write_row(const struct page *page, const GArray *slots, guint row, 
     return n_fewest;
 }
 
-static bool give_up_column(GArray *slots)
+/* Adds its heading to `missing`. */
+static bool give_up_column(GArray *slots, GString *missing)
 {
-    for (guint i = 0; i < slots->len; i++)
-        if (g_array_index(slots, struct slot, i).column->is_dispensable)
-            return g_array_remove_index(slots, i);
+    for (guint i = 0; i < slots->len; i++) {
+        const struct grid_column *column = g_array_index(slots, struct slot, i).column;
+        if (!column->is_dispensable)
+            continue;
+        const char *heading = column->texts->pdata[0];
+        g_string_append_printf(missing, "%s%s", missing->len ? ", " : "",
+                               *heading ? heading : "percentages");
+        return g_array_remove_index(slots, i);
+    }
     return false;
 }
 
@@ -192,7 +199,8 @@ static void print_grid(const struct page *page, const GArray *grid)
         }
         g_array_append_val(slots, slot);
     }
-    g_autofree char *missing = give_up_metrics(page, slots);
+    g_autofree char *metrics = give_up_metrics(page, slots);
+    g_autoptr(GString) missing = g_string_new(metrics);
     g_autoptr(GString) heading = g_string_new("");
     g_autoptr(GString) body = g_string_new("");
     guint n_broken = 0;
@@ -203,13 +211,14 @@ static void print_grid(const struct page *page, const GArray *grid)
         n_broken = 0;
         for (guint row = 1; row < n_rows; row++)
             n_broken += write_row(page, slots, row, body) > 1;
-    } while (n_broken * ROWS_PER_BREAK > n_rows && give_up_column(slots));
+    } while (n_broken * ROWS_PER_BREAK > n_rows && give_up_column(slots, missing));
     if (heading->len > 1)
         print(page, heading, true);
     print(page, body, false);
-    g_autofree char *remark =
-        missing ? g_strdup_printf("(no room for %s; show= or names=full makes room)", missing)
-                : NULL;
+    g_autofree char *remark = missing->len
+                                  ? g_strdup_printf("(no room for %s; %snames=full makes room)",
+                                                    missing->str, metrics ? "show= or " : "")
+                                  : NULL;
     if (remark)
         print_line(page, remark, GAP, false);
 }

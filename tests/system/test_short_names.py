@@ -184,6 +184,13 @@ def test_a_narrow_terminal_cuts_no_own_name(plain):
     assert REMEMBER in on_terminal(60, LIVEGRIND, "report", plain.path, "top", REMEMBER)
 
 
+def test_columns_that_give_way_are_named(plain):
+    narrow = on_terminal(60, LIVEGRIND, "report", plain.path, "top")
+    table, _, remark = narrow.partition("(no room for ")
+    assert "mean/call" not in table and remark.startswith("mean/call, object;")
+    assert "no room" not in on_terminal(60, LIVEGRIND, "report", plain.path, "top", "names=full")
+
+
 def test_further_metrics_give_way_and_that_is_said(tmp_path):
     made = made_of(tmp_path, "call_ways.c", "gcc", "-O1", options=["--with=cache,branches"])
     lines = on_terminal(64, LIVEGRIND, "report", made.path, "top", "work").splitlines()
