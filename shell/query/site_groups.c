@@ -61,7 +61,9 @@ GArray *site_groups_new(const struct heap_usage *usage, const GArray *stacks,
     FOR_EACH_ITEM (struct heap_stack, member, stacks) {
         const struct stack *whole = stack_of(usage->stacks, member->node);
         const struct stack *owner =
-            grouping == SITES_BY_OWNER ? find_owner(usage->stacks, whole, wrappers) : NULL;
+            grouping == SITES_BY_OWNER      ? find_owner(usage->stacks, whole, wrappers)
+            : grouping == SITES_BY_OWN_LINE ? stack_own_part(usage->stacks, whole)
+                                            : NULL;
         const struct stack *shared = owner ?: whole;
         enum site_grouping by = grouping;
         if (by == SITES_BY_OWNER && !owner)

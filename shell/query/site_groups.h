@@ -9,6 +9,8 @@ enum site_grouping {
     SITES_BY_LINE,
     SITES_BY_FILE,
     SITES_BY_OBJECT,
+    /* The first line that is the user's, where there is one. */
+    SITES_BY_OWN_LINE,
     /* The first N_NEAR_CALLERS compiled functions. */
     SITES_BY_CALLERS,
     /* The line of the owner: the first frame that is the user's, and no allocator by its name.

@@ -190,6 +190,34 @@ static void add_group(const struct listing *listing, struct table *table,
                                .shown = *object ? names_file_part(object) : "[no file]" }));
 }
 
+static void note_libraries(const struct listing *listing, const struct table *table,
+                           const GArray *groups)
+{
+    struct stack_view *stacks = listing->usage->stacks;
+    bool has_foreign = false;
+    bool has_skipped = false;
+    for (guint place = 0; place < table->rows->len; place++) {
+        const struct site_group *group =
+            &g_array_index(groups, struct site_group, table_origin(table, place));
+        has_foreign |= place < N_LEADING_GROUPS && group->by != SITES_BY_OWN_LINE &&
+                       stack_own_part(stacks, group->stack) != group->stack;
+        for (guint i = 0; i < group->members->len; i++) {
+            const struct heap_stack *member = group->members->pdata[i];
+            const struct stack *whole = stack_of(stacks, member->node);
+            const struct stack *own =
+                group->by == SITES_BY_OWN_LINE ? stack_own_part(stacks, whole) : NULL;
+            has_skipped |= own && own != whole;
+        }
+    }
+    if (has_skipped)
+        report_note(listing->report, "What a library allocates stands at the line of yours that "
+                                     "called it; wrappers=show gives the library's line.");
+    if (has_foreign && !frame_patterns_any(listing->report->selection.patterns))
+        report_note(
+            listing->report,
+            "keep=mine gives what libraries allocate to the code of yours that called them.");
+}
+
 static bool add_groups(const struct listing *listing, const GArray *stacks, GError **error)
 {
     struct report *report = listing->report;
@@ -205,24 +233,18 @@ static bool add_groups(const struct listing *listing, const GArray *stacks, GErr
             g_array_append_vals(chosen, stack, 1);
     if (choice.word && !chosen->len)
         return sites_fail(&choice, error);
-    g_autoptr(GArray) groups = site_groups_new(listing->usage, chosen, by, NULL);
+    bool wants_own_lines = by == SITES_BY_LINE && request_is_for_people(report->request) &&
+                           stack_view_hides_wrappers(listing->usage->stacks);
+    g_autoptr(GArray) groups =
+        site_groups_new(listing->usage, chosen, wants_own_lines ? SITES_BY_OWN_LINE : by, NULL);
     struct table *table =
         REPORT_TABLE(report, groupings[by].key, group_columns, .has_gap = true,
                      .hidden = groupings[by].hidden, .noun = groupings[by].noun, .is_main = true);
     FOR_EACH_ITEM (const struct site_group, group, groups)
         add_group(listing, table, group, by);
     report_rank(report, table, listing->sort, 2 * listing->limit);
-    bool has_foreign = false;
-    for (guint place = 0; place < MIN(table->rows->len, N_LEADING_GROUPS); place++) {
-        const struct stack *stack =
-            g_array_index(groups, struct site_group, table_origin(table, place)).stack;
-        has_foreign |= stack_own_part(listing->usage->stacks, stack) != stack;
-    }
-    if (has_foreign && by != SITES_BY_OBJECT && request_is_for_people(report->request) &&
-        !frame_patterns_any(report->selection.patterns))
-        report_note(
-            report,
-            "keep=mine gives what libraries allocate to the code of yours that called them.");
+    if (by != SITES_BY_OBJECT && request_is_for_people(report->request))
+        note_libraries(listing, table, groups);
     return true;
 }
 

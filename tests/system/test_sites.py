@@ -131,8 +131,14 @@ def test_heap_by_function_line_file_and_object(shop):
     assert first("function")["name"] == "core::stock"
     assert Path(first("file")["file"]).name == "shop.cc"
     assert Path(first("object")["object"]).name == "shop"
-    assert "keep=mine" in shop.text("heap", "by=line")
+    assert "keep=mine" in shop.text("heap", "by=function")
     assert f"shop.cc:{GROWS}" in shop.text("heap", "by=line", "keep=mine", "limit=1")
+
+
+def test_people_get_their_own_lines(shop):
+    text = shop.text("heap", "by=line")
+    assert f"shop.cc:{GROWS}" in text and ".tcc:" not in text and "wrappers=show" in text
+    assert f"shop.cc:{GROWS}" not in shop.text("heap", "by=line", "wrappers=show")
 
 
 def test_the_summary_leads_with_the_users_functions_and_lines(shop):
