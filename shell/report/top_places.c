@@ -3,6 +3,10 @@
 #include "shell/query/listing.h"
 #include "shell/report/function_table.h"
 
+enum {
+    N_UNLINED_SHOWN = 5
+};
+
 enum grouping {
     BY_LINE,
     BY_FILE,
@@ -197,6 +201,28 @@ static void add_row(struct table *table, const struct summer *summer, const stru
                cell_text(shown_function(summer->costs->selection->profile, sum->function)));
 }
 
+/* A whole function would outrank lines, so people get those apart, if there are lines at all. */
+static bool sets_unlined_apart(const struct report *report, const struct summer *summer)
+{
+    bool has_lines = false;
+    for (guint i = 0; i < summer->sums->len; i++)
+        has_lines |= ((const struct place_sum *)summer->sums->pdata[i])->line != 0;
+    return has_lines && summer->grouping == BY_LINE && request_is_for_people(report->request);
+}
+
+static void add_unlined(struct report *report, const struct summer *summer)
+{
+    struct table *table =
+        REPORT_TABLE(report, NULL, tables[BY_LINE].columns, .audience = FOR_PEOPLE, .has_gap = true,
+                     .title = "Not known by line", .hidden = "file", .total = summer->costs->total,
+                     .metrics = &summer->costs->extra_metrics, .noun = "function");
+    for (guint i = 0; i < summer->sums->len; i++)
+        if (!((const struct place_sum *)summer->sums->pdata[i])->line)
+            add_row(table, summer, summer->sums->pdata[i]);
+    table_sort(table, table->columns);
+    table_cut(table, report_limit(report, table->rows->len, N_UNLINED_SHOWN));
+}
+
 struct table *top_places(struct report *report, const struct costs *costs,
                          const struct top_choice *choice)
 {
@@ -214,8 +240,12 @@ struct table *top_places(struct report *report, const struct costs *costs,
     struct table *table =
         REPORT_TABLE(report, tables[grouping].key, tables[grouping].columns, .total = costs->total,
                      .metrics = &costs->extra_metrics, .noun = tables[grouping].noun);
+    bool has_two_tables = sets_unlined_apart(report, &summer);
     for (guint i = 0; i < sums->len; i++)
-        add_row(table, &summer, sums->pdata[i]);
+        if (!has_two_tables || ((const struct place_sum *)sums->pdata[i])->line)
+            add_row(table, &summer, sums->pdata[i]);
     table_sort(table, table->columns);
+    if (has_two_tables)
+        add_unlined(report, &summer);
     return table;
 }

@@ -72,6 +72,12 @@ def test_the_costliest_line_and_file(made):
     assert row["self"] == sum(f["self"] for f in made.json("top", f"file:{SOURCE}")["functions"])
 
 
+def test_people_see_what_has_no_lines_apart(made):
+    lines, _, others = made.text("top", "by=line", "under=heavy").partition("Not known by line")
+    assert f"{SOURCE}:" in lines and " work" not in lines and " work" in others
+    assert "Not known by line" not in made.text("top", "work", "by=line")
+
+
 def test_lines_under_a_function(made):
     answer = made.json("top", "by=line", "under=split")
     assert answer["lines"][0] == made.json("top", "by=line")["lines"][0] and not answer["notes"]
