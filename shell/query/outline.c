@@ -52,6 +52,40 @@ static void mark_inlined(struct frame_tree *tree, uint32_t number, bool is_inlin
     g_array_index(tree->frames, struct frame, number).is_inlined |= is_inlined;
 }
 
+/* What the rows of one function have in common. */
+struct namesakes {
+    /* The one row that has doubts, 0 for none, or SEVERAL_ROWS. */
+    uint32_t doubted;
+    bool is_nested;
+};
+
+#define SEVERAL_ROWS UINT32_MAX
+
+/* A function's rows add up to its figures. So where those are exact, one row alone cannot be wrong,
+ * as when the function is called from two lines of one caller. */
+static void drop_lone_doubts(struct outline *outline, const struct costs *costs)
+{
+    const struct frame_tree *from = &costs->selection->tree;
+    guint n_functions = from->profile->functions->len;
+    g_autofree struct namesakes *all = g_new0(struct namesakes, n_functions);
+    g_autofree bool *is_outermost = frame_tree_outermost(from, NULL, n_functions);
+    for (uint32_t number = 1; number < from->n_frames; number++) {
+        struct frame frame = frame_at(from, number);
+        struct namesakes *own = &all[frame.function];
+        uint32_t row = outline->tree.moved_to[number];
+        own->is_nested |= !is_outermost[number] || frame.is_recursive;
+        if (costs->frame_doubts[number] & (DOUBT_SELF | DOUBT_INCLUSIVE))
+            own->doubted = row && (!own->doubted || own->doubted == row) ? row : SEVERAL_ROWS;
+    }
+    for (uint32_t function = 0; function < n_functions; function++) {
+        const struct namesakes *own = &all[function];
+        unsigned exact = (DOUBT_SELF | (own->is_nested ? 0 : DOUBT_INCLUSIVE)) &
+                         ~(unsigned)costs->doubts[function];
+        if (own->doubted && own->doubted != SEVERAL_ROWS)
+            outline->doubts[own->doubted] &= (uint8_t)~exact;
+    }
+}
+
 void outline_init_down(struct outline *outline, const struct costs *costs)
 {
     const struct frame_tree *from = &costs->selection->tree;
@@ -62,6 +96,7 @@ void outline_init_down(struct outline *outline, const struct costs *costs)
         mark_inlined(&outline->tree, outline->tree.moved_to[number],
                      frame_at(from, number).is_inlined);
     carry_all(outline, costs, outline->tree.moved_to, false);
+    drop_lone_doubts(outline, costs);
 }
 
 struct inversion {

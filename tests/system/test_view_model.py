@@ -84,6 +84,16 @@ class Model:
         return own, inclusive, calls, edges
 
 
+def compare_tree(tree, functions, own):
+    """A function's rows are marked unless they add up; and a lone one only if the function is."""
+    for name, function in functions.items():
+        rows = [row for row in tree["contexts"] if row["name"] == name]
+        if not any(row.get("estimated") for row in rows):
+            assert sum(row["self"] for row in rows) == own[name], name
+        elif len(rows) == 1 and rows[0]["calls"]:
+            assert function.get("estimated"), name
+
+
 def compare(made, model, under, hidden):
     """Returns how many rows were exact."""
     options = ["inlined=on", f"under={under}", *(f"hide={name}" for name in hidden)]
@@ -109,6 +119,7 @@ def compare(made, model, under, hidden):
             name,
             options,
         )
+    compare_tree(made.json("tree", "metric=syscalls", "limit=all", *options), rows, own)
     sites = made.json("calls", *options)["calls"]
     guessed = {row["callee"] for row in sites if row.get("estimated")}
     for edge, count in edges.items():
