@@ -3,6 +3,7 @@
 #include "shell/base/pair_map.h"
 #include "shell/profile/function_names.h"
 #include "shell/query/frame_tree.h"
+#include "shell/query/lasting_ids.h"
 
 /* What is known at a node, going inward from the root. */
 struct descent {
@@ -26,6 +27,7 @@ struct stack_view {
     /* By node, made on demand. */
     struct descent *descents;
     uint32_t *allocating_calls;
+    uint32_t *lasting_ids;
     /* Call sites and bare functions, to arrays of struct stack_place. */
     GHashTable *places;
     GHashTable *place_numbers;
@@ -64,6 +66,7 @@ void stack_view_free(struct stack_view *view)
 {
     g_free(view->descents);
     g_free(view->allocating_calls);
+    g_free(view->lasting_ids);
     g_hash_table_unref(view->places);
     g_hash_table_unref(view->place_numbers);
     g_hash_table_unref(view->stack_numbers);
@@ -240,6 +243,13 @@ static void *stack_key(struct stack_view *view, uint32_t node)
     return GUINT_TO_POINTER(stack_number(stack_of(view, node)));
 }
 
+static uint32_t id_number(struct stack_view *view, uint32_t node, bool is_lasting)
+{
+    if (is_lasting && !view->lasting_ids)
+        view->lasting_ids = lasting_ids_new(view->profile->recorded ?: view->profile);
+    return is_lasting ? view->lasting_ids[node] : node;
+}
+
 const char *stack_site_id(struct stack_view *view, uint32_t node)
 {
     if (!view->site_nodes) {
@@ -253,17 +263,20 @@ const char *stack_site_id(struct stack_view *view, uint32_t node)
     }
     uint32_t earliest =
         GPOINTER_TO_UINT(g_hash_table_lookup(view->site_nodes, stack_key(view, node)));
-    g_autofree char *id = g_strdup_printf("s%u", earliest ? earliest : node);
+    g_autofree char *id =
+        g_strdup_printf("s%u", id_number(view, earliest ?: node, view->profile->first != NULL));
     return g_intern_string(id);
 }
 
-uint32_t stack_find_site(const struct stack_view *view, const char *id)
+uint32_t stack_find_site(struct stack_view *view, const char *id)
 {
-    guint64 node = 0;
-    if (*id == 's' && g_ascii_string_to_unsigned(id + 1, 10, 1, UINT32_MAX, &node, NULL))
-        FOR_EACH_ITEM (const struct heap_site, site, view->profile->heap_sites)
-            if (site->node == node)
-                return site->node;
+    guint64 number = 0;
+    if (*id != 's' || !g_ascii_string_to_unsigned(id + 1, 10, 1, UINT32_MAX, &number, NULL))
+        return 0;
+    bool is_lasting = view->profile->first || number >= FIRST_LASTING_ID;
+    FOR_EACH_ITEM (const struct heap_site, site, view->profile->heap_sites)
+        if (id_number(view, site->node, is_lasting) == number)
+            return site->node;
     return 0;
 }
 

@@ -75,10 +75,10 @@ bool stack_view_hides_wrappers(const struct stack_view *view);
 bool stack_view_hides_wrapper(const struct stack_view *view, const char *name);
 
 /* `s17`, interned: the earliest node of all sites with that stack, whatever is selected. Nodes keep
- * their numbers while a profile grows. */
+ * their numbers while a profile grows. The sum of a tree has that node's lasting id instead. */
 const char *stack_site_id(struct stack_view *view, uint32_t node);
 /* The node of the site with that id, in this view or another; or 0. */
-uint32_t stack_find_site(const struct stack_view *view, const char *id);
+uint32_t stack_find_site(struct stack_view *view, const char *id);
 
 /* The outermost node that --alloc-fn folds out of that stack; else the allocator's own.
  * It reads no debug information. */

@@ -227,33 +227,47 @@ static char *describe_failure(const struct chorus *chorus)
                            chorus->kind == REPLY_SILENT ? "did not answer" : "failed", cause);
 }
 
+static void append_done(GString *text, const struct chorus *chorus, bool is_alone)
+{
+    g_string_append(text, chorus->text);
+    if (chorus->n_pids > 1 || !is_alone)
+        g_string_append_printf(text, " (process %ld)",
+                               (long)g_ascii_strtoll(chorus->pids->str, NULL, 10));
+    if (chorus->n_pids > 1)
+        g_string_append_printf(text, ", and likewise in %s more",
+                               text_count(chorus->n_pids - 1).text);
+}
+
+/* It has failed unless all have done it, since a script goes on to rely on that. */
 static bool tell_outcome(const GArray *choruses, GString *output, GError **error)
 {
-    const struct chorus *first = (void *)choruses->data;
     if (!choruses->len)
         return fail(error, "the program has ended; its profile still answers reports");
+    const struct chorus *done = NULL;
     bool is_all_refused = true;
+    g_autoptr(GString) problems = g_string_new("");
     FOR_EACH_ITEM (const struct chorus, chorus, choruses) {
         is_all_refused &= chorus->kind == REPLY_REFUSED;
-        if (chorus->kind != REPLY_DONE)
+        if (chorus->kind == REPLY_DONE) {
+            done = chorus;
             continue;
-        g_string_append(output, chorus->text);
-        if (chorus->n_pids > 1)
-            g_string_append_printf(output, " (process %ld), and likewise in %s more",
-                                   (long)g_ascii_strtoll(chorus->pids->str, NULL, 10),
-                                   text_count(chorus->n_pids - 1).text);
-        g_string_append_c(output, '\n');
+        }
+        g_autofree char *failure = describe_failure(chorus);
+        *failure = g_ascii_tolower(*failure);
+        g_string_append_printf(problems, "%s%s%s", problems->len ? "; " : "", failure,
+                               chorus->kind == REPLY_SILENT ? ", and will do it on running again"
+                                                            : "");
     }
     if (is_all_refused)
-        return fail(error, "%s", first->text);
-    FOR_EACH_ITEM (const struct chorus, chorus, choruses) {
-        g_autofree char *failure = chorus->kind == REPLY_DONE ? NULL : describe_failure(chorus);
-        if (failure)
-            g_string_append_printf(
-                output, "%s%s.\n", failure,
-                chorus->kind == REPLY_SILENT ? ", and will do it on running again" : "");
+        return fail(error, "%s", g_array_index(choruses, struct chorus, 0).text);
+    if (done && !problems->len) {
+        append_done(output, done, true);
+        g_string_append_c(output, '\n');
+        return true;
     }
-    return true;
+    if (done)
+        append_done(g_string_append(problems, "; the rest: "), done, false);
+    return fail(error, "%s", problems->str);
 }
 
 bool process_tree_control(struct session *session, const char *line, GString *output,

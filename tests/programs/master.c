@@ -1,6 +1,7 @@
 /* A master that does what its input says, and prints a line when that is done:
  * f forks a worker and prints its id, w has each worker call `serve`, e ends the oldest,
- * s runs a program by way of the shell, and d makes the master a daemon with a new id. */
+ * s runs a program by way of the shell, and d makes the master a daemon with a new id.
+ * Each worker allocates one block. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ static int first_worker;
 static int n_workers;
 static int done[2];
 static volatile int sink;
+static void *volatile block;
 
 __attribute__((noinline)) static void serve(void)
 {
@@ -26,6 +28,7 @@ __attribute__((noinline)) static void serve(void)
 static _Noreturn void work(int fd, char *title)
 {
     char order = 0;
+    block = malloc(4321);
     memset(title, 0, strlen(title));
     sprintf(title, "worker: no. %d", n_workers);
     for (int i = first_worker; i < n_workers; i++)

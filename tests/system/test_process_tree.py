@@ -99,7 +99,8 @@ def test_one_that_does_not_answer_is_named_and_catches_up(master, is_root):
     os.kill(stopped, signal.SIGSTOP)
     try:
         wait_until(lambda: "\nState:\tT" in Path(f"/proc/{stopped}/status").read_text())
-        assert f"Process {stopped} did not answer (stopped" in master.tree("mark", "here")
+        marked = livegrind("ctl", "--tree", master.pid, "mark", "here")
+        assert_one_line_error(marked, 1, f"process {stopped} did not answer (stopped", "in 1 more")
         assert marks_of(other) == ["here"]
         assert f"Process {stopped} did not answer" in master.tree("top")
         assert_one_line_error(livegrind("ctl", stopped, "status"), 1, "stopped by a signal")
@@ -109,6 +110,18 @@ def test_one_that_does_not_answer_is_named_and_catches_up(master, is_root):
     assert marks_of(stopped) == ["here"]
     master.do("w")
     assert master.serves("here..") == 2
+
+
+def test_ids_of_sites_hold_while_the_tree_runs_new_code(master):
+    def ids(*words):
+        sites = json.loads(master.tree("heap", *words, "format=json"))["sites"]
+        return [site["site_id"] for site in sites if site["live_bytes"] == 4321]
+
+    (worker,) = master.do("f")
+    (first,) = ids()
+    master.do("ws")
+    assert ids() == ids(first) == [first]
+    assert ids(first, f"process={worker}") == ids(f"process={worker}") != []
 
 
 def test_mistakes(master):
