@@ -61,16 +61,14 @@ static void direct_output(int fd)
     dup2(fd, STDERR_FILENO);
 }
 
-static bool is_limited(int resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-}
-
 /* The summary's process is about to end, so pages that it gave back would only be cleared again. */
 static void keep_freed_memory(void)
 {
-    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+    struct rlimit space = { 0 };
+    struct rlimit data = { 0 };
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    if (MIN(space.rlim_cur, data.rlim_cur) != RLIM_INFINITY)
         return;
     mallopt(M_MMAP_THRESHOLD, MAX_REUSED_BYTES);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
