@@ -2,6 +2,7 @@
 
 enum {
     FIRST_BUCKETS = 64,
+    FETCHED_AHEAD = 16,
     /* Up to here a table grows even when memory is short. */
     SURE_BUCKETS = 1 << 15,
 };
@@ -41,6 +42,11 @@ static void grow(struct table *table)
     table->buckets = new_buckets(2 * n_old);
     table->mask = 2 * n_old - 1;
     for (size_t i = 0; i < n_old; i++) {
+        /* The items lie all over memory. First a chain's head is fetched, and then what follows. */
+        if (i + 2 * FETCHED_AHEAD < n_old) {
+            __builtin_prefetch(old[i + 2 * FETCHED_AHEAD]);
+            __builtin_prefetch(old[i + FETCHED_AHEAD] ? old[i + FETCHED_AHEAD]->next : NULL);
+        }
         for (struct table_link *item = old[i], *next = NULL; item; item = next) {
             next = item->next;
             link_item(table, item);
