@@ -12,6 +12,8 @@
 enum {
     /* Generated code tests each. More watchpoints share them. */
     MAX_WINDOWS = 4,
+    /* The wider a guard, the more instructions come under suspicion that never hit. */
+    MAX_GUARDED_BYTES = 256,
     READS = 1,
     WRITES = 2,
 };
@@ -39,19 +41,36 @@ static struct {
     ThreadId hitter;
 } watching;
 
-/* How a statement's access is tested, unless by a guard. */
-enum {
-    NO_TEST = -1,
-    BY_CALL = -2,
+/* How a statement's access is tested. */
+struct test {
+    enum {
+        NO_TEST,
+        BY_CALL,
+        BY_GUARD,
+    } method;
+    /* The index of the statement that it goes before. */
+    Int place;
+    /* A guard is widened to cover later accesses too, and may then start below the address. */
+    struct memory_use use;
+    Word lead_bytes;
+};
+
+/* A temporary, as another one plus a constant. */
+struct derivation {
+    IRTemp base;
+    UWord offset;
+    /* The index of the statement that sets it. */
+    Int place;
+    /* Of a base: the latest guard of an address that derives from it, or NULL. */
+    struct test *guard;
 };
 
 /* Of the translation in hand. */
 static struct {
     const IRSB *in;
-    /* For each statement, one of the above, or the index of the one that its guard goes before. */
-    Int *tests;
-    /* For each temporary, the index of the statement that sets it. */
-    Int *definitions;
+    /* By statement, and by temporary. */
+    struct test *tests;
+    struct derivation *derivations;
     bool is_stepwise;
     /* Whether anything may have been hit since the last stop, or before the translation. */
     bool may_have_hit;
@@ -228,12 +247,9 @@ static bool leaves_no_trace(const IRStmt *statement)
            (statement->tag == Ist_Exit && !is_branch(statement));
 }
 
-static bool is_same_test(const struct memory_use *a, const struct memory_use *b)
+static struct derivation *derivation_of(const IRExpr *temporary)
 {
-    for (size_t i = 0; a->address && i < watching.n_windows; i++)
-        if (may_touch(a, &watching.windows[i]) != may_touch(b, &watching.windows[i]))
-            return false;
-    return a->address && eqIRAtom(a->address, b->address) && a->size_bytes == b->size_bytes;
+    return &translated.derivations[temporary->Iex.RdTmp.tmp];
 }
 
 /* For the statements [start, end) of one instruction. False if a guard would come too late. */
@@ -241,22 +257,44 @@ static bool place_guards(Int start, Int end)
 {
     Int first_trace = end;
     bool has_branched = false;
-    struct memory_use guarded = { NULL };
     for (Int i = start; i < end; i++) {
         const IRStmt *statement = translated.in->stmts[i];
+        struct test *test = &translated.tests[i];
         if (first_trace == end && !leaves_no_trace(statement))
             first_trace = i;
         has_branched |= is_branch(statement);
-        struct memory_use use = memory_use_of(translated.in, statement);
-        if (!may_touch_any(&use) || is_same_test(&guarded, &use))
-            continue;
-        translated.tests[i] = VG_MIN(i, first_trace);
-        if (has_branched || use.address->tag == Iex_Const ||
-            translated.definitions[use.address->Iex.RdTmp.tmp] >= translated.tests[i])
+        test->place = VG_MIN(i, first_trace);
+        if (test->method && (has_branched || test->use.address->tag == Iex_Const ||
+                             derivation_of(test->use.address)->place >= test->place))
             return false;
-        guarded = use;
     }
     return true;
+}
+
+/* As for the fields of one structure, or a run of pushes. */
+static bool widen(struct test *guard, const struct memory_use *use)
+{
+    Word distance =
+        (Word)(derivation_of(use->address)->offset - derivation_of(guard->use.address)->offset);
+    if (distance < -MAX_GUARDED_BYTES || distance > MAX_GUARDED_BYTES)
+        return false;
+    Word start = VG_MIN(-guard->lead_bytes, distance);
+    Word end = VG_MAX(guard->use.size_bytes - guard->lead_bytes, distance + use->size_bytes);
+    if (end - start > MAX_GUARDED_BYTES)
+        return false;
+    guard->lead_bytes = -start;
+    guard->use.size_bytes = (Int)(end - start);
+    guard->use.is_read |= use->is_read | use->is_swap;
+    guard->use.is_written |= use->is_written;
+    return true;
+}
+
+static void use_guard(struct test *test)
+{
+    struct derivation *base = &translated.derivations[derivation_of(test->use.address)->base];
+    test->method = base->guard && widen(base->guard, &test->use) ? NO_TEST : BY_GUARD;
+    if (test->method)
+        base->guard = test;
 }
 
 /* A stub's instructions are counted in a way that cannot be taken back. */
@@ -272,32 +310,52 @@ static bool may_leave_before(Addr address)
 static void plan_instruction(Int mark, Int end, bool allows_guards)
 {
     const IRSB *in = translated.in;
-    if (allows_guards && may_leave_before(in->stmts[mark]->Ist.IMark.addr) &&
-        place_guards(mark + 1, end))
-        return;
+    bool has_guards = allows_guards && may_leave_before(in->stmts[mark]->Ist.IMark.addr) &&
+                      place_guards(mark + 1, end);
     for (Int i = mark + 1; i < end; i++) {
-        struct memory_use use = memory_use_of(in, in->stmts[i]);
-        translated.tests[i] = may_touch_any(&use) ? BY_CALL : NO_TEST;
+        if (!has_guards)
+            translated.tests[i].place = i;
+        else if (translated.tests[i].method)
+            use_guard(&translated.tests[i]);
     }
+}
+
+static void derive(IRTemp temporary, const IRExpr *value, Int place)
+{
+    struct derivation *made = &translated.derivations[temporary];
+    made->place = place;
+    if (value->tag != Iex_Binop || value->Iex.Binop.arg1->tag != Iex_RdTmp ||
+        value->Iex.Binop.arg2->tag != Iex_Const)
+        return;
+    bool adds = value->Iex.Binop.op == WORD_OP(Add, );
+    if (!adds && value->Iex.Binop.op != WORD_OP(Sub, ))
+        return;
+    const struct derivation *from = derivation_of(value->Iex.Binop.arg1);
+    UWord step = constant_word(value->Iex.Binop.arg2);
+    made->base = from->base;
+    made->offset = from->offset + (adds ? step : -step);
 }
 
 static void plan(const IRSB *in, bool allows_guards)
 {
-    translated.tests = LibVEX_Alloc(sizeof(Int) * (SizeT)in->stmts_used);
-    translated.definitions = LibVEX_Alloc(sizeof(Int) * (SizeT)in->tyenv->types_used);
+    translated.tests = LibVEX_Alloc(sizeof(struct test) * (SizeT)in->stmts_used);
+    translated.derivations = LibVEX_Alloc(sizeof(struct derivation) * (SizeT)in->tyenv->types_used);
     /* What a helper or a guarded load sets counts as set last. */
     for (Int i = 0; i < in->tyenv->types_used; i++)
-        translated.definitions[i] = in->stmts_used;
+        translated.derivations[i] = (struct derivation){ (IRTemp)i, .place = in->stmts_used };
     for (Int i = 0; i < in->stmts_used; i++) {
-        translated.tests[i] = NO_TEST;
-        if (in->stmts[i]->tag == Ist_WrTmp)
-            translated.definitions[in->stmts[i]->Ist.WrTmp.tmp] = i;
+        const IRStmt *statement = in->stmts[i];
+        struct memory_use use = memory_use_of(in, statement);
+        translated.tests[i] = (struct test){ may_touch_any(&use) ? BY_CALL : NO_TEST, i, use };
+        if (statement->tag == Ist_WrTmp)
+            derive(statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data, i);
     }
-    for (Int end = in->stmts_used, i = end; i-- > 0;) {
-        if (in->stmts[i]->tag == Ist_IMark) {
-            plan_instruction(i, end, allows_guards);
-            end = i;
-        }
+    for (Int mark = -1, i = 0; i <= in->stmts_used; i++) {
+        if (i < in->stmts_used && in->stmts[i]->tag != Ist_IMark)
+            continue;
+        if (mark >= 0)
+            plan_instruction(mark, i, allows_guards);
+        mark = i;
     }
 }
 
@@ -313,7 +371,7 @@ void watching_begin(const IRSB *in, bool is_stepwise, bool has_analyses)
 
 bool watching_ends_block(Int index)
 {
-    return translated.tests && translated.tests[index] == BY_CALL;
+    return translated.tests && translated.tests[index].method == BY_CALL;
 }
 
 static IRExpr *is_set(IRSB *out, const void *word)
@@ -332,10 +390,11 @@ void watching_add_stop(IRSB *out, Addr address)
     translated.may_have_hit = false;
 }
 
-static IRExpr *touches(IRSB *out, const struct memory_use *use, const struct watched *window)
+static IRExpr *touches(IRSB *out, const struct test *test, const struct watched *window)
 {
-    Addr first = window->start - (Addr)(use->size_bytes - 1);
-    IRExpr *distance = emit_word_op(out, WORD_OP(Sub, ), use->address, emit_word(first));
+    Addr first = window->start - (Addr)(test->use.size_bytes - 1);
+    IRExpr *distance = emit_word_op(out, WORD_OP(Sub, ), test->use.address,
+                                                 emit_word(first + (Addr)test->lead_bytes));
     return emit_value(out, Ity_I1,
                       IRExpr_Binop(WORD_OP(CmpLT, U), distance, emit_word(window->end - first)));
 }
@@ -362,15 +421,14 @@ static void add_guard(IRSB *out, IRExpr *is_touched, Addr instruction)
                                    REGISTER_OFFSET(left_before)));
 }
 
-static void add_tests(IRSB *out, Int index, Addr instruction)
+static void add_test(IRSB *out, const struct test *test, Addr instruction)
 {
-    struct memory_use use = memory_use_of(out, translated.in->stmts[index]);
     for (size_t i = 0; i < watching.n_windows; i++) {
-        if (!may_touch(&use, &watching.windows[i]))
+        if (!may_touch(&test->use, &watching.windows[i]))
             continue;
-        IRExpr *is_touched = touches(out, &use, &watching.windows[i]);
-        if (translated.tests[index] == BY_CALL)
-            add_call(out, &use, is_touched);
+        IRExpr *is_touched = touches(out, test, &watching.windows[i]);
+        if (test->method == BY_CALL)
+            add_call(out, &test->use, is_touched);
         else
             add_guard(out, is_touched, instruction);
     }
@@ -385,11 +443,8 @@ void watching_add_check(IRSB *out, Int index, Addr instruction)
         if (use.address)
             add_call(out, &use, is_set(out, &watching.n_points));
     }
-    if (!translated.tests)
-        return;
-    if (translated.tests[index] == BY_CALL)
-        add_tests(out, index, instruction);
-    for (Int i = index; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
-        if (translated.tests[i] == index)
-            add_tests(out, i, instruction);
+    for (Int i = index; translated.tests && i < in->stmts_used && in->stmts[i]->tag != Ist_IMark;
+         i++)
+        if (translated.tests[i].method && translated.tests[i].place == index)
+            add_test(out, &translated.tests[i], instruction);
 }

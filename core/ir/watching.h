@@ -1,8 +1,8 @@
-/* gdb's watchpoints. While one is set, all registers are kept exact, and each access has a guard: a
- * comparison that leaves the translation before the instruction has done anything. That instruction
- * is then translated again, so that it calls a helper and ends its basic block. So the program
- * stops just after the access, as with a CPU's own watchpoints, and the counts there are exact.
- * With none, only blocks in which gdb may stop pay. */
+/* gdb's watchpoints. While one is set, all registers are kept exact, and accesses have guards: each
+ * is a comparison that leaves the translation before the instruction has done anything. That
+ * instruction is then translated again, so that it calls a helper and ends its basic block. So the
+ * program stops just after the access, as with a CPU's own watchpoints, and the counts there are
+ * exact. With none, only blocks in which gdb may stop pay. */
 #pragma once
 
 #include "core/module.h"

@@ -1,5 +1,6 @@
 """gdb's watch, rwatch and awatch stop just after the access, and change no count."""
 
+import random
 import re
 
 import pytest
@@ -92,3 +93,20 @@ def test_pushes_calls_and_returns_hit_as_often_as_when_stepping(options):
     assert printed(watched) == printed(stepped) != []
     assert lines(watched.profile) == lines(profile(program))
     assert graph_under_main(watched.profile) == graph_under_main(stepped.profile)
+
+
+@pytest.mark.long
+def test_the_loader_hits_random_bytes_of_the_stack_as_when_stepping(program):
+    points = [
+        f"awatch -l *(char (*)[{random.randint(1, 9)}]) ($sp - {random.randrange(200, 1200)})"
+        for _ in range(5)
+    ]
+    points += ["awatch -l *(long *) ($sp - 8)"]
+    points += [f"ignore {number + 1} 99999" for number in range(6)]
+
+    def hits(*options):
+        result = in_gdb(program, *points, *START, "info watchpoints", options=options)
+        # An instruction that touches several is reported for one of them.
+        return sum(map(int, re.findall(r"already hit (\d+)", result.stdout)))
+
+    assert hits() == hits("--vgdb=full") > 0
