@@ -113,7 +113,8 @@ static const struct profile *prepare(struct session *session, const struct comma
 {
     g_autofree char *line = text_join_quoted(words);
     g_autofree char *request = command->reads_memory ? g_strconcat("_prepare ", line, NULL) : NULL;
-    if (process_tree_has_several(session))
+    if (process_tree_has_several(session) ||
+        (session->tree && g_str_equal(command->name, "processes")))
         return *sum = process_tree_sum(session, request, error);
     bool is_ready =
         !request || !session->is_connected || session_command(session, request, NULL, error);

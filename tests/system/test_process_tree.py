@@ -59,6 +59,11 @@ def test_list_draws_the_tree_with_users_and_titles(master):
     assert re.search(rf"{figures}└─ worker: no\. \d$", rows[str(second)])
 
 
+def test_a_tree_of_one_lists_its_process(master):
+    rows = json.loads(master.tree("processes", "format=json"))["processes"]
+    assert [row["pid"] for row in rows] == [master.pid]
+
+
 def test_reports_add_up_those_that_run_and_those_that_ended(master):
     ended, running, _ = master.do("fff")
     master.do("wesw")
