@@ -77,7 +77,7 @@ static const char options_help[] =
     "  --deps-ignore=FUNCTION          its accesses give no dependences; repeatable, glob allowed\n"
     "  --deps-memory=SIZE              deps stops when it needs more [4G; 1G on 32 bits]\n"
     "  --event=FUNCTION                every call of it is an event; repeatable, glob allowed\n"
-    "  --event=FUNCTION:text=N         the same, labelled by argument N; or FUNCTION:number=N\n"
+    "  --event=FUNCTION:text=N         the same, labelled by argument N; see 'help event'\n"
     "  --only=FUNCTION                 collect only while it runs, and in threads that it starts\n"
     "  --checkpoint=DURATION|off       how often a running program is saved [10s]\n"
     "  --summary=on|off                print a summary on stderr at the end [on]\n"
@@ -99,7 +99,7 @@ static const char options_help[] =
     "peak-heap=10M\n"
     "  --fail-above=function:NAME:...  the same for a function's inclusive cost; or "
     "event:NAME:...\n"
-    "  --format=text|json|markdown     for people, for scripts, or for a pull request\n"
+    "  --format=FORMAT                 text, json, markdown for a pull request, or junit for CI\n"
     "  --html=FILE                     also write a page with a differential flame graph\n";
 
 static const struct subcommand *find_subcommand(const char *name)

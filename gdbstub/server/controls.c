@@ -87,12 +87,15 @@ static bool choose_event_functions(const char *choice, bool is_on)
     if (!glob)
         return reply_error("'%s' is not " EVENTS_CHOICE_FORM, choice);
     uint32_t n_functions = events_choose_functions(glob, label, is_on);
+    const char *labels = label.kind && is_on ? ", with labels" : "";
     if (is_on && !n_functions)
-        reply_line("calls of %s are events from now on; no such function %s", glob,
+        reply_line("calls of %s are events from now on%s; no such function %s", glob, labels,
                    loaded_names_has(glob) ? "has run yet" : "is loaded");
+    else if (!n_functions)
+        reply_line("calls of %s are no longer events; none was one here", glob);
     else
-        reply_line("calls of %s are %s (%u function%s)", glob,
-                   is_on ? "events from now on" : "no longer events", n_functions,
+        reply_line("calls of %s are %s%s (%u function%s)", glob,
+                   is_on ? "events from now on" : "no longer events", labels, n_functions,
                    n_functions == 1 ? "" : "s");
     platform_free(glob);
     return true;

@@ -29,11 +29,13 @@ const struct command *const commands[] = {
     COMMAND("mark", COMMAND_CONTROL, "NAME", "name this moment, for use in ranges",
             "Nothing is reset. start and now always exist. A name that is taken gets #2, #3...",
             "mark ready\ntop ready..now"),
-    COMMAND(
-        "event", COMMAND_CONTROL, "begin|end|on|off NAME", "account some work apart",
-        "begin and end bracket the work of all threads. on makes each call of a function an event.",
-        "event on handle_*\nevent on run_query:text=1\nevent begin import\ntop event=import",
-        .completions = { "begin|end|on|off", "EVENT|SYMBOL" }),
+    COMMAND("event", COMMAND_CONTROL, "begin|end|on|off NAME", "account some work apart",
+            "begin and end bracket the work of all threads. on makes each call of a function an "
+            "event.\n"
+            "FUNCTION:text=N or :number=N labels each by argument N, and :text=VARIABLE by a "
+            "global string.",
+            "event on handle_*\nevent on run_query:text=1\nevent begin import\ntop event=import",
+            .completions = { "begin|end|on|off", "EVENT|SYMBOL" }),
     COMMAND(
         "stop-when", COMMAND_CONTROL, "CONDITION", "stop the program, once, when something happens",
         "With nobody attached it leaves a mark instead. 'stop-when never' clears all conditions.",

@@ -12,6 +12,7 @@
 #endif
 
 static volatile long sink;
+const char *volatile current;
 
 KEPT void work(void)
 {
@@ -93,7 +94,9 @@ int main(int argc, char **argv)
     query(1, text);
     give_bad_pointers();
     request(-1, -1UL);
+    current = "first";
     request(7, 3);
+    current = "second";
     request(7, 3);
     private(1, argc + 40);
     private(2, argc + 41);

@@ -32,6 +32,13 @@ def test_a_text_labels_its_call_and_a_bad_pointer_harms_nothing():
     assert "x::int < 5" in text and max(map(len, text.splitlines())) <= 120
 
 
+def test_a_global_labels_a_call():
+    made = record("request:text=current", "nest:text=absent")
+    counts = {"request:?": 1, "request:first": 1, "request:second": 1, "nest:?": 21}
+    assert counts_of(made) == counts
+    assert "no pointer called absent" in " ".join(made.json("events")["notes"])
+
+
 @pytest.mark.parametrize("flags", ["gcc -O0", "gcc -O2", "clang -O2"])
 def test_a_number_has_the_width_and_the_sign_of_its_type(flags):
     made = record("request:number=1", "private:number=2", flags=(*flags.split(), "-g"))

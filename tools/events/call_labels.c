@@ -2,6 +2,7 @@
 
 #include "core/code/function_name.h"
 #include "core/code/parameters.h"
+#include "core/code/variables.h"
 #include "core/record/notes.h"
 #include "core/valgrind/client_memory.h"
 #include "core/valgrind/system.h"
@@ -15,9 +16,18 @@ struct body {
     Addr offset;
     struct parameters parameters;
     bool is_noted;
+    /* The one that was last asked for, and its address as linked or 0. */
+    const char *variable;
+    Addr variable_offset;
 };
 
 static struct table bodies;
+
+static bool is_identifier(const char *text)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    return *text && !VG_(isdigit)(*text) && !text[VG_(strspn)(text, letters)];
+}
 
 char *call_labels_parse(const char *text, struct label_source *source)
 {
@@ -35,6 +45,10 @@ char *call_labels_parse(const char *text, struct label_source *source)
     source->kind = VG_(strncmp)(colon, ":text=", 6) == 0     ? LABEL_TEXT
                    : VG_(strncmp)(colon, ":number=", 8) == 0 ? LABEL_NUMBER
                                                              : LABEL_NONE;
+    if (*function && source->kind == LABEL_TEXT && is_identifier(number)) {
+        source->variable = VG_(strdup)("events.variable", number);
+        return function;
+    }
     source->argument = (unsigned)(*number - '0');
     if (*function && source->kind && *number >= '1' && source->argument <= MAX_PARAMETERS &&
         !number[1])
@@ -97,6 +111,24 @@ static bool read_argument(const struct function *function, unsigned argument,
     return true;
 }
 
+static bool read_variable(const struct function *function, const char *variable, UWord *value)
+{
+    struct body *body = find_body(function, function->offset);
+    if (body->variable != variable) {
+        body->variable = variable;
+        body->variable_offset = variables_find_pointer(function->object, variable);
+        char *name = function_name_new(function);
+        if (!body->variable_offset)
+            notes_add("Events of %s have the label ?, because its file defines no pointer called "
+                      "%s, or that is thread-local.",
+                      name, variable);
+        platform_free(name);
+    }
+    return body->variable_offset &&
+           client_read(body->variable_offset + code_map_bias(function->object), value,
+                       sizeof *value);
+}
+
 /* A page can be mapped and still fault, as past the end of a file. The kernel reads the set of this
  * call before it refuses the first argument. */
 static bool would_fault(Addr address)
@@ -131,8 +163,9 @@ const char *call_labels_read(const struct function *function, struct label_sourc
 {
     static char label[MAX_LABEL_BYTES + 2];
     UWord value = 0;
-    struct parameter type;
-    if (!read_argument(function, source.argument, values, &value, &type))
+    struct parameter type = { 0 };
+    if (source.variable ? !read_variable(function, source.variable, &value)
+                        : !read_argument(function, source.argument, values, &value, &type))
         return unknown;
     if (source.kind == LABEL_TEXT)
         return read_text(value, label) ? label : unknown;

@@ -379,7 +379,7 @@ const struct module events_analysis = {
         (const struct tool_option[]){
             { "event", "FUNCTION",
               "every call of it is an event; repeatable, and a glob is allowed; "
-              ":text=N or :number=N labels it by argument N",
+              ":text=N or :number=N labels it by argument N, and :text=VARIABLE by a global",
               set_event },
             { 0 },
         },

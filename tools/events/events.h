@@ -18,7 +18,8 @@ bool events_begin(const char *name, enum event_scope scope);
 /* Ends the latest open occurrence of that name; false if there is none. */
 bool events_end(const char *name, enum event_scope scope);
 
-#define EVENTS_CHOICE_FORM "FUNCTION, FUNCTION:text=N or FUNCTION:number=N, with N from 1 to 6"
+#define EVENTS_CHOICE_FORM \
+    "FUNCTION, FUNCTION:text=N, FUNCTION:text=VARIABLE or FUNCTION:number=N, with N from 1 to 6"
 
 /* Makes the calls of the functions that fit the glob events, or no longer. Returns how many of
  * the functions that have run so far are affected. */
