@@ -298,7 +298,8 @@ static bool is_client_request(const uint8_t *bytes)
     return modrm == 0xdb || modrm == 0xc9 || modrm == 0xd2 || modrm == 0xff;
 }
 
-struct x86_instruction x86_decode(const uint8_t *bytes, size_t n_readable)
+/* As one function it keeps its state in registers. */
+__attribute__((flatten)) struct x86_instruction x86_decode(const uint8_t *bytes, size_t n_readable)
 {
     static const struct x86_instruction unknown = { .kind = X86_UNKNOWN };
     uint8_t padded[LOOKAHEAD_BYTES];
