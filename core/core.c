@@ -8,6 +8,7 @@
 #include "core/companion/bell.h"
 #include "core/companion/companion.h"
 #include "core/companion/gdb_needs.h"
+#include "core/copy/copier.h"
 #include "core/ir/instrument.h"
 #include "core/options.h"
 #include "core/run/command_line.h"
@@ -104,7 +105,11 @@ void core_register(const struct core_callbacks *new_callbacks)
     VG_(details_copyright_author)("Copyright (C) the livegrind developers, GNU GPL 2 or later.");
     VG_(details_bug_reports_to)("the livegrind developers");
     VG_(details_avg_translation_sizeB)(MEAN_TRANSLATION_BYTES);
+#if HAS_COPYING_ENGINE
+    VG_(basic_tool_funcs)(start, copier_instrument, process_finish);
+#else
     VG_(basic_tool_funcs)(start, instrument_superblock, process_finish);
+#endif
     VG_(needs_client_requests)(on_client_request);
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     command_line_register();

@@ -6,7 +6,8 @@
 
 enum {
     /* Each function, thread and stack has room for this many. */
-    MAX_MODULES = 24
+    MAX_MODULES = 28,
+    MAX_LOGGED_SIZE_LOG2 = 5,
 };
 _Static_assert(MAX_MODULES <= 32, "a set of slots is a uint32_t");
 
@@ -19,6 +20,13 @@ struct stack;
 struct thread;
 struct translation;
 struct way_out;
+
+/* A read or a write by copied code. */
+struct logged_access {
+    uint64_t address : 56;
+    uint64_t size_log2 : 7;
+    uint64_t is_write : 1;
+};
 
 struct tool_option {
     const char *name;
@@ -61,6 +69,11 @@ struct module {
     void (*begin_instruction)(const struct translation *translation);
     /* The same, before each way out of a block but a fault, while its context is still on top. */
     void (*leave_block)(const struct translation *translation, const struct way_out *way);
+    /* It can do without those five for code that is copied, as a system call never is. */
+    bool allows_copying;
+    /* While it is on: what copied code has read and written, but for the stack pointer's and fixed
+     * addresses. Nothing else that a module hears of has happened since the first of them. */
+    void (*see_accesses)(const struct logged_access *accesses, size_t n_accesses);
     /* While it is on: a system call of the running thread will read this, or has written it. */
     void (*kernel_access)(Addr address, UWord size_bytes, bool is_write);
     /* Non-zero to be told of the function's calls. */

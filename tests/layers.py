@@ -21,7 +21,6 @@ core/companion/*
 core/record/*
 core/code/*
 core/calls/*
-core/native/*
 core/run/*
 core/ir/*
 core/copy/*

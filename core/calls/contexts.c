@@ -22,6 +22,7 @@ static struct {
 };
 
 struct change_list contexts_cells = CHANGE_LIST_OF("contexts.cell", struct cell);
+uint64_t contexts_generation;
 
 static size_t key_hash(uint32_t parent, uint32_t lane, uint64_t edge)
 {
@@ -229,6 +230,7 @@ void contexts_define(struct segment *out)
 
 void contexts_save(struct segment *out)
 {
+    contexts_generation++;
     struct encoder *record = segment_begin_record(out, RECORD_COSTS);
     TAKE_EACH_CHANGE (struct cell, cell, &contexts_cells, out->kind) {
         if (!(cell->self_instructions | cell->n_calls) || !tree.is_collecting(cell->lane))

@@ -18,6 +18,15 @@ static inline uint64_t edge_of(uint32_t site, uint32_t function)
     return (uint64_t)site << 32 | function;
 }
 
+/* An engine's own table of the cells that calls from one have led to. */
+struct callees {
+    uint32_t address;
+    uint8_t shift;
+    uint8_t n_collisions;
+    /* 0 while it has none. */
+    uint16_t generation;
+};
+
 /* One node's costs in one lane. Cells never move or go away. */
 struct cell {
     struct table_link link;
@@ -28,6 +37,7 @@ struct cell {
     /* Since the last seal. Add to them through the functions below. */
     uint64_t self_instructions;
     uint64_t n_calls;
+    struct callees callees;
     uint32_t node;
     /* The parent for recursive calls from here: `node` itself if it is proper or a stand-in. */
     uint32_t anchor;
@@ -38,6 +48,9 @@ struct cell {
     /* NULL until it has any; see meters.h. */
     struct context_meters *meters;
 };
+
+/* Goes up when an engine must forget where calls led, and that cells were listed as changed. */
+extern uint64_t contexts_generation;
 
 extern struct change_list contexts_cells;
 
@@ -69,6 +82,7 @@ static inline struct cell cell_copy(const struct cell *cell)
     copy.changes = CHANGED_SINCE_SAVE;
     copy.self_instructions = 0;
     copy.meters = NULL;
+    copy.callees.generation = 0;
     return copy;
 }
 

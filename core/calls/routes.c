@@ -55,9 +55,12 @@ static struct call_site *site_for(const struct place *place, struct function *fu
     return site;
 }
 
-struct call_site *routes_site(const struct place *place, struct function *function,
-                              enum call_site_kind kind, Addr return_address)
+struct call_site *routes_site(const struct place *place, Addr size_bytes, struct function *function,
+                              enum call_site_kind kind, Addr successor)
 {
+    /* A call that ends its function would return into the next one, which must not go unseen. */
+    bool is_last = place->region && place->offset + size_bytes >= place->region->end;
+    Addr return_address = is_last ? 0 : successor;
     struct call_site *site = site_for(place, function, kind);
     /* It was rewritten in place, as an instruction of another length. */
     if (site->return_address && site->return_address != return_address &&
@@ -172,6 +175,7 @@ void routes_resolve(struct route *route, bool is_from_stub)
 
 static void forget(struct route *route)
 {
+    contexts_generation += route->last_from != NULL;
     route->kind = ROUTE_UNRESOLVED;
     route->last_from = NULL;
 }
@@ -194,6 +198,7 @@ void routes_forget(Addr start, Addr end)
 void routes_reassign_roles(void)
 {
     code_map_reassign_roles();
+    contexts_generation++;
     for (uint32_t i = 0; i < known.routes.n_items; i++) {
         struct route *route = pool_at(&known.routes, i);
         route->has_role = code_map_function_by_id((uint32_t)route->edge)->role_slots != 0;

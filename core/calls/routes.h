@@ -5,8 +5,9 @@
 
 void routes_init(void);
 
-struct call_site *routes_site(const struct place *place, struct function *function,
-                              enum call_site_kind kind, Addr return_address);
+/* For the instruction at `place`. `successor` is the next one, as a jump would name it. */
+struct call_site *routes_site(const struct place *place, Addr size_bytes, struct function *function,
+                              enum call_site_kind kind, Addr successor);
 /* Stands in where a function is left by no site of ours. */
 struct call_site *routes_nominal_site(struct function *function);
 /* Returns the site, ready for a stub to count on. May move the banks. */

@@ -129,6 +129,13 @@ void running_end_interruption(void)
     stack_free(ended);
 }
 
+struct function *running_owner_of(const struct place *place, struct function *before)
+{
+    /* The resolver's frames all stand for the caller, so they do not say whose code this is. */
+    return running.stack->resolver_depth && !place->region ? code_map_nearest(place)
+                                                           : code_map_owner(place, before);
+}
+
 const struct cell *running_cell(void)
 {
     const struct stack *stack = running.stack;

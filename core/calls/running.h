@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/calls/threads.h"
+#include "core/code/code_map.h"
 
 /* Ours, in the first shadow of the guest state, where generated code reaches them cheaply. */
 struct registers {
@@ -45,6 +46,8 @@ struct running {
     uint64_t n_collected_before_lane;
     /* What is to be called as soon as the program can be stopped; mostly NULL. */
     void (*pause)(ThreadId tid);
+    /* The guest state is not whole, and the engine will pause when it is. */
+    bool defers_pause;
 };
 
 extern struct running running;
@@ -68,6 +71,9 @@ void running_end_interruption(void);
 void running_align_top(void);
 /* After a change to anything that a lane is chosen by. Other threads follow when they resume. */
 void running_choose_lane(void);
+
+/* Whose code is about to be translated there, if `before` leads to it. */
+struct function *running_owner_of(const struct place *place, struct function *before);
 
 /* The top frame's context, in the current lane. */
 const struct cell *running_cell(void);

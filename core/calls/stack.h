@@ -16,6 +16,8 @@ struct frame {
     Addr plain_exit_sp;
     /* The stack's clock when the frame's current function was entered. */
     uint64_t entry_clock;
+    /* Where an engine goes on after the return, in its own terms; or 0. */
+    uint32_t landing;
 };
 
 enum {
@@ -52,6 +54,9 @@ struct stack {
     uint64_t clock_offset;
     /* Instructions that it ran with collection on, up to its last change of lane. */
     uint64_t n_collected;
+
+    /* The contexts_generation in which the frames' landings hold. */
+    uint64_t generation;
 
     struct watch *watches;
     size_t n_watches;

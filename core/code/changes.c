@@ -34,11 +34,18 @@ bool changes_choose_checks(Addr address)
     return VG_(clo_smc_check) != before;
 }
 
+bool changes_need_check(const NSegment *segment)
+{
+    if (changes.may_choose_checks)
+        return segment->kind != SkFileC || can_be_written(segment);
+    return VG_(clo_smc_check) != SMC_CHECK_NONE;
+}
+
 struct range changes_rely_on_code_around(Addr address)
 {
     const NSegment *text = VG_(am_find_nsegment)(address);
     if (!text || text->kind != SkFileC || !text->hasR || can_be_written(text) ||
-        VG_(clo_smc_check) == SMC_CHECK_ALL)
+        changes_need_check(text))
         return (struct range){ 0 };
     if (overlaps(&changes.restless, text->start, text->end + 1))
         return (struct range){ VG_PGROUNDDN(address), VG_PGROUNDDN(address) + VKI_PAGE_SIZE };

@@ -12,6 +12,9 @@ void changes_init(void);
  * translation in hand was made the other way. */
 bool changes_choose_checks(Addr address);
 
+/* Whether its code may change with no notice. */
+bool changes_need_check(const NSegment *segment);
+
 /* The code that the translation of `address` may rely on, for it ends when any of that can change.
  * It may be none. */
 struct range changes_rely_on_code_around(Addr address);

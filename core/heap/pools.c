@@ -39,7 +39,7 @@ static const struct cell *request_cell(void)
     struct cell *top = running.stack->top->cell;
     struct place place = code_map_find(VG_(get_IP)(running.thread->tid) - 1);
     const struct call_site *site =
-        routes_site(&place, code_map_function_by_id(cell_function(top)), SITE_CALL, 0);
+        routes_site(&place, 0, code_map_function_by_id(cell_function(top)), SITE_CALL, 0);
     return contexts_enter(top, edge_of(site->id, PSEUDO_ANNOUNCEMENT));
 }
 

@@ -9,16 +9,8 @@
 /* Says that gdb may stop the program here, before the next block. */
 void counting_allow_stop(IRSB *out);
 
-/* How a block may stop short. */
-enum hazard {
-    HAZARD_NONE,
-    HAZARD_FAULT,
-    /* By an exit of VEX's, as for a misaligned vector. */
-    HAZARD_TRAP,
-};
-
-/* Adds 1 to the block's counter. One with a hazard stays open until the next progress. */
-void counting_add_block(IRSB *out, uint32_t block, enum hazard hazard);
+/* Adds 1 to the block's counter. One that may fault stays open until the next progress. */
+void counting_add_block(IRSB *out, uint32_t block, bool may_fault);
 /* Adds to the counter of the site that entered this stub. */
 void counting_add_stub(IRSB *out, uint32_t n_instructions);
 /* Adds to the instructions that are not charged yet. `ip` is the current one's address. */

@@ -67,11 +67,8 @@ static Addr successor_of(const struct translation *translation)
 
 static struct call_site *site_here(const struct translation *translation, enum call_site_kind kind)
 {
-    /* A call that ends its function would return into the next one, which must not go unseen. */
-    const struct place *place = &translation->place;
-    Addr next_offset = place->offset + (translation->next_address - translation->address);
-    bool is_last = place->region && next_offset >= place->region->end;
-    return routes_site(place, translation->function, kind, is_last ? 0 : successor_of(translation));
+    return routes_site(&translation->place, translation->next_address - translation->address,
+                       translation->function, kind, successor_of(translation));
 }
 
 static void instrument_direct(struct translation *translation, enum call_site_kind kind,

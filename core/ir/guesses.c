@@ -2,7 +2,6 @@
 
 #include "core/calls/running.h"
 #include "core/code/code_map.h"
-#include "core/native/returns.h"
 #include "core/valgrind/emit.h"
 #include "core/valgrind/system.h"
 
@@ -45,12 +44,8 @@ static Addr likely_target(const IRSB *in)
     return place_is_stub(&place) ? 0 : target;
 }
 
-void guesses_add_exit(IRSB *out, const IRSB *in, Addr next_address)
+void guesses_add_exit(IRSB *out, const IRSB *in)
 {
-    if (in->jumpkind == Ijk_Call)
-        returns_add_call(out, next_address);
-    if (in->jumpkind == Ijk_Ret && returns_add_return(out, in->next))
-        return;
     Addr target = in->next->tag == Iex_RdTmp ? likely_target(in) : 0;
     if (!target)
         return;

@@ -4,6 +4,5 @@
 
 #include "core/valgrind/api.h"
 
-/* Adds the last statements to `out`, which is `in` instrumented and is followed by `next_address`.
- * Call it just before `in` runs. */
-void guesses_add_exit(IRSB *out, const IRSB *in, Addr next_address);
+/* Adds the last statements to `out`, which is `in` instrumented. Call it just before `in` runs. */
+void guesses_add_exit(IRSB *out, const IRSB *in);

@@ -13,18 +13,16 @@
 #include "core/ir/stepping.h"
 #include "core/ir/watching.h"
 #include "core/ir/way_out.h"
-#include "core/native/deferral.h"
 #include "core/run/scheduler.h"
 #include "core/run/switches.h"
 #include "core/run/undecoded.h"
 #include "core/valgrind/emit.h"
-#include "core/valgrind/engine.h"
 
 struct basic_block_scan {
     uint8_t lengths[MAX_BLOCK_INSTRUCTIONS];
     uint32_t n_instructions;
     uint32_t n_marks;
-    enum hazard hazard;
+    bool may_fault;
 };
 
 void instrument_init(void)
@@ -54,11 +52,10 @@ static void scan_block(const struct translation *translation, Int first, uint32_
     const IRSB *in = translation->in;
     Addr expected = translation->address;
     scan->n_instructions = scan->n_marks = 0;
-    scan->hazard = HAZARD_NONE;
+    scan->may_fault = false;
     for (Int i = first; i < in->stmts_used && !is_branch(in->stmts[i]); i++) {
         const IRStmt *statement = in->stmts[i];
-        if (scan->hazard != HAZARD_TRAP && memory_use_may_fault(statement))
-            scan->hazard = statement->tag == Ist_Exit ? HAZARD_TRAP : HAZARD_FAULT;
+        scan->may_fault |= memory_use_may_fault(statement);
         if (watching_ends_block(i))
             max_marks = scan->n_marks;
         if (statement->tag != Ist_IMark)
@@ -86,7 +83,7 @@ static void count_block(struct translation *translation, const struct basic_bloc
     }
     translation->block = basic_blocks_intern(&translation->place, translation->function,
                                              scan->lengths, scan->n_instructions);
-    counting_add_block(translation->out, translation->block, scan->hazard);
+    counting_add_block(translation->out, translation->block, scan->may_fault);
 }
 
 /* The code may run on into another function with no jump at all. */
@@ -95,18 +92,13 @@ static void start_block(struct translation *translation, Addr address, Addr mode
     if (translation->address && !is_in_same_region(translation, address))
         exits_instrument(translation, Ijk_Boring, emit_word(address + translation->mode), NULL);
     exits_report_progress(translation);
-    /* Progress writes it too, and the patched engine's jumps do not. */
-    if (translation->address || engine_is_patched())
+    if (translation->address)
         addStmtToIRSB(translation->out,
                       IRStmt_Put(translation->in->offsIP, emit_word(address + mode)));
     watching_add_stop(translation->out, address + mode);
     translation->address = translation->block_address = address;
     translation->place = code_map_find(address);
-    /* The resolver's frames all stand for the caller, so they do not say whose code this is. */
-    if (running.stack->resolver_depth && !translation->place.region)
-        translation->function = code_map_nearest(&translation->place);
-    else
-        translation->function = code_map_owner(&translation->place, translation->function);
+    translation->function = running_owner_of(&translation->place, translation->function);
 }
 
 /* A bit for each slot. */
@@ -194,10 +186,8 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
     IRSB *retry = retry_if_unfit(in, closure, is_stepwise, instrumenters || watching_is_on());
     if (retry)
         return retry;
-    if (!is_stepwise && !watching_is_on()) {
+    if (!is_stepwise && !watching_is_on())
         pruning_drop_dead_writes(in, extents->base[0]);
-        deferral_allow(in, extents);
-    }
     /* Code is translated just before it first runs, so the stack says whose it is. */
     scheduler_prepare(closure->tid);
     struct translation translation = {
@@ -246,6 +236,6 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
     let_analyses_leave(&translation, in->stmts_used, instrumenters);
     exits_instrument(&translation, in->jumpkind, in->next, NULL);
     if (!is_stepwise)
-        guesses_add_exit(translation.out, in, translation.next_address);
+        guesses_add_exit(translation.out, in);
     return translation.out;
 }

@@ -6,7 +6,6 @@
 #include "core/code/basic_blocks.h"
 #include "core/companion/bell.h"
 #include "core/companion/companion.h"
-#include "core/native/returns.h"
 #include "core/record/tally.h"
 #include "core/run/checkpoint.h"
 #include "core/run/switches.h"
@@ -21,7 +20,6 @@ enum {
 /* The thread that is in generated code, if any. */
 static ThreadId executing_tid;
 static void (*answer_mailbox)(void);
-static bool has_discarded = true;
 /* Since that thread started: whether gdb was attached then, and whether a fault has hit. */
 static bool had_gdb;
 static bool has_faulted;
@@ -94,6 +92,8 @@ static void pause_if_requested(ThreadId tid)
 
 void scheduler_pause_at_exit(struct machine *machine, Addr target)
 {
+    if (running.defers_pause)
+        return;
     arch_set_ip(&machine->guest, target);
     machine->ours.open_block = STOPPED_BETWEEN_INSTRUCTIONS;
     pause_if_requested(running.thread->tid);
@@ -165,15 +165,6 @@ void scheduler_prepare(ThreadId tid)
     running.stack->stopped_sp = sp;
 }
 
-/* A pad may lead to that code. Until they are forgotten, its check of the slice must fail. */
-static void on_discard(Addr address, VexGuestExtents extents)
-{
-    (void)address, (void)extents;
-    has_discarded = true;
-    if (executing_tid)
-        scheduler_limit_slice(executing_tid, 0);
-}
-
 /* Valgrind takes --vgdb-error=0 to mean a wait for gdb at a fatal signal too, with no end if gdb
  * has left. One that is attached sees signals anyway. */
 static void end_wait_for_gdb(void)
@@ -203,9 +194,6 @@ static void on_start(ThreadId tid, ULong n_blocks)
     if (debugger_check_arrival())
         scheduler_limit_slice(tid, 0);
     fast_cache_hide_unused();
-    if (has_discarded)
-        returns_forget_pads();
-    has_discarded = false;
     end_wait_for_gdb();
     had_gdb = remote_connected();
     has_faulted = false;
@@ -268,7 +256,6 @@ void scheduler_keep_only(ThreadId tid)
 void scheduler_init(void (*answer)(void))
 {
     answer_mailbox = answer;
-    VG_(needs_superblock_discards)(on_discard);
     VG_(track_start_client_code)(on_start);
     VG_(track_stop_client_code)(on_stop);
     VG_(track_pre_thread_ll_create)(on_thread_create);

@@ -41,9 +41,9 @@
 #endif
 
 #if defined(VGA_amd64) && CAN_REPLACE
-#define HAS_PATCHED_ENGINE 1
+#define HAS_COPYING_ENGINE 1
 #else
-#define HAS_PATCHED_ENGINE 0
+#define HAS_COPYING_ENGINE 0
 #endif
 
 extern Int VG_(clo_sanity_level);
@@ -136,9 +136,10 @@ IRSB *VG_(instrument_for_gdbserver_if_needed)(IRSB *block, const VexGuestLayout 
                                               const VexGuestExtents *extents, IRType guest_word,
                                               IRType host_word);
 
-#if HAS_PATCHED_ENGINE
-/* The dispatcher's entries. */
-void VG_(disp_cp_chain_me_to_slowEP)(void);
-void VG_(disp_cp_chain_me_to_fastEP)(void);
-void VG_(disp_cp_xindir)(void);
+#if HAS_COPYING_ENGINE
+/* Valgrind discards the code of a segment that goes only if it has this mark. */
+void VG_(am_set_segment_hasT)(Addr address);
+/* Another address, if the function there is replaced or wrapped. */
+Addr VG_(redir_do_lookup)(Addr address, Bool *is_wrapped);
+Bool VG_(has_gdbserver_breakpoint)(Addr address);
 #endif

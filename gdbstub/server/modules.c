@@ -6,6 +6,7 @@
 #include "core/compat/other_options.h"
 #include "core/compat/out_files.h"
 #include "core/compat/triggers.h"
+#include "core/copy/copier.h"
 #include "core/heap/heap_module.h"
 #include "core/heap/mappings.h"
 #include "core/heap/pools.h"
@@ -38,6 +39,9 @@ const struct module *const modules[] = {
     &stops_module,
     /* clang-format on */
     &watching_module,
+#if HAS_COPYING_ENGINE
+    &copier_module,
+#endif
     &following_module,
     &out_files_module,
     &other_options_module,

@@ -36,7 +36,7 @@ def test_the_engine_is_named_and_changes_no_count():
         answers[engine] = made.json("calls", "under=main")["calls"]
         has_fallen_back = engine == "auto" and is_linked_with_lto()
         is_portable = engine == "portable" or has_fallen_back
-        assert summary["engine"] == ("portable" if is_portable else "patched")
+        assert summary["engine"] == ("portable" if is_portable else "copy")
         assert ("--enable-lto" in str(summary.get("notes"))) == has_fallen_back
     assert answers["auto"] == answers["portable"] != []
 
@@ -45,7 +45,8 @@ def test_the_engine_is_named_and_changes_no_count():
 
 
 def test_an_engine_that_is_not_there_is_a_mistake():
-    assert_one_line_error(livegrind("run", "--engine=copy", "true"), 2, "no copying engine")
+    if is_linked_with_lto():
+        assert_one_line_error(livegrind("run", "--engine=copy", "true"), 2, "--enable-lto")
     assert_one_line_error(livegrind("run", "--engine=fast", "true"), 2, "auto, portable or copy")
 
 

@@ -3,7 +3,6 @@
 #include "core/ir/origins.h"
 #include "core/valgrind/emit.h"
 #include "tools/accesses/fast_path.h"
-#include "tools/accesses/inline_probe.h"
 #include "tools/accesses/slow_path.h"
 
 #define DEFINE_PROBE(name, kind, size_log2)                             \
@@ -34,7 +33,7 @@ static void add_probe(IRSB *out, const struct memory_use *use, enum access_kind 
     if (size_bytes > ROW_MAX_ACCESS_BYTES || size_bytes != 1U << size_log2)
         emit_call(out, use->guard, HELPER(slow_path_count_and_open),
                   mkIRExprVec_3(use->address, emit_word(size_bytes), emit_word(kind)));
-    else if (use->guard || !inline_probe_add(out, use->address, kind, size_log2))
+    else
         emit_call(out, use->guard, "on_access", probes[kind][size_log2],
                   mkIRExprVec_1(use->address));
 }
@@ -47,4 +46,19 @@ void probes_add(IRSB *out, const struct memory_use *use)
         add_probe(out, use, ACCESS_READ);
     if (use->is_written)
         add_probe(out, use, ACCESS_WRITE);
+}
+
+static inline void count(Addr address, enum access_kind kind, unsigned size_log2)
+{
+    if (!fast_path_count(address, kind, size_log2))
+        slow_path_count_and_open(address, 1U << size_log2, kind);
+}
+
+void probes_count_logged(const struct logged_access *accesses, size_t n_accesses)
+{
+    _Static_assert(1 << MAX_LOGGED_SIZE_LOG2 <= ROW_MAX_ACCESS_BYTES, "each size has rows");
+    if (!heap_is_outside_allocator)
+        return;
+    for (const struct logged_access *each = accesses; each < accesses + n_accesses; each++)
+        count((Addr)each->address, each->is_write ? ACCESS_WRITE : ACCESS_READ, each->size_log2);
 }

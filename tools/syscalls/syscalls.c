@@ -99,6 +99,7 @@ const struct module syscalls_analysis = {
     .set_enabled = set_enabled,
     .can_rest = true,
     .leave_block = leave_block,
+    .allows_copying = true,
     .entering_kernel = begin_wait,
     .left_kernel = end_wait,
     .resuming = end_wait,

@@ -1,0 +1,243 @@
+#include "core/copy/copier.h"
+
+#include "core/copy/blind_spots.h"
+#include "core/copy/faults.h"
+#include "core/copy/gates.h"
+#include "core/copy/handlers.h"
+#include "core/copy/logging.h"
+#include "core/copy/space.h"
+#include "core/copy/ticks.h"
+#include "core/copy/wide_vectors.h"
+#include "core/ir/counting.h"
+#include "core/ir/instrument.h"
+#include "core/ir/watching.h"
+#include "core/run/scheduler.h"
+#include "core/run/switches.h"
+#include "core/valgrind/emit.h"
+#include "core/valgrind/engine.h"
+
+/* Any range as large is all the code there is. */
+#define ALL_CODE_BYTES ((Addr)1 << 48)
+
+static struct {
+    unsigned slot;
+    /* No analysis and no watchpoint needs VEX. */
+    bool is_wanted;
+    /* The program's seccomp filter has refused what a thread needs. */
+    bool is_forbidden;
+    /* Of the translation that VEX is making. */
+    bool takes_translation;
+} copier;
+
+/* Whatever changes that discards all translations. */
+static void choose_mode(void)
+{
+    copier.is_wanted = !switches_counting_has_ended && !watching_is_on() && !copier.is_forbidden;
+    scan_logs_accesses = false;
+    for (unsigned slot = 0; modules[slot]; slot++) {
+        if (switches_is_instrumenting(slot)) {
+            copier.is_wanted &= modules[slot]->allows_copying;
+            scan_logs_accesses |= modules[slot]->see_accesses != NULL;
+        }
+    }
+}
+
+static void start_afresh(void)
+{
+    pieces_clear();
+    gates_clear();
+    logging_reset();
+    contexts_generation++;
+    choose_mode();
+}
+
+/* NULL if it cannot run copied code. */
+static struct bases *bases_of_thread(void)
+{
+    struct bases *bases = running.thread->attached[copier.slot];
+    if (LIKELY_TRUE(bases) || !faults_prepare_thread())
+        return bases;
+    bases = platform_alloc("copy.bases", sizeof *bases);
+    /* It has its parent's. */
+    *bases = (struct bases){ (Addr)-1, (Addr)-1 };
+    return running.thread->attached[copier.slot] = bases;
+}
+
+/* Non-zero if the translation that called it is out of date. */
+static UWord run(struct machine *machine, Addr address)
+{
+    if (RARELY_TRUE(pieces_are_spoiled))
+        start_afresh();
+    struct bases *bases = bases_of_thread();
+    if (!bases || !handlers_run(machine, address, bases)) {
+        bool had_piece = !pieces_are_spoiled && pieces_find(address)
+                             ? pieces_find(address)->n_instructions
+                             : false;
+        copier.is_forbidden |= !bases || had_piece;
+        pieces_are_spoiled |= copier.is_forbidden;
+        return true;
+    }
+    faults_pass_on(machine);
+    if (RARELY_TRUE(running.pause))
+        scheduler_pause_at_exit(machine, machine->guest.guest_RIP);
+    return false;
+}
+
+/* `mark` is that of the first instruction. */
+static IRSB *translate_as_call(const IRSB *in, IRStmt *mark, Addr piece_address, bool is_stepwise)
+{
+    IRSB *out = deepCopyIRSBExceptStmts(in);
+    IRExpr *address = emit_word(mark->Ist.IMark.addr);
+    if (is_stepwise)
+        counting_allow_stop(out);
+    addStmtToIRSB(out, mark);
+    IRDirty *call =
+        emit_call(out, NULL, HELPER(run), mkIRExprVec_2(IRExpr_GSPTR(), emit_word(piece_address)));
+    call->tmp = newIRTemp(out->tyenv, Ity_I64);
+    call->nFxState = 1;
+    call->fxState[0] =
+        (__typeof__(call->fxState[0])){ .fx = Ifx_Modify,
+                                        .offset = GUEST_REGISTERS,
+                                        .size = sizeof(struct machine) - GUEST_REGISTERS };
+    addStmtToIRSB(out, IRStmt_Put(offsetof(VexGuestArchState, guest_CMSTART), address));
+    addStmtToIRSB(out, IRStmt_Put(offsetof(VexGuestArchState, guest_CMLEN), emit_word(1)));
+    IRExpr *is_stale =
+        emit_value(out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, IRExpr_RdTmp(call->tmp), emit_word(0)));
+    addStmtToIRSB(out, IRStmt_Exit(is_stale, Ijk_InvalICache, address->Iex.Const.con, in->offsIP));
+    out->next = emit_get_word(out, in->offsIP);
+    out->jumpkind = Ijk_Boring;
+    return out;
+}
+
+static Int find_mark(const IRSB *in, Int index, Int step)
+{
+    while (in->stmts[index]->tag != Ist_IMark)
+        index += step;
+    return index;
+}
+
+/* What VEX cannot decode, the CPU may run. Its block then ends before it, unless it is the first.
+ * True in that case. */
+static bool rescue_undecoded(IRSB *in)
+{
+    if (in->jumpkind != Ijk_NoDecode || copier.is_forbidden)
+        return false;
+    Int last = find_mark(in, in->stmts_used - 1, -1);
+    IRStmt *mark = in->stmts[last];
+    struct x86_instruction instruction = scan_instruction(mark->Ist.IMark.addr);
+    if (instruction.kind != X86_PLAIN)
+        return false;
+    if (last != find_mark(in, 0, 1)) {
+        in->stmts_used = last;
+        in->jumpkind = Ijk_Boring;
+        return false;
+    }
+    mark->Ist.IMark.len = instruction.length;
+    blind_spots_note(mark->Ist.IMark.addr);
+    return true;
+}
+
+IRSB *copier_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                        const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                        IRType host_word)
+{
+    if (!engine_is_copying() || closure->tid == VG_INVALID_THREADID)
+        return instrument_superblock(closure, in, layout, extents, host, guest_word, host_word);
+    bool is_stepwise =
+        VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
+    Addr address = closure->readdr;
+    if (copier.takes_translation && !is_stepwise)
+        return translate_as_call(in, in->stmts[find_mark(in, 0, 1)], address, false);
+    if (rescue_undecoded(in))
+        return translate_as_call(in, in->stmts[find_mark(in, 0, 1)],
+                                 address | (Addr)1 << PIECE_SINGLE_BIT, is_stepwise);
+    return wide_vectors_follow(
+        instrument_superblock(closure, in, layout, extents, host, guest_word, host_word));
+}
+
+VexTranslateResult translate(VexTranslateArgs *request) REPLACES("LibVEX_Translate");
+VexTranslateResult translate_as_vex(VexTranslateArgs *request) __asm__("__real_LibVEX_Translate");
+
+/* VEX reads no more than it is to run: its floating point is not quite the CPU's. */
+VexTranslateResult translate(VexTranslateArgs *request)
+{
+    const VgCallbackClosure *closure = request->callback_opaque;
+    if (!engine_is_copying())
+        return translate_as_vex(request);
+    if (pieces_are_spoiled)
+        start_afresh();
+    const struct run *run =
+        copier.is_wanted && closure->readdr == closure->nraddr ? scan_run(closure->readdr) : NULL;
+    copier.takes_translation = run && run->n_steps;
+    bool is_short = run && (run->n_steps || !run->is_for_vex_whole);
+    Int usual_instructions = vex_control.guest_max_insns;
+    if (is_short)
+        vex_control.guest_max_insns = 1;
+    request->sigill_diag = False;
+    VexTranslateResult result = translate_as_vex(request);
+    if (is_short && vex_control.guest_max_insns == 1)
+        vex_control.guest_max_insns = usual_instructions;
+    return result;
+}
+
+static void discard_pieces(Addr start, ULong size_bytes)
+{
+    if (!engine_is_copying() || !size_bytes)
+        return;
+    /* A breakpoint in a PLT entry is in all its callers' pieces. */
+    struct place place =
+        size_bytes == 1 && remote_connected() ? code_map_find(start) : (struct place){ 0 };
+    if (size_bytes >= ALL_CODE_BYTES || place_is_stub(&place))
+        pieces_are_spoiled = true;
+    else
+        pieces_discard(start, start + size_bytes);
+}
+
+typedef void discarder(Addr start, ULong size_bytes, const HChar *who);
+discarder discard REPLACES("vgPlain_discard_translations");
+discarder discard_translations __asm__("__real_vgPlain_discard_translations");
+discarder discard_safely REPLACES("vgPlain_discard_translations_safely");
+discarder discard_translations_safely __asm__("__real_vgPlain_discard_translations_safely");
+
+void discard(Addr start, ULong size_bytes, const HChar *who)
+{
+    discard_pieces(start, size_bytes);
+    discard_translations(start, size_bytes, who);
+}
+
+void discard_safely(Addr start, ULong size_bytes, const HChar *who)
+{
+    discard_pieces(start, size_bytes);
+    discard_translations_safely(start, size_bytes, who);
+}
+
+static void start(unsigned slot)
+{
+    copier.slot = slot;
+    if (!engine_is_copying())
+        return;
+    const char *obstacle = registers_init();
+    if (obstacle || !space_open()) {
+        engine_fall_back(obstacle ? obstacle : "there was no room for copied code");
+        return;
+    }
+    ticks_init();
+    wide_vectors_init(slot);
+}
+
+static void thread_ended(struct thread *thread)
+{
+    platform_free(thread->attached[copier.slot]);
+}
+
+static void stack_ended(struct stack *stack)
+{
+    if (engine_is_copying())
+        wide_vectors_forget(stack);
+}
+
+const struct module copier_module = {
+    .start = start,
+    .thread_ended = thread_ended,
+    .stack_ended = stack_ended,
+};

@@ -1,0 +1,297 @@
+#include "core/copy/handlers.h"
+
+#include "core/code/basic_blocks.h"
+#include "core/copy/callees.h"
+#include "core/copy/gates.h"
+#include "core/copy/logging.h"
+#include "core/copy/space.h"
+#include "core/copy/ticks.h"
+#include "core/copy/writer.h"
+#include "core/ir/flow.h"
+
+#define HOT_PATH static inline __attribute__((always_inline))
+
+enum {
+    /* Valgrind's slices are counted in its checks, of which copied code makes none. */
+    INSTRUCTIONS_PER_CHECK = 32,
+};
+
+struct shared_state shared;
+
+static struct {
+    /* As the run began. Less means that somebody has cut the slice short. */
+    UInt n_checks;
+    uint64_t end_clock;
+    struct bases *bases;
+    const uint64_t *counters;
+} slice;
+
+HOT_PATH void take_over(void)
+{
+    struct stack *stack = running.stack;
+    stack->top = shared.top;
+    shared.top->cell->self_instructions = shared.self_less_clock + shared.clock;
+    running.clock = shared.clock + stack->clock_offset;
+    if (scan_logs_accesses)
+        logging_pass_on();
+}
+
+static bool use_bank(void)
+{
+    const struct machine *machine = shared.machine;
+    slice.counters = machine->ours.counters;
+    return registers_set_bases(slice.bases, (struct bases){ machine->guest.guest_FS_CONST,
+                                                            ticks_base_of(slice.counters) });
+}
+
+static bool leave(Addr target)
+{
+    shared.machine->guest.guest_RIP = target;
+    return false;
+}
+
+HOT_PATH bool may_go_on(void)
+{
+    return !running.pause && !pieces_are_spoiled && running.clock <= slice.end_clock &&
+           shared.machine->guest.host_EvC_COUNTER == slice.n_checks;
+}
+
+HOT_PATH bool hand_back(const void *next, Addr target)
+{
+    if (RARELY_TRUE(shared.machine->ours.counters != slice.counters) && !use_bank())
+        return leave(target);
+    struct stack *stack = running.stack;
+    callees_prepare(stack);
+    uint64_t clock = running.clock - stack->clock_offset;
+    shared.top = stack->top;
+    shared.minus_last_frame = -(Addr)stack->last;
+    shared.clock = clock;
+    shared.self_less_clock = stack->top->cell->self_instructions - clock;
+    shared.deadline = slice.end_clock - stack->clock_offset;
+    shared.next = next;
+    return true;
+}
+
+/* No address of the program's has the bit of a single piece. */
+static const struct piece *piece_at(Addr target, bool is_called)
+{
+    if (target >> PIECE_SINGLE_BIT)
+        return NULL;
+    return is_called ? writer_callee(target) : writer_piece(target);
+}
+
+static bool go_to(Addr target)
+{
+    const struct piece *piece = may_go_on() ? piece_at(target, false) : NULL;
+    return piece && piece->n_instructions ? hand_back(space_unpack(piece->host), target)
+                                          : leave(target);
+}
+
+/* NULL if the run must end. */
+static struct gate *open_gate(struct gate *origin, Addr target)
+{
+    struct gate *gate = gates_claim(origin, target);
+    if (!gate || gate->host)
+        return gate;
+    bool is_call = origin->site->kind == SITE_CALL;
+    const struct piece *piece = piece_at(target, is_call);
+    if (!piece)
+        return NULL;
+    gate->host = is_call ? piece->entry : piece->host;
+    if (is_call && gate->is_direct)
+        x86_aim(space_unpack(space_pack(routines_land) + gate->landing), space_unpack(gate->host));
+    return gate;
+}
+
+HOT_PATH struct gate *gate_for(struct gate *origin, Addr target)
+{
+    if (!may_go_on())
+        return NULL;
+    return origin->target == target && origin->host ? origin : open_gate(origin, target);
+}
+
+/* Leaves the next such transfer to the routines, if flow.c's own cache would take it. */
+HOT_PATH void learn(struct gate *gate, struct cell *from)
+{
+    const struct route *route = gate->site->last_route;
+    if (route->last_from != from || route->target != gate->target ||
+        from->callees.generation != callees_generation)
+        return;
+    struct cell *to = route->last_to;
+    if (to->callees.generation != callees_generation)
+        callees_open(to);
+    if (gate->edge == NO_EDGE)
+        gate->hash = callees_new_hash(gate->site->function->id);
+    gate->edge = to->edge;
+    callees_add(from, gate->hash, to);
+}
+
+bool handlers_call(void)
+{
+    struct machine *machine = shared.machine;
+    struct gate *origin = shared.subject;
+    Addr target = origin->is_direct ? origin->target : shared.target;
+    Addr *slot = (Addr *)machine->guest.guest_RSP;
+    Addr way_back = *slot;
+    *slot = origin->return_address;
+    struct cell *from = shared.top->cell;
+    take_over();
+    if (origin->is_through_stub) {
+        machine->ours.stub_site = origin->site;
+        flow_leave_stub(machine, 0, target);
+    } else {
+        flow_call_indirect(machine, 0, origin->site, target);
+    }
+    struct gate *gate = gate_for(origin, target);
+    if (!gate || !hand_back(routines_go_back, target))
+        return leave(target);
+    struct frame *top = shared.top;
+    if (top->return_address == origin->return_address && top->exit_sp == (Addr)(slot + 1) &&
+        top[-1].cell->callees.generation == callees_generation) {
+        top->landing = origin->landing;
+        learn(gate, from);
+    }
+    *slot = way_back;
+    shared.target = origin->return_address;
+    shared.callee = space_unpack(gate->host);
+    return true;
+}
+
+static bool jump_within(const struct gate *origin, Addr target)
+{
+    if (!go_to(target))
+        return false;
+    if (!origin->is_guarded)
+        gates_add_label(origin, target, space_pack(shared.next));
+    return true;
+}
+
+bool handlers_jump(void)
+{
+    struct machine *machine = shared.machine;
+    struct gate *origin = shared.subject;
+    Addr target = origin->is_direct ? origin->target : shared.target;
+    struct cell *from = shared.top->cell;
+    take_over();
+    if (gates_stays_within(origin, target))
+        return jump_within(origin, target);
+    if (origin->is_through_stub) {
+        machine->ours.stub_site = origin->site;
+        flow_leave_stub(machine, 0, target);
+    } else {
+        flow_jump(machine, 0, origin->site, target);
+    }
+    struct gate *gate = gate_for(origin, target);
+    if (!gate || !hand_back(space_unpack(gate->host), target))
+        return leave(target);
+    learn(gate, from);
+    return true;
+}
+
+bool handlers_return(void)
+{
+    struct machine *machine = shared.machine;
+    Addr target = shared.target;
+    uint32_t landing = shared.top->return_address == target ? shared.top->landing : 0;
+    Addr *slot = (Addr *)machine->guest.guest_RSP;
+    machine->guest.guest_RSP = (Addr)(slot + 1);
+    take_over();
+    flow_return(machine, 0, target);
+    if (!landing || !may_go_on())
+        return go_to(target);
+    if (!hand_back(routines_go_back, target))
+        return false;
+    machine->guest.guest_RSP = (Addr)slot;
+    *slot = space_pack(routines_land) + landing;
+    return true;
+}
+
+bool handlers_land(void)
+{
+    take_over();
+    return go_to(shared.target);
+}
+
+bool handlers_link(void)
+{
+    struct link link = *(const struct link *)shared.subject;
+    Addr target =
+        link.purpose == LINK_RENEWS ? link.target & ~((Addr)1 << PIECE_SINGLE_BIT) : link.target;
+    take_over();
+    if (link.purpose == LINK_RENEWS)
+        pieces_discard(target, target + 1);
+    if (link.purpose == LINK_LEAVES || target != link.target)
+        return leave(target);
+    const struct piece *piece = link.jump_end && may_go_on() ? piece_at(target, false) : NULL;
+    if (piece)
+        x86_aim(space_unpack(link.jump_end), space_unpack(piece->host));
+    return go_to(target);
+}
+
+/* Makes it as if the block had been counted, but none of its instructions. */
+static void stop_short(void)
+{
+    struct machine *machine = shared.machine;
+    const struct hazard *hazard = pieces_find_hazard((Addr)shared.next);
+    const struct piece *piece = pieces_holding((Addr)shared.next);
+    for (size_t i = 0; i < N_ITEMS(hazard->spilled); i++)
+        if (hazard->spilled[i] != X86_NO_REGISTER)
+            (&machine->guest.guest_RAX)[hazard->spilled[i]] = shared.spills[i];
+    uint64_t n_turns =
+        hazard->is_repeating ? shared.spills[MM_SCRATCH - MM_SPILL] - machine->guest.guest_RCX : 0;
+    shared.clock += hazard->is_repeating ? n_turns : -(uint64_t)piece->n_instructions;
+    shared.log += hazard->n_logged;
+    machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
+    machine->ours.open_block = piece->block + 1;
+    machine->guest.guest_RIP = piece_start(piece) + hazard->offset_bytes;
+    take_over();
+}
+
+void handlers_dismiss_fault(struct machine *machine)
+{
+    struct place stop = code_map_find(machine->guest.guest_RIP);
+    machine->ours.progress =
+        basic_blocks_cut_short(machine->ours.open_block - 1, running_bank(), &stop);
+    running_absorb(&machine->ours);
+    running_publish(&machine->ours);
+}
+
+bool handlers_tick(void)
+{
+    /* The clock is about to go back to what has run of the block. */
+    if (shared.clock > shared.deadline)
+        slice.end_clock = shared.machine->guest.host_EvC_COUNTER = 0;
+    stop_short();
+    handlers_dismiss_fault(shared.machine);
+    return go_to(shared.machine->guest.guest_RIP);
+}
+
+bool handlers_fault(void)
+{
+    stop_short();
+    return false;
+}
+
+bool handlers_run(struct machine *machine, Addr address, struct bases *bases)
+{
+    shared.machine = machine;
+    running_absorb(&machine->ours);
+    machine->ours.progress = 0;
+    uint64_t start_clock = running.clock;
+    UInt *n_checks = &machine->guest.host_EvC_COUNTER;
+    slice.n_checks = *n_checks;
+    slice.end_clock = start_clock + (uint64_t)*n_checks * INSTRUCTIONS_PER_CHECK;
+    slice.bases = bases;
+    const struct piece *piece = writer_piece(address);
+    if (!piece || !piece->n_instructions || !use_bank())
+        return false;
+    hand_back(space_unpack(piece->host), address);
+    running.defers_pause = true;
+    registers_load(machine);
+    routines_run();
+    registers_store(machine);
+    running.defers_pause = false;
+    uint64_t n_used = (running.clock - start_clock) / INSTRUCTIONS_PER_CHECK;
+    *n_checks = n_used < *n_checks ? *n_checks - (UInt)n_used : 0;
+    return true;
+}
