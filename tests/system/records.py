@@ -39,15 +39,19 @@ def number_at(data, at):
     return value | data[at] << shift, at + 1
 
 
-def records_in(data):
+def records_of_part(data, start, end):
     """The kind of each, and the start and the end of its content."""
+    at = start + PART_HEADER_BYTES
+    while at < end:
+        kind, at = number_at(data, at)
+        (length,) = struct.unpack_from("<I", data, at)
+        at += 4 + length
+        yield kind, at - length, at
+
+
+def records_in(data):
     for start, end in parts_in(data):
-        at = start + PART_HEADER_BYTES
-        while at < end:
-            kind, at = number_at(data, at)
-            (length,) = struct.unpack_from("<I", data, at)
-            at += 4 + length
-            yield kind, at - length, at
+        yield from records_of_part(data, start, end)
 
 
 def numbers_in(data, at, end):
