@@ -38,6 +38,26 @@ static bool kernel_lets_write_bases(void)
     return false;
 }
 
+static void set_guest_word(ThreadId tid, PtrdiffT offset, ULong value)
+{
+    VG_(set_shadow_regs_area)(tid, 0, offset, sizeof value, (const UChar *)&value);
+}
+
+/* The kernel starts a handler in the usual modes, and Valgrind in those that it interrupted. They
+ * are in its frame by the time that it sets the handler's address. */
+static void on_register_written(CorePart part, ThreadId tid, PtrdiffT offset, SizeT size_bytes)
+{
+    (void)size_bytes;
+    if (part != Vg_CoreSignal || offset != offsetof(VexGuestArchState, guest_RIP))
+        return;
+    set_guest_word(tid, offsetof(VexGuestArchState, guest_DFLAG), 1);
+    set_guest_word(tid, offsetof(VexGuestArchState, guest_SSEROUND), Irrm_NEAREST);
+    set_guest_word(tid, offsetof(VexGuestArchState, guest_FPROUND), Irrm_NEAREST);
+    const uint32_t no_changes = 0;
+    PtrdiffT place = offsetof(struct second_shadow, mxcsr_changes);
+    VG_(set_shadow_regs_area)(tid, 2, place, sizeof no_changes, (const UChar *)&no_changes);
+}
+
 const char *registers_init(void)
 {
     unsigned basic = 0;
@@ -52,6 +72,7 @@ const char *registers_init(void)
         !(extended & bit_BMI2))
         return "this CPU lacks AVX or BMI2";
     may_write_bases = kernel_lets_write_bases();
+    VG_(track_post_reg_write)(on_register_written);
     return NULL;
 }
 
