@@ -15,6 +15,7 @@
 #include "core/run/switches.h"
 #include "core/valgrind/emit.h"
 #include "core/valgrind/engine.h"
+#include "core/valgrind/precision.h"
 
 /* Any range as large is all the code there is. */
 #define ALL_CODE_BYTES ((Addr)1 << 48)
@@ -32,6 +33,7 @@ static struct {
 /* Whatever changes that discards all translations. */
 static void choose_mode(void)
 {
+    bool was_wanted = copier.is_wanted;
     copier.is_wanted = !switches_counting_has_ended && !watching_is_on() && !copier.is_forbidden;
     scan_logs_accesses = false;
     for (unsigned slot = 0; modules[slot]; slot++) {
@@ -40,6 +42,9 @@ static void choose_mode(void)
             scan_logs_accesses |= modules[slot]->see_accesses != NULL;
         }
     }
+    /* So that a fault beside x87 code has its registers too. */
+    if (copier.is_wanted != was_wanted)
+        precision_allow_any_stop(copier.is_wanted);
 }
 
 static void start_afresh(void)
@@ -125,7 +130,7 @@ static bool rescue_undecoded(IRSB *in)
     Int last = find_mark(in, in->stmts_used - 1, -1);
     IRStmt *mark = in->stmts[last];
     struct x86_instruction instruction = scan_instruction(mark->Ist.IMark.addr);
-    if (instruction.kind != X86_PLAIN)
+    if (!scan_runs_alone(&instruction))
         return false;
     if (last != find_mark(in, 0, 1)) {
         in->stmts_used = last;
@@ -169,13 +174,13 @@ VexTranslateResult translate(VexTranslateArgs *request)
     const struct run *run =
         copier.is_wanted && closure->readdr == closure->nraddr ? scan_run(closure->readdr) : NULL;
     copier.takes_translation = run && run->n_steps;
-    bool is_short = run && (run->n_steps || !run->is_for_vex_whole);
     Int usual_instructions = vex_control.guest_max_insns;
-    if (is_short)
-        vex_control.guest_max_insns = 1;
+    Int n_instructions =
+        run && run->n_for_vex < usual_instructions ? run->n_for_vex : usual_instructions;
+    vex_control.guest_max_insns = n_instructions;
     request->sigill_diag = False;
     VexTranslateResult result = translate_as_vex(request);
-    if (is_short && vex_control.guest_max_insns == 1)
+    if (vex_control.guest_max_insns == n_instructions)
         vex_control.guest_max_insns = usual_instructions;
     return result;
 }

@@ -11,6 +11,8 @@ enum {
     MAX_BLOCK_STEPS = 100,
     BRANCH_TARGET_MARK = 0xfa1e0ff3,
     PAUSE = 0x90f3,
+    /* ldmxcsr and stmxcsr, and the flushes of a cache line. */
+    STATE_GROUP = 0xae,
 };
 
 bool scan_logs_accesses;
@@ -106,9 +108,33 @@ static bool writes_ahead(const struct step *step)
            (uint32_t)instruction->displacement < MAX_BLOCK_STEPS * X86_MAX_BYTES;
 }
 
+/* Even beside x87 code. VEX knows only the rounding of MXCSR, and loses a turn of a `rep` that
+ * faults. */
+static bool must_copy(const struct x86_instruction *instruction)
+{
+    bool moves_mxcsr = instruction->kind == X86_PLAIN && instruction->map == 1 &&
+                       instruction->opcode == STATE_GROUP && instruction->has_address;
+    return moves_mxcsr || instruction->kind == X86_REPEATED;
+}
+
+/* How many instructions VEX may take from there. It stops at a transfer anyway. */
+static Int count_for_vex(Addr address, Addr end)
+{
+    for (Int n_instructions = 0; n_instructions < MAX_BLOCK_STEPS; n_instructions++) {
+        struct x86_instruction instruction = decode(address, end);
+        if (must_copy(&instruction))
+            return n_instructions;
+        if (instruction.kind != X86_PLAIN && instruction.kind != X86_FLOATING_STACK)
+            return n_instructions + 1;
+        address += instruction.length;
+    }
+    return MAX_BLOCK_STEPS;
+}
+
 static void read_steps(Addr address, Addr end)
 {
     size_t block_start = 0;
+    size_t n_needed = 0;
     for (bool ends_block = true; run.n_steps < MAX_RUN_STEPS && address < end;) {
         struct step *step = &run.steps[run.n_steps];
         *step = (struct step){ address, decode(address, end) };
@@ -119,13 +145,14 @@ static void read_steps(Addr address, Addr end)
             return;
         if (step->instruction.kind == X86_FLOATING_STACK) {
             /* Else a loop would change engines at each turn. */
-            run.n_steps = block_start;
-            run.is_for_vex_whole = true;
+            run.n_steps = block_start > n_needed ? block_start : n_needed;
+            run.n_for_vex = run.n_steps ? 1 : count_for_vex(run.steps[0].address, end);
             return;
         }
         if (!may_copy(step))
             return;
         run.n_steps++;
+        n_needed = must_copy(&step->instruction) ? run.n_steps : n_needed;
         if (!may_read_on(step) || writes_ahead(step))
             return;
         ends_block = step->instruction.kind != X86_PLAIN;
@@ -189,7 +216,8 @@ const struct run *scan_run(Addr address)
     address &= ~((Addr)1 << PIECE_SINGLE_BIT);
     const NSegment *segment = code_segment(address);
     run.n_steps = 0;
-    run.needs_check = run.is_for_vex_whole = false;
+    run.needs_check = false;
+    run.n_for_vex = 1;
     run.steps[0].address = address;
     if (!segment)
         return &run;
@@ -199,9 +227,9 @@ const struct run *scan_run(Addr address)
     run.place = code_map_find(address);
     if (is_single) {
         run.steps[0] = (struct step){ address, decode(address, end), .starts_block = true };
-        run.n_steps = run.steps[0].instruction.kind == X86_PLAIN;
+        run.n_steps = scan_runs_alone(&run.steps[0].instruction);
     } else if (place_is_stub(&run.place)) {
-        run.is_for_vex_whole = true;
+        run.n_for_vex = MAX_BLOCK_STEPS;
     } else if (VG_(redir_do_lookup)(address, NULL) == address) {
         read_steps(address, end);
         cut_at_labels();

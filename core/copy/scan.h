@@ -26,8 +26,8 @@ struct run {
     struct place place;
     /* Its bytes may change with no notice. */
     bool needs_check;
-    /* With no steps: VEX should take the whole block, not one instruction. */
-    bool is_for_vex_whole;
+    /* How many instructions VEX may take from its start; 1 if it has steps. */
+    Int n_for_vex;
     size_t n_steps;
     struct step steps[MAX_RUN_STEPS];
 };
@@ -38,6 +38,12 @@ extern bool scan_logs_accesses;
 const struct run *scan_run(Addr address);
 /* X86_UNKNOWN where the program could not run it. */
 struct x86_instruction scan_instruction(Addr address);
+
+/* Whether a piece with PIECE_SINGLE_BIT can be made of it. */
+static inline bool scan_runs_alone(const struct x86_instruction *instruction)
+{
+    return instruction->kind == X86_PLAIN || instruction->kind == X86_REPEATED;
+}
 
 static inline Addr step_end(const struct step *step)
 {

@@ -2,7 +2,7 @@
 
 static struct {
     unsigned n_requirers;
-    bool allows_any_stop;
+    unsigned n_stoppers;
     /* As the user's options left them. That for files may be VexRegUpd_INVALID, the lowest. */
     VexRegisterUpdates usual;
     VexRegisterUpdates usual_in_files;
@@ -20,9 +20,9 @@ static void apply(void)
         precision.usual = *in_use;
         precision.usual_in_files = VG_(clo_px_file_backed);
     }
-    VexRegisterUpdates least = precision.n_requirers       ? VexRegUpdAllregsAtEachInsn
-                               : precision.allows_any_stop ? VexRegUpdAllregsAtMemAccess
-                                                           : VexRegUpd_INVALID;
+    VexRegisterUpdates least = precision.n_requirers  ? VexRegUpdAllregsAtEachInsn
+                               : precision.n_stoppers ? VexRegUpdAllregsAtMemAccess
+                                                      : VexRegUpd_INVALID;
     vex_control.iropt_register_updates_default = *in_use = higher(precision.usual, least);
     if (precision.usual_in_files != VexRegUpd_INVALID)
         VG_(clo_px_file_backed) = higher(precision.usual_in_files, least);
@@ -36,7 +36,7 @@ void precision_require_exact(bool is_required)
 
 void precision_allow_any_stop(bool is_allowed)
 {
-    precision.allows_any_stop = is_allowed;
+    precision.n_stoppers = is_allowed ? precision.n_stoppers + 1 : precision.n_stoppers - 1;
     apply();
 }
 
