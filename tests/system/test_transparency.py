@@ -1,0 +1,189 @@
+"""A program cannot tell on which engine it runs: each is compared with a native run. x86-64."""
+
+import platform
+import random
+from pathlib import Path
+
+import pytest
+
+from harness import LIVEGRIND, build, call, profile, shell_status, succeed
+from random_code import DIGEST, EXTENSIONS, FAULTS, Writer
+
+CPU = set(Path("/proc/cpuinfo").read_text().split())
+HAS_COPY = "CAN_REPLACE = 1" in (Path(LIVEGRIND).parents[1] / "Makefile").read_text()
+
+pytestmark = pytest.mark.skipif(
+    platform.machine() != "x86_64" or not {"avx2", "bmi2"} <= CPU, reason="this is no x86-64-v3"
+)
+needs_copy = pytest.mark.skipif(not HAS_COPY, reason="this build has no copying engine")
+COPY = pytest.param("copy", marks=needs_copy)
+PORTABLE = pytest.param("portable", marks=pytest.mark.long)
+on_each_engine = pytest.mark.parametrize("engine", [COPY, PORTABLE])
+
+# Without these, VEX has stale registers at a fault, and drops loads that cannot matter.
+EXACT = ["--px-default=allregs-at-each-insn", "--px-file-backed=allregs-at-each-insn"]
+LOW, HIGH = ["-no-pie"], ["-fPIE", "-pie", "-Wl,-Ttext-segment=0x300000000"]
+
+
+def build_sequences(writer, *flags):
+    Path("random.s").write_text(writer.source())
+    return build("sequences.c", "gcc", "-O2", "-g", Path("random.s").absolute(), *flags)
+
+
+def ordinary_sequences(count, extensions=()):
+    writer = Writer(random, extensions)
+    for number in range(count):
+        writer.add_sequence(f"sequence_{number}", random.choice([3, 10, 30]))
+    return writer
+
+
+def digests_in(output):
+    return [(line.split()[0], line.split()[1:]) for line in output.splitlines()]
+
+
+def run_sequences(program, engine, *arguments, options=()):
+    """Checks every digest against the native one."""
+    made = profile(program, *arguments, options=[f"--engine={engine}", "--summary=off", *options])
+    native, digests = dict(digests_in(succeed(program))), digests_in(made.run.stdout)
+    assert {name for name, _ in digests} == set(native) != set()
+    wrong = {
+        name: [part for part, ours, right in zip(DIGEST, digest, native[name]) if ours != right]
+        for name, digest in digests
+        if digest != native[name]
+    }
+    assert not wrong, "\n".join(f"{name}: {', '.join(parts)}" for name, parts in wrong.items())
+    return made
+
+
+def counts_in(made):
+    code = made.json("annotate", "random.s", "by=instruction")["code"]
+    assert len(code) > 100
+    return {row["address"]: (row["function"], row["self"], row.get("calls")) for row in code}
+
+
+@needs_copy
+@pytest.mark.parametrize(
+    "link, count",
+    [
+        pytest.param(HIGH, 20, id="few"),
+        pytest.param(LOW, 300, id="low", marks=pytest.mark.long),
+        pytest.param(HIGH, 300, id="high", marks=pytest.mark.long),
+    ],
+)
+def test_random_code_has_the_native_state_and_the_portable_counts(link, count):
+    program = build_sequences(ordinary_sequences(count), *link)
+    expected = counts_in(run_sequences(program, "portable"))
+    assert counts_in(run_sequences(program, "copy")) == expected
+
+
+@needs_copy
+@pytest.mark.long
+def test_random_code_has_the_portable_accesses():
+    program = build_sequences(ordinary_sequences(200), *HIGH)
+    offsets = {}
+    for engine in "portable", "copy":
+        made = run_sequences(program, engine, options=["--with=accesses", *EXACT])
+        (site,) = [s for s in made.json("accesses")["sites"] if s["allocated_bytes"] == 512]
+        offsets[engine] = made.json("accesses", site["site"], "limit=all")["offsets"]
+    assert offsets["copy"] == offsets["portable"] != []
+
+
+@pytest.mark.long
+@on_each_engine
+@pytest.mark.parametrize("disturbance", ["signals", "threads"])
+def test_random_code_is_not_disturbed(engine, disturbance):
+    program = build_sequences(ordinary_sequences(100), *HIGH)
+    run_sequences(program, engine, disturbance, options=["--fair-sched=yes"])
+
+
+@needs_copy
+@pytest.mark.long
+@pytest.mark.parametrize("disturbance", ["signals", "threads"])
+@pytest.mark.parametrize("has_avx512", [False, True], ids=["narrow", "avx512"])
+def test_instructions_that_vex_lacks_run(has_avx512, disturbance):
+    extensions = sorted(CPU & set(EXTENSIONS) - (set() if has_avx512 else {"avx512bw"}))
+    if has_avx512 and "avx512bw" not in CPU:
+        pytest.skip("this CPU lacks AVX-512")
+    flags = [*HIGH, *["-DWITH_AVX512"] * has_avx512]
+    program = build_sequences(ordinary_sequences(60, extensions), *flags)
+    run_sequences(program, "copy", disturbance, options=["--fair-sched=yes"])
+
+
+def faulting_sequences(kinds, count, depth=3):
+    writer = Writer(random, sets_x87_apart=True)
+    for kind in kinds:
+        for number in range(count):
+            writer.add_sequence(f"{kind}_{number}", number % 4, FAULTS[kind], depth)
+    return writer
+
+
+@needs_copy
+@pytest.mark.parametrize(
+    "link, count",
+    [pytest.param(HIGH, 2, id="few"), pytest.param(LOW, 12, id="many", marks=pytest.mark.long)],
+)
+def test_faults_have_the_native_context(link, count):
+    made = run_sequences(build_sequences(faulting_sequences(FAULTS, count), *link), "copy")
+    faulted = {name for name, digest in digests_in(made.run.stdout) if digest[-1] != "0"}
+    assert {name.rpartition("_")[0] for name in faulted} == set(FAULTS)
+
+
+@needs_copy
+@pytest.mark.long
+def test_faults_leave_the_portable_counts():
+    """VEX's state at a fault is not the CPU's, so nothing here may branch on it."""
+    # It also loses a turn of a `rep`, and counts an instruction that it cannot decode.
+    left_out = "branch_to", "rep_midway", "rep_reading", "invalid"
+    kinds = [kind for kind in FAULTS if kind not in left_out]
+    program = build_sequences(faulting_sequences(kinds, 4, depth=0), *HIGH)
+    expected = counts_in(profile(program, options=["--engine=portable", *EXACT]))
+    assert counts_in(run_sequences(program, "copy")) == expected
+
+
+def assert_as_native(engine, source, case, status=0):
+    program = build(source, "gcc", "-O1", "-g", "-pthread", "-lm")
+    native = call(program, case)
+    assert (shell_status(native), native.stderr) == (status, "") and native.stdout
+    options = [f"--engine={engine}", "--fair-sched=yes"]
+    made = profile(program, case, options=options, status=status)
+    assert made.run.stdout == native.stdout
+    return made
+
+
+def cases(names, not_portable=""):
+    """The portable engine is known to fail the latter."""
+    portable = [pytest.param("portable", name, marks=pytest.mark.long) for name in names.split()]
+    marks = [needs_copy, pytest.mark.long]
+    copy = [pytest.param("copy", name, marks=marks) for name in f"{names} {not_portable}".split()]
+    return pytest.mark.parametrize("engine, case", copy + portable)
+
+
+@cases("signals threads")
+def test_a_loop_with_no_calls_can_be_interrupted(engine, case):
+    assert_as_native(engine, "tight_loops.c", case)
+
+
+@cases("", "main thread")
+def test_a_stack_overflow_is_caught(engine, case):
+    assert_as_native(engine, "overflows.c", case)
+
+
+@cases("unhandled no_signal_stack")
+def test_a_stack_overflow_kills(engine, case):
+    made = assert_as_native(engine, "overflows.c", case, status=139)
+    assert made.function("by_call")["calls"] > 10_000
+
+
+@cases("between_calls callee return_site other_view", "next_instruction own_loop own_branch by_rep")
+def test_code_may_change_itself(engine, case):
+    assert_as_native(engine, "self_changing.c", case)
+
+
+@cases("rounding_kept", "rounding denormals sticky_flags kept environment handler traps")
+def test_the_modes_of_vector_arithmetic_hold(engine, case):
+    assert_as_native(engine, "vector_modes.c", case)
+
+
+@cases("near far")
+def test_code_and_data_may_be_anywhere(engine, case):
+    assert_as_native(engine, "far_code.c", case)
