@@ -8,8 +8,8 @@
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/wide_vectors.h"
-#include "core/ir/counting.h"
 #include "core/ir/instrument.h"
+#include "core/ir/stepping.h"
 #include "core/ir/watching.h"
 #include "core/run/scheduler.h"
 #include "core/run/switches.h"
@@ -19,6 +19,8 @@
 
 /* Any range as large is all the code there is. */
 #define ALL_CODE_BYTES ((Addr)1 << 48)
+/* What the gdbserver discards to stop at an address. */
+#define BREAKPOINT_BYTES 2
 
 static struct {
     unsigned slot;
@@ -93,9 +95,11 @@ static IRSB *translate_as_call(const IRSB *in, IRStmt *mark, Addr piece_address,
 {
     IRSB *out = deepCopyIRSBExceptStmts(in);
     IRExpr *address = emit_word(mark->Ist.IMark.addr);
+    struct place place = is_stepwise ? code_map_find(mark->Ist.IMark.addr) : (struct place){ 0 };
     if (is_stepwise)
-        counting_allow_stop(out);
-    addStmtToIRSB(out, mark);
+        stepping_add_mark(out, mark, place_is_entry(&place));
+    else
+        addStmtToIRSB(out, mark);
     IRDirty *call =
         emit_call(out, NULL, HELPER(run), mkIRExprVec_2(IRExpr_GSPTR(), emit_word(piece_address)));
     call->tmp = newIRTemp(out->tyenv, Ity_I64);
@@ -123,7 +127,7 @@ static Int find_mark(const IRSB *in, Int index, Int step)
 
 /* What VEX cannot decode, the CPU may run. Its block then ends before it, unless it is the first.
  * True in that case. */
-static bool rescue_undecoded(IRSB *in)
+static bool rescue_undecoded(IRSB *in, VexGuestExtents *extents)
 {
     if (in->jumpkind != Ijk_NoDecode || copier.is_forbidden)
         return false;
@@ -137,8 +141,8 @@ static bool rescue_undecoded(IRSB *in)
         in->jumpkind = Ijk_Boring;
         return false;
     }
-    mark->Ist.IMark.len = instruction.length;
-    blind_spots_note(mark->Ist.IMark.addr);
+    /* Valgrind finds breakpoints, and what to discard, by the extents. */
+    mark->Ist.IMark.len = extents->len[0] = instruction.length;
     return true;
 }
 
@@ -148,14 +152,17 @@ IRSB *copier_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayo
 {
     if (!engine_is_copying() || closure->tid == VG_INVALID_THREADID)
         return instrument_superblock(closure, in, layout, extents, host, guest_word, host_word);
+    bool is_rescued = rescue_undecoded(in, (VexGuestExtents *)extents);
     bool is_stepwise =
         VG_(instrument_for_gdbserver_if_needed)(in, layout, extents, guest_word, host_word) != in;
     Addr address = closure->readdr;
     if (copier.takes_translation && !is_stepwise)
         return translate_as_call(in, in->stmts[find_mark(in, 0, 1)], address, false);
-    if (rescue_undecoded(in))
+    if (is_rescued) {
+        blind_spots_note(address);
         return translate_as_call(in, in->stmts[find_mark(in, 0, 1)],
                                  address | (Addr)1 << PIECE_SINGLE_BIT, is_stepwise);
+    }
     return wide_vectors_follow(
         instrument_superblock(closure, in, layout, extents, host, guest_word, host_word));
 }
@@ -190,8 +197,8 @@ static void discard_pieces(Addr start, ULong size_bytes)
     if (!engine_is_copying() || !size_bytes)
         return;
     /* A breakpoint in a PLT entry is in all its callers' pieces. */
-    struct place place =
-        size_bytes == 1 && remote_connected() ? code_map_find(start) : (struct place){ 0 };
+    bool is_for_gdb = size_bytes == BREAKPOINT_BYTES && remote_connected();
+    struct place place = is_for_gdb ? code_map_find(start) : (struct place){ 0 };
     if (size_bytes >= ALL_CODE_BYTES || place_is_stub(&place))
         pieces_are_spoiled = true;
     else

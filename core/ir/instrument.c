@@ -235,7 +235,8 @@ IRSB *instrument_superblock(VgCallbackClosure *closure, IRSB *in, const VexGuest
     undecoded_instrument(translation.out, in);
     let_analyses_leave(&translation, in->stmts_used, instrumenters);
     exits_instrument(&translation, in->jumpkind, in->next, NULL);
-    if (!is_stepwise)
-        guesses_add_exit(translation.out, in);
+    if (is_stepwise)
+        return stepping_follow_exits(translation.out);
+    guesses_add_exit(translation.out, in);
     return translation.out;
 }

@@ -35,3 +35,40 @@ void stepping_add_mark(IRSB *out, IRStmt *mark, bool is_entry)
     IRConst *again = emit_word(mark->Ist.IMark.addr + mark->Ist.IMark.delta)->Iex.Const.con;
     addStmtToIRSB(out, IRStmt_Exit(was_called, Ijk_Yield, again, out->offsIP));
 }
+
+static UWord steps_to(Addr target, UWord is_taken)
+{
+    if (!is_taken || !valgrind_single_stepping())
+        return false;
+    VG_(helperc_invalidate_if_not_gdbserved)(target);
+    return true;
+}
+
+/* The usual jump may be chained to the very translation that the step discards. */
+static void add_way_for_step(IRSB *out, IRJumpKind kind, IRConst *target, IRExpr *is_taken)
+{
+    IRDirty *call =
+        emit_call(out, NULL, HELPER(steps_to), mkIRExprVec_2(IRExpr_Const(target), is_taken));
+    call->tmp = newIRTemp(out->tyenv, WORD_TYPE);
+    if (!exits_is_branch(kind))
+        return;
+    addStmtToIRSB(out, IRStmt_Put(offsetof(VexGuestArchState, guest_CMLEN), emit_word(0)));
+    IRExpr *steps = emit_value(
+        out, Ity_I1, IRExpr_Binop(WORD_OP(CmpNE, ), IRExpr_RdTmp(call->tmp), emit_word(0)));
+    addStmtToIRSB(out, IRStmt_Exit(steps, Ijk_InvalICache, target, out->offsIP));
+}
+
+IRSB *stepping_follow_exits(const IRSB *block)
+{
+    IRSB *out = deepCopyIRSBExceptStmts(block);
+    for (Int i = 0; i < block->stmts_used; i++) {
+        IRStmt *statement = block->stmts[i];
+        if (statement->tag == Ist_Exit && exits_is_branch(statement->Ist.Exit.jk))
+            add_way_for_step(out, statement->Ist.Exit.jk, statement->Ist.Exit.dst,
+                             emit_bit_as_word(out, statement->Ist.Exit.guard));
+        addStmtToIRSB(out, statement);
+    }
+    if (block->next->tag == Iex_Const)
+        add_way_for_step(out, block->jumpkind, block->next->Iex.Const.con, emit_word(true));
+    return out;
+}

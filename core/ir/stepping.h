@@ -11,3 +11,7 @@ IRSB *stepping_prepare(const IRSB *in, const VgCallbackClosure *closure, bool is
 
 /* Adds an instruction's mark, at which the gdbserver will add its stop. */
 void stepping_add_mark(IRSB *out, IRStmt *mark, bool is_entry);
+
+/* Lets a step stop in whichever block comes next. The gdbserver sees to that only for a block that
+ * it translates during the step, or whose target is computed. */
+IRSB *stepping_follow_exits(const IRSB *block);

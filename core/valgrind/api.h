@@ -112,6 +112,7 @@ Bool remote_connected(void);
 /* With these three a watchpoint stops the program after its instruction. The public VG_(is_watched)
  * does so only for a write. */
 void valgrind_set_single_stepping(Bool is_stepping);
+Bool valgrind_single_stepping(void);
 void VG_(set_watchpoint_stop_address)(Addr address);
 VG_REGPARM(1) void VG_(helperc_invalidate_if_not_gdbserved)(Addr address);
 /* The signals that the gdbserver's client does not stop at, by gdb's numbers. */
