@@ -3,6 +3,7 @@
 #include "core/copy/handlers.h"
 #include "core/copy/logging.h"
 #include "core/copy/space.h"
+#include "core/run/undecoded.h"
 #include "core/valgrind/engine.h"
 #include "core/valgrind/system.h"
 
@@ -57,6 +58,8 @@ void faults_pass_on(struct machine *machine)
     vki_siginfo_t info = faults.info;
     if (info.si_signo == VKI_SIGFPE || info.si_signo == VKI_SIGILL)
         info._sifields._sigfault._addr = (void *)machine->guest.guest_RIP;
+    if (info.si_signo == VKI_SIGILL)
+        undecoded_note(machine->guest.guest_RIP);
     faults.valgrind_handlers[info.si_signo](info.si_signo, &info, &faults.context);
     /* Valgrind has only grown the stack. */
     handlers_dismiss_fault(machine);

@@ -22,7 +22,7 @@ static struct {
     unsigned count;
 } undecoded;
 
-static void reached(Addr address)
+void undecoded_note(Addr address)
 {
     for (unsigned i = 0; i < undecoded.count; i++)
         if (undecoded.last[i].address == address)
@@ -51,7 +51,7 @@ void undecoded_instrument(IRSB *out, const IRSB *in)
     while (last >= 0 && in->stmts[last]->tag != Ist_IMark)
         last--;
     if (last >= 0)
-        emit_call(out, NULL, HELPER(reached),
+        emit_call(out, NULL, HELPER(undecoded_note),
                   mkIRExprVec_1(emit_word(in->stmts[last]->Ist.IMark.addr)));
 }
 

@@ -167,7 +167,9 @@ GPtrArray *undecoded_notes(const struct profile *profile)
         g_autofree char *text = describe(profile, instruction);
         const char *object = names_object(profile, instruction->function);
         GString *note = g_string_new("");
-        g_string_printf(note, "Valgrind cannot run an instruction in %s",
+        bool was_copied = g_strcmp0(profile->engine, "copy") == 0;
+        g_string_printf(note, "%s cannot run an instruction in %s",
+                        was_copied ? "The CPU or Valgrind" : "Valgrind",
                         names_function(profile, instruction->function));
         if (*object)
             g_string_append_printf(note, " (%s)", object);

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import LIVEGRIND, Profile, build, profile, succeed
+from harness import LIVEGRIND, Profile, build, call, is_linked_with_lto, profile, succeed
 
 on_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="x86-64 instructions")
 
@@ -31,6 +31,7 @@ def test_the_signal_of_another_thread_is_named():
 
 
 @on_x86_64
+@pytest.mark.parametrize("engine", ["--engine=auto", "--engine=portable"])
 @pytest.mark.parametrize(
     "kind, words",
     [
@@ -39,18 +40,24 @@ def test_the_signal_of_another_thread_is_named():
         ("field", ["gf2p8mulb", "GFNI", "-mno-gfni"]),
     ],
 )
-def test_an_instruction_that_cannot_run_is_named(kind, words):
-    made = profile(build("cannot_run.c"), kind, status=132)
+def test_an_instruction_that_cannot_run_is_named(kind, words, engine):
+    program = build("cannot_run.c")
+    is_copying = engine == "--engine=auto" and not is_linked_with_lto()
+    if is_copying and call(program, kind).returncode == 0:
+        assert profile(program, kind, options=[engine]).json("top")["notes"] == []
+        return
+    made = profile(program, kind, options=[engine], status=132)
     (note,) = made.json("top")["notes"]
     assert [word for word in ["in kernel", *words] if word not in note] == []
-    assert note in made.run.stderr
+    assert note in made.run.stderr and ("The CPU" in note) == is_copying
     succeed(LIVEGRIND, "merge", "-o", "merged", "profile")
     assert note in Profile("merged").json("summary")["notes"]
 
 
 @on_x86_64
 def test_it_is_named_if_the_program_catches_the_signal_and_without_objdump(monkeypatch):
-    made = profile(build("cannot_run.c"), "vector", "catch", status=4)
+    options = ["--engine=portable"]
+    made = profile(build("cannot_run.c"), "vector", "catch", options=options, status=4)
     monkeypatch.setenv("OBJDUMP", os.devnull)
     (note,) = made.json("calls", "kernel")["notes"]
     assert "62 f1 75 48 fe d0" in note and "-mno-avx512f" in note
