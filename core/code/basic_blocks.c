@@ -50,6 +50,11 @@ static size_t block_hash(const void *item)
     return hash_pair(block->offset, shape + block->function);
 }
 
+uint32_t basic_blocks_count(void)
+{
+    return blocks.all.n_items;
+}
+
 void basic_blocks_init(void)
 {
     table_init(&blocks.by_content, block_hash);

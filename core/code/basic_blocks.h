@@ -16,6 +16,7 @@ void basic_blocks_init(void);
 /* The number of the block with these instructions. A new one may move the banks. */
 uint32_t basic_blocks_intern(const struct place *start, const struct function *function,
                              const uint8_t *lengths, uint32_t n_instructions);
+uint32_t basic_blocks_count(void);
 
 /* The block was counted in `bank` but stopped short of the instruction at `stop`.
  * Corrects the count, and returns how many instructions did run. May move the banks. */

@@ -1,5 +1,7 @@
 #include "core/limits/sectors.h"
 
+#include "core/code/basic_blocks.h"
+#include "core/valgrind/engine.h"
 #include "core/valgrind/room.h"
 
 enum {
@@ -43,6 +45,9 @@ void sectors_watch(Addr ip)
     Addr code = 0;
     UShort sector = 0;
     UShort entry = 0;
+    /* VEX takes over all the copied code if counting ends, and then there is no room to find. */
+    if (sectors.next == SECTOR_FAR && engine_is_copying() && basic_blocks_count() > HALF_ENTRIES)
+        room_expect_sector(sectors.next = SECTOR_NEAR);
     if (sectors.next == SECTOR_NEVER || !VG_(search_transtab)(&code, &sector, &entry, ip, False))
         return;
     if (sector + 1U == VG_(clo_num_transtab_sectors))
