@@ -10,6 +10,8 @@
 enum {
     /* The arithmetic ones, and the direction. VEX keeps the others. */
     LOADED_FLAGS = 0xcd5,
+    /* In the place of the operation that VEX computes them from. */
+    FLAGS_ARE_LOADED = 0xffff,
     FIRST_MXCSR = 0x1f80,
     ROUNDING_SHIFT = 13,
     ROUNDING_MASK = 3,
@@ -117,9 +119,10 @@ static void set_mxcsr(uint32_t value)
 
 void registers_load(struct machine *machine)
 {
-    const VexGuestArchState *guest = &machine->guest;
+    VexGuestArchState *guest = &machine->guest;
     struct second_shadow *shadow = second_shadow_of(machine);
     shared.flags = LibVEX_GuestAMD64_get_rflags(guest);
+    guest->guest_CC_OP = FLAGS_ARE_LOADED;
     set_mxcsr((shadow->mxcsr_changes ^ FIRST_MXCSR) |
               (uint32_t)(guest->guest_SSEROUND & ROUNDING_MASK) << ROUNDING_SHIFT);
     if (!wide_vectors_load(machine))
@@ -138,6 +141,9 @@ void registers_store(struct machine *machine)
                      : "r"(&guest->guest_YMM0)
                      : "memory");
     set_mxcsr(FIRST_MXCSR);
+    /* A call from gdb has returned, and the flags and modes from before it are back. */
+    if (RARELY_TRUE(guest->guest_CC_OP != FLAGS_ARE_LOADED))
+        return;
     guest->guest_SSEROUND = mxcsr >> ROUNDING_SHIFT & ROUNDING_MASK;
     second_shadow_of(machine)->mxcsr_changes =
         (mxcsr ^ FIRST_MXCSR) & ~((uint32_t)ROUNDING_MASK << ROUNDING_SHIFT);
