@@ -137,10 +137,16 @@ static void doubt_guesses(const struct hider *hider)
         uint32_t chosen = owner_of(hider, activations->first);
         uint32_t other = owner_of(hider, rival->frame);
         uint8_t doubts = DOUBT_LINES | (chosen == other ? 0 : DOUBT_SELF | DOUBT_CALLS);
-        if (activations->makes_folded_calls) {
-            hiding->doubts[hiding->calls[activations->first].caller] |= doubts & DOUBT_CALLS;
-            hiding->doubts[chosen] |= doubts;
-            hiding->doubts[other] |= doubts;
+        if (!activations->makes_folded_calls)
+            continue;
+        hiding->doubts[chosen] |= doubts;
+        hiding->doubts[other] |= doubts;
+        /* Callers above the roots own no cost, but their calls of the roots are shown. */
+        uint32_t chosen_caller = hiding->calls[activations->first].caller;
+        uint32_t other_caller = hiding->calls[rival->frame].caller;
+        if (chosen != other || chosen_caller != other_caller) {
+            hiding->doubts[chosen_caller] |= DOUBT_CALLS;
+            hiding->doubts[other_caller] |= DOUBT_CALLS;
         }
     }
 }

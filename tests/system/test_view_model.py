@@ -16,6 +16,9 @@ from seeds import SEED
 
 N_FUNCTIONS = 10
 FUEL = 7
+SEEDS = range(SEED, SEED + int(os.environ.get("SEEDS", 3)))
+# The seed of a program whose hidden recursive function has two callers above `under=`.
+RIVAL_CALLERS_OF_A_ROOT = 41
 HEAD = """#include <sys/syscall.h>
 #ifdef __x86_64__
 #define COST() { long n = SYS_getppid; __asm__ volatile("syscall" : "+a"(n) : : "rcx", "r11"); }
@@ -128,7 +131,7 @@ def compare(made, model, under, hidden):
     return sum(not row.get("estimated") for row in rows.values())
 
 
-@pytest.mark.parametrize("seed", range(SEED, SEED + int(os.environ.get("SEEDS", 3))))
+@pytest.mark.parametrize("seed", sorted({*SEEDS, RIVAL_CALLERS_OF_A_ROOT}))
 def test_figures_are_the_models_or_are_marked(seed):
     if platform.machine() not in ("x86_64", "aarch64"):
         pytest.skip("the program has no system call for this CPU")
