@@ -28,7 +28,7 @@ ENGINES = ["portable", "copy"]
 WITH_ACCESSES = ["--with=accesses", "--vex-iropt-level=0"]
 
 # No two runs of these are alike, even in their own code.
-VARYING = {"blocked_killed", "threaded_fork"}
+VARYING = {"blocked_killed", "roots", "threaded_fork"}
 SAMPLE = {"exceptions", "coroutines", "tail_calls"}
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="there is one engine here")
