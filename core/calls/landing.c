@@ -126,6 +126,8 @@ static void park_called_coroutine(Addr sp)
     coroutine->clock_offset = running_clock_of(stack);
     for (const struct frame *frame = first; frame <= stack->top; frame++)
         stack_push(coroutine, *frame);
+    /* As in any first frame: nothing is below it, so its return must not count as expected. */
+    coroutine->frames[1].return_address = 0;
     while (stack->top >= first)
         stack_pop(stack, NULL);
     stack_park(coroutine);
