@@ -1,6 +1,8 @@
 /* Valgrind's gdbserver reaches its files by name after each connection and each fork, and ends the
  * program if it cannot. These stand in for the four functions that it uses: where the process has
  * lost its way there, the companion acts for it, and failing that the gdbserver gets a dummy. */
+#include "core/companion/vgdb_files.h"
+
 #include "core/companion/companion.h"
 
 enum {
@@ -91,8 +93,21 @@ Int vgdb_files_unlink(const HChar *path)
 }
 
 /* The gdbserver asks with signal 0 whether vgdb lives, and would take root's for dead. */
-Int vgdb_files_kill(Int pid, Int signal)
+__attribute__((noinline)) static Int send_signal(Int pid, Int signal)
 {
     long error = system_call(__NR_kill, (UWord)pid, (UWord)signal, 0, 0);
     return !error || (!signal && error == -VKI_EPERM) ? 0 : -1;
+}
+
+bool vgdb_files_call_is_forced;
+
+/* After a forced call vgdb puts back only the general registers, and system_call may use others.
+ * A filter that forbids this call is fatal either way: the gdbserver aborts if it fails. */
+Int vgdb_files_kill(Int pid, Int signal)
+{
+    if (signal != VKI_SIGSTOP || !vgdb_files_call_is_forced)
+        return send_signal(pid, signal);
+    vgdb_files_call_is_forced = false;
+    return sr_isError(VG_(do_syscall)(__NR_kill, (UWord)pid, VKI_SIGSTOP, 0, 0, 0, 0, 1, 0)) ? -1
+                                                                                             : 0;
 }

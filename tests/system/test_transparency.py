@@ -2,11 +2,23 @@
 
 import platform
 import random
+import select
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import LIVEGRIND, build, call, profile, shell_status, succeed
+from harness import (
+    DEADLINE_S,
+    LIVEGRIND,
+    VALGRIND,
+    VALGRIND_BIN,
+    build,
+    call,
+    profile,
+    shell_status,
+    succeed,
+)
 from random_code import DIGEST, EXTENSIONS, FAULTS, Writer
 
 CPU = set(Path("/proc/cpuinfo").read_text().split())
@@ -187,3 +199,31 @@ def test_the_modes_of_vector_arithmetic_hold(engine, case):
 @cases("near far")
 def test_code_and_data_may_be_anywhere(engine, case):
     assert_as_native(engine, "far_code.c", case)
+
+
+@needs_copy
+@pytest.mark.long
+def test_vgdb_may_break_in_at_any_instruction(spawn):
+    """If no answer comes in time, it makes the process call the gdbserver, by ptrace."""
+    prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
+    command = [VALGRIND, "-q", "--tool=livegrind", prefix, "--engine=copy", "--out=profile"]
+    environment = {"VALGRIND_LIB": succeed(LIVEGRIND, "libdir").strip()}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    child = spawn([*command, build("long_fill.c")], env=environment, **pipes)
+    assert select.select([child.stdout], [], [], DEADLINE_S)[0]
+    assert child.stdout.readline() == "ready\n"
+    vgdb = [VALGRIND_BIN / "vgdb", prefix, f"--pid={child.pid}", "--max-invoke-ms=1"]
+    for _ in range(20):
+        succeed(*vgdb, "v.info", "n_errs_found", env={})
+    assert child.communicate(timeout=DEADLINE_S)[0] == "0\n"
+
+
+@needs_copy
+@pytest.mark.long
+def test_a_called_coroutine_may_return_after_a_fault():
+    """No instruction may fall to the root of its contexts; `profile` checks the sums."""
+    writer = Writer(random)
+    writer.add_function("leaving", "call 1f; ret; 1: call leave_two; ud2")
+    piece = "lea .La{L}(%rip), {c}; push {c}; ret; .La{L}: " + FAULTS["call_to"] + "; js leaving"
+    writer.add_sequence("returning", 0, piece, depth=0)
+    run_sequences(build_sequences(writer, *LOW), "copy")
