@@ -5,6 +5,7 @@
 #include "core/copy/gates.h"
 #include "core/copy/handlers.h"
 #include "core/copy/logging.h"
+#include "core/copy/repeats.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/wide_vectors.h"
@@ -163,6 +164,7 @@ IRSB *copier_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayo
         return translate_as_call(in, in->stmts[find_mark(in, 0, 1)],
                                  address | (Addr)1 << PIECE_SINGLE_BIT, is_stepwise);
     }
+    repeats_delay_count(in);
     return wide_vectors_follow(
         instrument_superblock(closure, in, layout, extents, host, guest_word, host_word));
 }
