@@ -42,8 +42,27 @@ static uint64_t last(uint64_t number)
     return number;
 }
 
+/* A function that ends with its mapping, or that runs on into another, at any of its bytes. */
+static void run_at_page_ends(void)
+{
+    /* mov $7, %eax; test %eax, %eax; jz to the end; lea 1(%rax), %eax; ret */
+    static const uint8_t code[] = { 0xb8, 7, 0, 0, 0, 0x85, 0xc0, 0x74, 4, 0x8d, 0x40, 1, 0xc3 };
+    for (size_t n_before = 1; n_before <= sizeof code; n_before++) {
+        uint8_t *pages = mmap(NULL, 2 * PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        uint8_t *start = memcpy(pages + PAGE - n_before, code, sizeof code);
+        mprotect(pages, PAGE, PROT_READ | PROT_EXEC);
+        mprotect(pages + PAGE, PAGE,
+                 n_before < sizeof code ? PROT_READ | PROT_WRITE | PROT_EXEC : PROT_NONE);
+        printf("%d\n", ((int (*)(void))start)());
+    }
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "page_ends") == 0) {
+        run_at_page_ends();
+        return 0;
+    }
     static const uintptr_t places[N_PLACES] = { 0x190000000, 0x290000000, 0x790000000,
                                                 0xe90000000 };
     int is_far = argc > 1 && strcmp(argv[1], "far") == 0;

@@ -2,6 +2,7 @@
  * each sequence a digest of every register, of its memory, and of the contexts of its faults.
  * With `signals` or `threads`, it does so again until it has often been disturbed. x86-64. */
 #define _GNU_SOURCE
+#include <asm/prctl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -217,6 +219,7 @@ int main(int argc, char **argv)
     sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
     for (const int *signal = (int[]){ SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, 0 }; *signal;)
         handle(*signal++, on_fault);
+    syscall(SYS_arch_prctl, ARCH_SET_GS, area.data);
     heap = aligned_alloc(64, DATA_BYTES);
     memset(area.read_only, 0x5a, PAGE);
     mprotect(area.read_only, PAGE, PROT_READ);

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/time.h>
+#include <time.h>
 #include <ucontext.h>
 
 /* %r8 and %r9 count in step, and the carry stays set; so a handler can check
@@ -84,8 +84,14 @@ int main(int argc, char **argv)
         pthread_create(&thread, NULL, end_loops, NULL);
     } else {
         struct sigaction action = { .sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART };
-        sigaction(SIGALRM, &action, NULL);
-        setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 1000 }, { 0, 1000 } }, NULL);
+        /* Valgrind never blocks the signals of faults, so these arrive at any instruction. */
+        int number = argc > 1 && strcmp(argv[1], "sent_faults") == 0 ? SIGSEGV : SIGALRM;
+        sigaction(number, &action, NULL);
+        timer_t timer;
+        /* It takes a signal from timer 0 for one that has lost its details. */
+        for (int i = 0; i < 2; i++)
+            timer_create(CLOCK_MONOTONIC, &(struct sigevent){ .sigev_signo = number }, &timer);
+        timer_settime(timer, 0, &(struct itimerspec){ { 0, 2000000 }, { 0, 2000000 } }, NULL);
         FOR_EACH_ENDLESS_LOOP(RUN)
     }
     FOR_EACH_LOOP(RUN)

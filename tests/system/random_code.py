@@ -117,6 +117,7 @@ pushf; andq $0x8d5, (%rsp); SAFE; pop {a}
 fildl {r}; SIMPLE; call nothing; fiaddl {r}; fistpll {r}
 movq {a}, %mm{k}; SIMPLE; call nothing; paddb {r}, %mm{k}; movq %mm{k}, {c}; emms
 std; SIMPLE; cld
+{add %gs:8, {a}|mov {a}, %gs:{n}|incl %gs:16}
 mov $0, %eax; cpuid; mov $1, %eax; mov $2, %ebx; mov $3, %ecx; mov $4, %edx
 mov $39, %eax; syscall; mov $1, %eax; mov $2, %ecx; mov $3, %r11d
 call CALLEE
@@ -143,7 +144,7 @@ HELPERS = {
 
 # By the flag in /proc/cpuinfo. VEX has none of these.
 EXTENSIONS = {
-    "lm": f"{{lea DATA(%rip), %rbx; xlat|{STRINGS}; repne cmpsb|{STRINGS}; rep lodsq}}",
+    "lm": f"{{lea DATA(%rip), %rbx; xlat|{STRINGS}; repne cmpsb}}",
     "sha_ni": "sha{1msg1|1nexte|256msg1|256msg2|256rnds2} {%xmm3|%xmm12|{m}}, %xmm{x}",
     "vaes": "vaes{enc|dec|enclast} {%ymm9|{m}}, %ymm{x}, %ymm{y}",
     "vpclmulqdq": "vpclmulqdq $0x{00|01|10|11}, {%ymm2|{m}}, %ymm{x}, %ymm{y}",
@@ -181,6 +182,8 @@ FAULTS = {
     "retried": "RETRY {mov|add|xadd} {a}, LAZY(%rip); mov LAZY(%rip), {b}; movq $0, LAZY(%rip)",
     "retried_call": "mov %rsp, COUNTER; lea LAZY + 64(%rip), %rsp; RETRY call nothing; "
     "mov COUNTER, %rsp; movq $0, LAZY + 56(%rip)",
+    "on_heap": "mov heap(%rip), {b}; mov {a}, 8({b}); mov $1, {b}; lea CLOSED(%rip), {c}; "
+    "SKIP add {a}, ({c}); mov heap(%rip), {b}; add 16({b}), {a}; mov $2, {b}",
     "push_from": "SKIP pushq CLOSED(%rip)",
     "call_through": "SKIP call *CLOSED(%rip)",
     "jump_through": "lea CLOSED(%rip), {a}; SKIP jmp *8({a})",
@@ -323,10 +326,12 @@ class Writer:
         """At depth 0, only `middle` can branch."""
         self.sequences.append(self.function(name, depth, length, middle))
 
-    def source(self):
+    def source(self, is_writable=False):
+        """An engine must then check the code as it runs."""
         lines = [f"{name} = area + {offset}" for name, offset in PLACES.items()]
         lines += [".globl sequences, faults, sequences_start, sequences_end"]
-        lines += [".text", "sequences_start: nop", *self.text, "sequences_end: nop"]
+        lines += ['.section .changing, "awx"' if is_writable else ".text"]
+        lines += ["sequences_start: nop", *self.text, "sequences_end: nop"]
         lines += [".data", *(f'.L{name}: .asciz "{name}"' for name in self.sequences)]
         lines += [
             ".balign 8",

@@ -37,8 +37,11 @@ EXACT = ["--px-default=allregs-at-each-insn", "--px-file-backed=allregs-at-each-
 LOW, HIGH = ["-no-pie"], ["-fPIE", "-pie", "-Wl,-Ttext-segment=0x300000000"]
 
 
+WRITABLE = [*LOW, "-DWRITABLE"]
+
+
 def build_sequences(writer, *flags):
-    Path("random.s").write_text(writer.source())
+    Path("random.s").write_text(writer.source(is_writable="-DWRITABLE" in flags))
     return build("sequences.c", "gcc", "-O2", "-g", Path("random.s").absolute(), *flags)
 
 
@@ -80,6 +83,7 @@ def counts_in(made):
         pytest.param(HIGH, 20, id="few"),
         pytest.param(LOW, 300, id="low", marks=pytest.mark.long),
         pytest.param(HIGH, 300, id="high", marks=pytest.mark.long),
+        pytest.param(WRITABLE, 300, id="writable", marks=pytest.mark.long),
     ],
 )
 def test_random_code_has_the_native_state_and_the_portable_counts(link, count):
@@ -110,15 +114,27 @@ def test_random_code_is_not_disturbed(engine, disturbance):
 
 @needs_copy
 @pytest.mark.long
+@pytest.mark.parametrize(
+    "link", [HIGH, WRITABLE, [*LOW, "-s"]], ids=["far", "writable", "stripped"]
+)
+@pytest.mark.parametrize("analyses", ["heap", "accesses"])
+def test_faults_and_signals_may_come_together(link, analyses):
+    program = build_sequences(faulting_sequences(FAULTS, 4), *link)
+    run_sequences(program, "copy", "signals", options=[f"--with={analyses}"])
+
+
+@needs_copy
+@pytest.mark.long
 @pytest.mark.parametrize("disturbance", ["signals", "threads"])
+@pytest.mark.parametrize("analyses", ["heap", "accesses", "cache"])
 @pytest.mark.parametrize("has_avx512", [False, True], ids=["narrow", "avx512"])
-def test_instructions_that_vex_lacks_run(has_avx512, disturbance):
+def test_instructions_that_vex_lacks_run(has_avx512, analyses, disturbance):
     extensions = sorted(CPU & set(EXTENSIONS) - (set() if has_avx512 else {"avx512bw"}))
     if has_avx512 and "avx512bw" not in CPU:
         pytest.skip("this CPU lacks AVX-512")
     flags = [*HIGH, *["-DWITH_AVX512"] * has_avx512]
     program = build_sequences(ordinary_sequences(60, extensions), *flags)
-    run_sequences(program, "copy", disturbance, options=["--fair-sched=yes"])
+    run_sequences(program, "copy", disturbance, options=["--fair-sched=yes", f"--with={analyses}"])
 
 
 def faulting_sequences(kinds, count, depth=3):
@@ -170,7 +186,7 @@ def cases(names, not_portable=""):
     return pytest.mark.parametrize("engine, case", copy + portable)
 
 
-@cases("signals threads")
+@cases("signals sent_faults threads")
 def test_a_loop_with_no_calls_can_be_interrupted(engine, case):
     assert_as_native(engine, "tight_loops.c", case)
 
@@ -196,7 +212,7 @@ def test_the_modes_of_vector_arithmetic_hold(engine, case):
     assert_as_native(engine, "vector_modes.c", case)
 
 
-@cases("near far")
+@cases("near far", "page_ends")
 def test_code_and_data_may_be_anywhere(engine, case):
     assert_as_native(engine, "far_code.c", case)
 
