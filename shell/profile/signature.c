@@ -55,8 +55,10 @@ static char *type_of(Dwarf_Die die)
         if (!dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &link), &die))
             return g_strconcat("void", suffixes->str, NULL);
         const char *suffix = suffix_of(&die, !suffixes->len);
-        if (!suffix)
-            return name_of_type(&die) ? g_strconcat(name_of_type(&die), suffixes->str, NULL) : NULL;
+        if (!suffix) {
+            const char *name = name_of_type(&die);
+            return name ? g_strconcat(name, suffixes->str, NULL) : NULL;
+        }
         g_string_prepend(suffixes, suffix);
     }
     return NULL;
