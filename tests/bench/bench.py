@@ -47,6 +47,7 @@ PEERS = [
     ("callgrind", "livegrind"),
     ("dhat", "accesses"),
     ("callgrind+", "cache"),
+    *((tool, "none") for tool in ("callgrind", "massif", "dhat", "cache", "callgrind+", "deps")),
 ]
 # Only the lengths of the turns depend on these.
 USUAL_RATIOS = {
@@ -132,8 +133,9 @@ def read_options() -> argparse.Namespace:
 def main() -> None:
     options = read_options()
     tools = list(TOOLS if "all" in options.tools else dict.fromkeys(["native", *options.tools]))
-    for tool in [tool for tool in tools if options.beside and TOOLS[tool][:1] == [LIVEGRIND]]:
-        TOOLS[f"old {tool}"] = [options.beside, *TOOLS[tool][1:]]
+    for tool in [tool for tool in tools if options.beside and LIVEGRIND in TOOLS[tool]]:
+        renamed = {LIVEGRIND: options.beside, "ours": "old"}
+        TOOLS[f"old {tool}"] = [renamed.get(word, word) for word in TOOLS[tool]]
         USUAL_RATIOS[f"old {tool}"] = USUAL_RATIOS[tool]
         tools.append(f"old {tool}")
 
@@ -143,7 +145,7 @@ def main() -> None:
     }
     if results:
         print_table("CPU time", results, "s", lambda usage: usage.cpu_s, PEERS)
-        print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024, [])
+        print_table("Peak memory", results, "MiB", lambda usage: usage.peak_kib / 1024, PEERS)
     if differences:
         agreement.print_table(differences)
     for name in EXTRAS if "all" in options.extras else options.extras:
