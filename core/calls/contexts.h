@@ -21,19 +21,20 @@ static inline uint64_t edge_of(uint32_t site, uint32_t function)
 /* An engine's own table of the cells that calls from one have led to. */
 struct callees {
     uint32_t address;
-    uint8_t shift;
+    uint16_t mask;
     uint8_t n_collisions;
     /* 0 while it has none. */
-    uint16_t generation;
+    uint8_t generation;
 };
 
 /* One node's costs in one lane. Cells never move or go away. */
 struct cell {
     struct table_link link;
-    uint64_t edge;
     uint32_t parent;
     uint32_t lane : 24;
     uint8_t changes;
+    /* The next four are all that a call touches, and mostly share a line of the cache. */
+    uint64_t edge;
     /* Since the last seal. Add to them through the functions below. */
     uint64_t self_instructions;
     uint64_t n_calls;

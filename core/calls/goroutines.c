@@ -92,12 +92,9 @@ static struct stack *take(Addr record)
 static void follow_move(struct stack *stack, const struct goroutine *now)
 {
     Addr distance = now->stack_end - stack->goroutine.stack_end;
-    for (struct frame *frame = stack->top; distance && frame > stack->frames; frame--) {
-        if (!is_on_its_stack(&stack->goroutine, frame->exit_sp))
-            continue;
-        frame->exit_sp += distance;
-        frame->plain_exit_sp += frame->plain_exit_sp ? distance : 0;
-    }
+    for (struct frame *frame = stack->top; distance && frame > stack->frames; frame--)
+        if (is_on_its_stack(&stack->goroutine, frame->exit_sp))
+            frame->exit_sp += distance;
     stack->goroutine = *now;
 }
 

@@ -43,7 +43,7 @@ void running_align_top(void)
     if (LIKELY_TRUE(top->cell->lane == running.lane->id) || running.stack->resolver_depth)
         return;
     top->cell = contexts_in_lane(top->cell, running.lane->id);
-    top->plain_exit_sp = 0;
+    top->needs_care = FRAME_NEEDS_CARE;
 }
 
 static uint64_t collected_in_lane(void)

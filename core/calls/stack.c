@@ -75,7 +75,7 @@ struct watch *stack_watch(struct stack *stack, unsigned slot,
     watch->outer = stack->innermost_watch[slot];
     watch->slot = slot;
     stack->innermost_watch[slot] = (uint32_t)stack->n_watches;
-    stack->top->plain_exit_sp = 0;
+    stack->top->needs_care = FRAME_NEEDS_CARE;
     return watch;
 }
 

@@ -12,15 +12,16 @@ struct frame {
     /* The stack pointer once it has returned. */
     Addr exit_sp;
     Addr return_address;
-    /* `exit_sp`, or 0 when leaving the frame takes more than a pop. */
-    Addr plain_exit_sp;
     /* The stack's clock when the frame's current function was entered. */
     uint64_t entry_clock;
     /* Where an engine goes on after the return, in its own terms; or 0. */
     uint32_t landing;
+    /* FRAME_NEEDS_CARE when leaving the frame takes more than a pop; else 0. */
+    int32_t needs_care;
 };
 
 enum {
+    FRAME_NEEDS_CARE = -1,
     WATCH_NOTE_BYTES = 104,
     /* Start-up code may pop what it finds on a new stack. */
     FIRST_FRAME_SLACK_BYTES = 256,

@@ -28,7 +28,7 @@ static struct function *top_function(void)
 
 static void push(struct cell *cell, Addr exit_sp, Addr return_address)
 {
-    stack_push(running.stack, (struct frame){ cell, exit_sp, return_address, exit_sp,
+    stack_push(running.stack, (struct frame){ cell, exit_sp, return_address,
                                               running_clock_of(running.stack) });
 }
 

@@ -5,10 +5,9 @@
 #include "core/copy/space.h"
 
 enum {
-    /* A table has 1 << (HASH_BITS - shift) entries. */
-    HASH_BITS = 31,
-    MAX_FIRST_LOG2 = 2,
-    MAX_LOG2 = 12,
+    ENTRY_BYTES = sizeof(struct cell *),
+    MAX_FIRST_ENTRIES = 4,
+    MAX_ENTRIES = 4096,
     MAX_COLLISIONS = 255,
 };
 
@@ -19,11 +18,11 @@ static struct cell *empty_table[] = { &no_callee };
 static struct {
     uint64_t generation;
     /* By function. */
-    uint32_t *n_hashes;
+    uint32_t *n_places;
     size_t n_functions;
 } tables;
 
-uint16_t callees_generation;
+uint8_t callees_generation;
 
 static void forget_tables(void)
 {
@@ -49,64 +48,56 @@ void callees_renew(struct stack *stack)
 void callees_open(struct cell *cell)
 {
     cell_charge(cell, 0);
-    cell->callees = (struct callees){ space_pack(empty_table), HASH_BITS, 0, callees_generation };
+    cell->callees = (struct callees){ space_pack(empty_table), 0, 0, callees_generation };
 }
 
-uint32_t callees_new_hash(uint32_t function)
+uint32_t callees_new_place(uint32_t function)
 {
     size_t n_known = tables.n_functions;
-    tables.n_hashes = array_reserve("copy.hashes", tables.n_hashes, sizeof *tables.n_hashes,
+    tables.n_places = array_reserve("copy.places", tables.n_places, sizeof *tables.n_places,
                                     &tables.n_functions, function + 1);
-    VG_(memset)(tables.n_hashes + n_known, 0, (tables.n_functions - n_known) * sizeof(uint32_t));
-    uint32_t number = tables.n_hashes[function]++;
-    uint32_t reversed = 0;
-    for (unsigned bit = 0; bit < MAX_LOG2; bit++)
-        reversed |= (number >> bit & 1) << (HASH_BITS - 1 - bit);
-    return reversed;
+    VG_(memset)(tables.n_places + n_known, 0, (tables.n_functions - n_known) * sizeof(uint32_t));
+    return tables.n_places[function]++ * ENTRY_BYTES;
 }
 
-static unsigned first_log2(const struct cell *cell)
+static size_t count_entries(const struct callees *callees)
 {
-    uint32_t function = cell_function(cell);
-    uint32_t n_hashes = function < tables.n_functions ? tables.n_hashes[function] : 0;
-    unsigned log2 = 1;
-    while (log2 < MAX_FIRST_LOG2 && 1U << log2 < n_hashes)
-        log2++;
-    return log2;
+    return callees->mask / ENTRY_BYTES + 1U;
+}
+
+static struct cell **entry_at(const struct callees *callees, size_t place)
+{
+    return space_unpack(callees->address + (uint32_t)(place & callees->mask));
 }
 
 /* Each entry goes to all the places that it may belong in. */
-static bool grow(struct callees *callees, unsigned log2)
+static bool grow(struct callees *callees, size_t n_entries)
 {
-    if (!space_make_room(ZONE_CALLEES, sizeof(struct cell *) << log2)) {
+    if (!space_make_room(ZONE_CALLEES, n_entries * ENTRY_BYTES)) {
         contexts_generation++;
         return false;
     }
-    struct cell **old = space_unpack(callees->address);
-    struct cell **table = space_take(ZONE_CALLEES, sizeof(struct cell *) << log2);
-    for (size_t i = 0; i < (size_t)1 << log2; i++)
-        table[i] = old[i << (HASH_BITS - log2) >> callees->shift];
+    struct cell **table = space_take(ZONE_CALLEES, n_entries * ENTRY_BYTES);
+    for (size_t i = 0; i < n_entries; i++)
+        table[i] = *entry_at(callees, i * ENTRY_BYTES);
     callees->address = space_pack(table);
-    callees->shift = (uint8_t)(HASH_BITS - log2);
+    callees->mask = (uint16_t)((n_entries - 1) * ENTRY_BYTES);
     callees->n_collisions = 0;
     return true;
 }
 
-void callees_add(struct cell *caller, uint32_t hash, struct cell *callee)
+void callees_add(struct cell *caller, uint32_t place, struct cell *callee)
 {
     struct callees *callees = &caller->callees;
-    if (callees->shift == HASH_BITS && !grow(callees, first_log2(caller)))
+    if (!callees->mask && !grow(callees, place < 2 * ENTRY_BYTES ? 2 : MAX_FIRST_ENTRIES))
         return;
-    struct cell **table = space_unpack(callees->address);
-    uint32_t index = hash >> callees->shift;
-    unsigned log2 = HASH_BITS - (unsigned)callees->shift;
-    if (table[index] == callee)
-        return;
+    size_t n_entries = count_entries(callees);
+    const struct cell *old = *entry_at(callees, place);
+    const struct cell *twin = *entry_at(callees, place + n_entries / 2 * ENTRY_BYTES);
     /* So a table's memory is paid for by the misses that it would have spared. */
-    bool collides = table[index] != &no_callee && table[index] != table[index ^ 1];
-    bool is_crowded = collides && (++callees->n_collisions >= 1U << log2 ||
+    bool collides = old != callee && old != &no_callee && old != twin;
+    bool is_crowded = collides && (++callees->n_collisions >= n_entries / 2 ||
                                    callees->n_collisions == MAX_COLLISIONS);
-    if (is_crowded && log2 < MAX_LOG2 && !grow(callees, log2 + 1))
-        return;
-    ((struct cell **)space_unpack(callees->address))[hash >> callees->shift] = callee;
+    if (!is_crowded || n_entries == MAX_ENTRIES || grow(callees, 2 * n_entries))
+        *entry_at(callees, place) = callee;
 }

@@ -7,7 +7,7 @@
 #include "core/calls/stack.h"
 
 /* Of which the cells' tables are. */
-extern uint16_t callees_generation;
+extern uint8_t callees_generation;
 
 /* Forgets all tables if need be, and the stack's landings. */
 void callees_renew(struct stack *stack);
@@ -22,7 +22,7 @@ static inline void callees_prepare(struct stack *stack)
         callees_open(stack->top->cell);
 }
 
-/* For a gate's `hash`. It tells the function's first gates apart in the smallest tables. */
-uint32_t callees_new_hash(uint32_t function);
+/* For a gate of that function. */
+uint32_t callees_new_place(uint32_t function);
 /* Both cells must have been opened. */
-void callees_add(struct cell *caller, uint32_t hash, struct cell *callee);
+void callees_add(struct cell *caller, uint32_t place, struct cell *callee);

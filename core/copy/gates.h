@@ -15,4 +15,4 @@ struct gate *gates_claim(struct gate *origin, Addr target);
 uint64_t gates_salt(const struct gate *gate);
 bool gates_stays_within(const struct gate *gate, Addr target);
 /* From now on, the function's indirect jumps to `target` go straight to `host`. */
-void gates_add_label(const struct gate *gate, Addr target, uint32_t host);
+void gates_add_label(const struct gate *gate, Addr target, const void *host);

@@ -30,8 +30,8 @@ HOT_PATH void take_over(void)
 {
     struct stack *stack = running.stack;
     stack->top = shared.top;
-    shared.top->cell->self_instructions = shared.self_less_clock + shared.clock;
-    running.clock = shared.clock + stack->clock_offset;
+    shared.top->cell->self_instructions += shared.progress;
+    running.clock = shared.clock + shared.progress + stack->clock_offset;
     if (scan_logs_accesses)
         logging_pass_on();
 }
@@ -62,11 +62,9 @@ HOT_PATH bool hand_back(const void *next, Addr target)
         return leave(target);
     struct stack *stack = running.stack;
     callees_prepare(stack);
-    uint64_t clock = running.clock - stack->clock_offset;
     shared.top = stack->top;
-    shared.minus_last_frame = -(Addr)stack->last;
-    shared.clock = clock;
-    shared.self_less_clock = stack->top->cell->self_instructions - clock;
+    shared.last = stack->last;
+    shared.clock = running.clock - stack->clock_offset;
     shared.deadline = slice.end_clock - stack->clock_offset;
     shared.next = next;
     return true;
@@ -99,7 +97,7 @@ static struct gate *open_gate(struct gate *origin, Addr target)
         return NULL;
     gate->host = is_call ? piece->entry : piece->host;
     if (is_call && gate->is_direct)
-        x86_aim(space_unpack(space_pack(routines_land) + gate->landing), space_unpack(gate->host));
+        x86_aim(space_unpack(gate->landing), space_unpack(gate->host));
     return gate;
 }
 
@@ -121,15 +119,15 @@ HOT_PATH void learn(struct gate *gate, struct cell *from)
     if (to->callees.generation != callees_generation)
         callees_open(to);
     if (gate->edge == NO_EDGE)
-        gate->hash = callees_new_hash(gate->site->function->id);
+        gate->place = callees_new_place(gate->site->function->id);
     gate->edge = to->edge;
-    callees_add(from, gate->hash, to);
+    callees_add(from, gate->place, to);
 }
 
 bool handlers_call(void)
 {
     struct machine *machine = shared.machine;
-    struct gate *origin = shared.subject;
+    struct gate *origin = space_unpack(shared.subject);
     Addr target = origin->is_direct ? origin->target : shared.target;
     Addr *slot = (Addr *)machine->guest.guest_RSP;
     Addr way_back = *slot;
@@ -162,14 +160,14 @@ static bool jump_within(const struct gate *origin, Addr target)
     if (!go_to(target))
         return false;
     if (!origin->is_guarded)
-        gates_add_label(origin, target, space_pack(shared.next));
+        gates_add_label(origin, target, shared.next);
     return true;
 }
 
 bool handlers_jump(void)
 {
     struct machine *machine = shared.machine;
-    struct gate *origin = shared.subject;
+    struct gate *origin = space_unpack(shared.subject);
     Addr target = origin->is_direct ? origin->target : shared.target;
     struct cell *from = shared.top->cell;
     take_over();
@@ -202,19 +200,13 @@ bool handlers_return(void)
     if (!hand_back(routines_go_back, target))
         return false;
     machine->guest.guest_RSP = (Addr)slot;
-    *slot = space_pack(routines_land) + landing;
+    *slot = landing;
     return true;
-}
-
-bool handlers_land(void)
-{
-    take_over();
-    return go_to(shared.target);
 }
 
 bool handlers_link(void)
 {
-    struct link link = *(const struct link *)shared.subject;
+    struct link link = *(const struct link *)space_unpack(shared.subject);
     Addr target =
         link.purpose == LINK_RENEWS ? link.target & ~((Addr)1 << PIECE_SINGLE_BIT) : link.target;
     take_over();
@@ -238,8 +230,8 @@ static void stop_short(void)
         if (hazard->spilled[i] != X86_NO_REGISTER)
             (&machine->guest.guest_RAX)[hazard->spilled[i]] = shared.spills[i];
     uint64_t n_turns =
-        hazard->is_repeating ? shared.spills[MM_SCRATCH - MM_SPILL] - machine->guest.guest_RCX : 0;
-    shared.clock += hazard->is_repeating ? n_turns : -(uint64_t)piece->n_instructions;
+        hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
+    shared.progress += hazard->is_repeating ? n_turns : -(uint64_t)piece->n_instructions;
     shared.log += hazard->n_logged;
     machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
     machine->ours.open_block = piece->block + 1;
@@ -259,7 +251,7 @@ void handlers_dismiss_fault(struct machine *machine)
 bool handlers_tick(void)
 {
     /* The clock is about to go back to what has run of the block. */
-    if (shared.clock > shared.deadline)
+    if (shared.clock + shared.progress > shared.deadline)
         slice.end_clock = shared.machine->guest.host_EvC_COUNTER = 0;
     stop_short();
     handlers_dismiss_fault(shared.machine);

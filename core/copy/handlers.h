@@ -14,7 +14,6 @@ bool handlers_run(struct machine *machine, Addr address, struct bases *bases);
 bool handlers_call(void);
 bool handlers_jump(void);
 bool handlers_return(void);
-bool handlers_land(void);
 bool handlers_link(void);
 /* These two are for a hazard at `shared.next`. After the second, the block is open as after a fault
  * under VEX. */

@@ -1,10 +1,9 @@
 #include "core/copy/logging.h"
 
-#include "core/copy/blind_spots.h"
+#include "core/copy/borrowing.h"
 #include "core/copy/memory_shape.h"
 #include "core/copy/space.h"
 #include "core/run/switches.h"
-#include "core/x86/assemble.h"
 
 enum {
     /* A tick calls C for this many, while they are still in the cache. */
@@ -15,39 +14,11 @@ enum {
 
 /* Where the span's two registers are in a hazard's `spilled`. */
 enum {
-    POINTER = MM_SECOND_SPILL - MM_SPILL,
-    ADDRESS = MM_THIRD_SPILL - MM_SPILL,
+    POINTER = SPILL_SECOND,
+    ADDRESS = SPILL_THIRD,
 };
 
 static const struct step *last_of_span;
-
-static unsigned spare_registers(unsigned used)
-{
-    return ~(used | 1U << RSP) & 0xffff;
-}
-
-static bool has_two(unsigned set)
-{
-    return set & (set - 1);
-}
-
-bool logging_examine(struct step *step)
-{
-    if (!(step->instruction.traits & X86_TOUCHES_MEMORY))
-        return true;
-    struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
-    if (shape.kind == SHAPE_UNKNOWN_TO_VEX)
-        blind_spots_note(step->address);
-    for (unsigned i = 0; i < shape.n_accesses; i++) {
-        unsigned size_bytes = shape.accesses[i].size_bytes;
-        if (has_two(size_bytes) || size_bytes > 1 << MAX_LOGGED_SIZE_LOG2)
-            return false;
-        /* A thread's own variables are not in the heap. */
-        step->is_logged |= !shape.accesses[i].adds_fs;
-    }
-    return shape.kind != SHAPE_IRREGULAR && step->instruction.kind != X86_REPEATED &&
-           (!step->is_logged || has_two(spare_registers(step->instruction.registers)));
-}
 
 /* Those that programs use least, and so wait for least. */
 static uint8_t take_register(unsigned *spare)
@@ -68,16 +39,16 @@ static void open_span(uint8_t **at, const struct step *first, const struct step 
     unsigned spare = 0;
     for (const struct step *step = first; step < end && step < first + MAX_SPAN_STEPS; step++) {
         used |= step->instruction.registers;
-        if (!has_two(spare_registers(used)))
+        if (!scan_leaves_two(used))
             break;
         if (step->is_logged) {
-            spare = spare_registers(used);
+            spare = ~used;
             last_of_span = step;
         }
     }
     for (unsigned i = POINTER; i <= ADDRESS; i++) {
         state->spilled[i] = take_register(&spare);
-        x86_put(at, X86_TO_MMX, MM_SPILL + i, x86_register(state->spilled[i]));
+        borrowing_put_spill(at, i, state->spilled[i]);
     }
     x86_put(at, X86_LOAD, state->spilled[POINTER], x86_variable(&shared.log));
 }
@@ -93,7 +64,7 @@ static void close_span(uint8_t **at, struct hazard *state)
     x86_put(at, X86_LOAD_ADDRESS, state->spilled[POINTER], next_entry(state, 0));
     x86_put(at, X86_STORE, state->spilled[POINTER], x86_variable(&shared.log));
     for (unsigned i = POINTER; i <= ADDRESS; i++) {
-        x86_put(at, X86_FROM_MMX, MM_SPILL + i, x86_register(state->spilled[i]));
+        borrowing_put_reload(at, i, state->spilled[i]);
         state->spilled[i] = X86_NO_REGISTER;
     }
     state->n_logged = 0;

@@ -6,9 +6,6 @@
 #include "core/copy/routines.h"
 #include "core/copy/scan.h"
 
-/* Sets `is_logged`. False if only VEX can tell the step's accesses. */
-bool logging_examine(struct step *step);
-
 /* The code before `step`, which is logged. `end` is that of its block. It borrows two registers for
  * as many steps as it can, and says so in `state`. */
 void logging_put(const struct step *step, const struct step *end, struct hazard *state);

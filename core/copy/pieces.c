@@ -1,7 +1,6 @@
 #include "core/copy/pieces.h"
 
 #include "core/base/pool.h"
-#include "core/copy/routines.h"
 #include "core/copy/space.h"
 #include "core/x86/assemble.h"
 

@@ -2,8 +2,7 @@
  * ends them when their code goes. */
 #pragma once
 
-#include "core/base/table.h"
-#include "core/valgrind/api.h"
+#include "core/copy/routines.h"
 
 enum {
     /* In an address: the piece runs that one instruction, and then leaves copied code. */
@@ -39,8 +38,8 @@ struct hazard {
     bool is_counted : 1;
     /* It repeats a string instruction, and MM_SCRATCH has the first count. */
     bool is_repeating : 1;
-    /* The registers in MM_SPILL and the next two, or X86_NO_REGISTER. */
-    uint8_t spilled[3];
+    /* By `enum spill`: the register that is there, or X86_NO_REGISTER. */
+    uint8_t spilled[N_SPILLS];
 };
 
 enum link_purpose {

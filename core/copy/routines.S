@@ -1,17 +1,16 @@
 /* See routines.h. All copied code shares these, which keeps it small. They take only what flow.c
- * would settle by a push, a pop or a new cell, and call C for all else. Up to that call, no
- * instruction here changes a flag. */
+ * would settle by a push, a pop or a new cell, and call C for all else. */
 #include "core/copy/offsets.h"
 
 #define SHARED(field) (shared + SHARED_##field)(%rip)
-#define CLOCK %mm0
-#define SPILL %mm1
-#define SECOND_SPILL %mm2
-#define THIRD_SPILL %mm3
-#define SCRATCH %mm4
-#define SELF_LESS_CLOCK %mm5
-#define ADDRESS %mm6
-#define MINUS_ONE %mm7
+#define MM_PROGRESS %mm0
+#define MM_SCRATCH %mm1
+#define MM_ADDRESS %mm2
+#define MM_MINUS_ONE %mm3
+#define MM_CLOCK %mm4
+#define MM_R11 %mm5
+#define MM_R10 %mm6
+#define MM_R9 %mm7
 
 .macro routine name
     .p2align 6
@@ -20,100 +19,84 @@
 \name:
 .endm
 
-/* With %r11, which the caller has spilled. */
+/* %ax holds the flags meanwhile. */
+.macro borrow_flags
+    mov %rax, SHARED(RAX)
+    lahf
+    seto %al
+.endm
+
+.macro give_back_flags
+    add $127, %al
+    sahf
+    mov SHARED(RAX), %rax
+.endm
+
+/* These, and %r11 and %r10. */
 .macro borrow
-    movq %rcx, SECOND_SPILL
-    movq %r10, THIRD_SPILL
+    borrow_flags
+    movq %r9, MM_R9
 .endm
 
 .macro give_back
-    movq SPILL, %r11
-    movq SECOND_SPILL, %rcx
-    movq THIRD_SPILL, %r10
+    give_back_flags
+    movq MM_R10, %r10
+    movq MM_R9, %r9
+    movq MM_R11, %r11
 .endm
 
 .macro call_c handler
-    movl $\handler, SHARED(HANDLER)
+    movq $\handler, SHARED(HANDLER)
     jmp call_handler
 .endm
 
-/* From the gate in %r11 to the one for the target in ADDRESS, which becomes 0 if it is the right
- * one. gates.c has the same hash. */
-.macro look_up_gate
-    mov %r11d, SHARED(SUBJECT)
-    movq ADDRESS, %rcx
-    movq %r11, SCRATCH
-    crc32l %r11d, %ecx
-    movzwl %cx, %ecx
-    mov routines_gates(, %rcx, 4), %r11d
-    pxor GATE_TARGET(%r11), ADDRESS
-    pxor GATE_ORIGIN(%r11), SCRATCH
-    por SCRATCH, ADDRESS
+/* The cell in %r10. */
+.macro charge
+    movq MM_PROGRESS, %r9
+    paddq MM_PROGRESS, MM_CLOCK
+    pxor MM_PROGRESS, MM_PROGRESS
+    add %r9, CELL_SELF(%r10)
 .endm
 
-/* From the top frame in %r10 to the callee's cell. %rcx is 0 if that is the gate's, and ADDRESS was
- * 0 too where it `checks`. The top cell is charged. */
-.macro look_up_callee checks
-    mov FRAME_CELL(%r10), %r10
-    paddq CLOCK, SELF_LESS_CLOCK
-    movq SELF_LESS_CLOCK, CELL_SELF(%r10)
-    movzbl CELL_SHIFT(%r10), %ecx
-    mov CELL_CALLEES(%r10), %r10d
-    shrx %ecx, GATE_HASH(%r11), %ecx
-    mov (%r10, %rcx, 8), %r10
-    movq GATE_EDGE(%r11), SCRATCH
-    pxor CELL_EDGE(%r10), SCRATCH
-.if \checks
-    por ADDRESS, SCRATCH
-.endif
-    movq SCRATCH, %rcx
-.endm
-
-/* Recursion has no loop to tick in, so a cell's every 256th call is left to C. */
-.macro count_call tick
-    mov CELL_CALLS(%r10), %rcx
-    lea 1(%rcx), %rcx
-    mov %rcx, CELL_CALLS(%r10)
-    movzbl %cl, %ecx
-    jrcxz \tick
-    movq CELL_SELF(%r10), SELF_LESS_CLOCK
-    psubq CLOCK, SELF_LESS_CLOCK
-.endm
-
-.macro uncount_call
-    movq CELL_CALLS(%r10), SCRATCH
-    paddq MINUS_ONE, SCRATCH
-    movq SCRATCH, CELL_CALLS(%r10)
+/* From the cell in %r10 and the gate in %r11 to the callee's cell in %r9, which it counts. */
+.macro enter_callee missed
+    movzwl CELL_MASK(%r10), %r9d
+    and GATE_PLACE(%r11), %r9d
+    add CELL_CALLEES(%r10), %r9d
+    mov (%r9), %r9
+    mov GATE_EDGE(%r11), %r10
+    cmp CELL_EDGE(%r9), %r10
+    jne \missed
+    /* Recursion has no loop to tick in. */
+    movq MM_CLOCK, %r10
+    cmp SHARED(DEADLINE), %r10
+    ja \missed
+    incq CELL_CALLS(%r9)
 .endm
 
 .macro push_frame is_indirect, missed
-.if \is_indirect
-    mov GATE_HOST(%r11), %ecx
-    mov %rcx, SHARED(CALLEE)
-.endif
     mov SHARED(TOP), %r10
-    mov SHARED(MINUS_LAST), %rcx
-    lea (%rcx, %r10), %rcx
-    jrcxz 3f
-    look_up_callee \is_indirect
-    jrcxz 4f
-    jmp 2f
-1:  uncount_call
-2:  psubq CLOCK, SELF_LESS_CLOCK
-3:  jmp \missed
-4:  count_call 1b
-    movq GATE_RETURN_ADDRESS(%r11), ADDRESS
-    mov GATE_LANDING(%r11), %ecx
-    mov SHARED(TOP), %r11
-    lea FRAME_BYTES(%r11), %r11
-    mov %r11, SHARED(TOP)
-    mov %r10, FRAME_CELL(%r11)
-    mov %ecx, FRAME_LANDING(%r11)
-    lea 8(%rsp), %rcx
-    mov %rcx, FRAME_EXIT_SP(%r11)
-    mov %rcx, FRAME_PLAIN_EXIT_SP(%r11)
-    movq ADDRESS, FRAME_RETURN_ADDRESS(%r11)
-    movq CLOCK, FRAME_ENTRY_CLOCK(%r11)
+    cmp SHARED(LAST), %r10
+    je \missed
+    mov FRAME_CELL(%r10), %r10
+    charge
+    enter_callee \missed
+    mov SHARED(TOP), %r10
+    add $FRAME_BYTES, %r10
+    mov %r10, SHARED(TOP)
+    mov %r9, FRAME_CELL(%r10)
+    lea 8(%rsp), %r9
+    mov %r9, FRAME_EXIT_SP(%r10)
+    movq GATE_RETURN_ADDRESS(%r11), MM_ADDRESS
+    mov GATE_RETURN_ADDRESS(%r11), %r9
+    mov %r9, FRAME_RETURN_ADDRESS(%r10)
+    movq MM_CLOCK, FRAME_ENTRY_CLOCK(%r10)
+    mov GATE_LANDING(%r11), %r9d
+    mov %r9, FRAME_LANDING(%r10)
+.if \is_indirect
+    mov GATE_HOST(%r11), %r9d
+    mov %r9, SHARED(CALLEE)
+.endif
     give_back
     ret
 .endm
@@ -121,27 +104,17 @@
 /* A tail call, if the jumper's frame is gone. */
 .macro replace_frame is_indirect, missed
     mov SHARED(TOP), %r10
-    lea 8(%rsp), %rcx
-.if \is_indirect
-    movq %rcx, SCRATCH
-    pxor FRAME_EXIT_SP(%r10), SCRATCH
-    por SCRATCH, ADDRESS
-.else
-    movq %rcx, ADDRESS
-    pxor FRAME_EXIT_SP(%r10), ADDRESS
-.endif
-    look_up_callee 1
-    jrcxz 4f
-    jmp 2f
-1:  uncount_call
-2:  psubq CLOCK, SELF_LESS_CLOCK
-    jmp \missed
-4:  count_call 1b
-    mov SHARED(TOP), %rcx
-    mov %r10, FRAME_CELL(%rcx)
-    movq CLOCK, FRAME_ENTRY_CLOCK(%rcx)
-    mov GATE_HOST(%r11), %ecx
-    mov %rcx, SHARED(NEXT)
+    lea 8(%rsp), %r9
+    cmp FRAME_EXIT_SP(%r10), %r9
+    jne \missed
+    mov FRAME_CELL(%r10), %r10
+    charge
+    enter_callee \missed
+    mov SHARED(TOP), %r10
+    mov %r9, FRAME_CELL(%r10)
+    movq MM_CLOCK, FRAME_ENTRY_CLOCK(%r10)
+    mov GATE_HOST(%r11), %r9d
+    mov %r9, SHARED(NEXT)
     give_back
     jmp *SHARED(NEXT)
 .endm
@@ -149,25 +122,37 @@
 /* The three ways through a gate. */
 .macro gate_routines name, change_frame, handler
 routine \name
+    movq %r10, MM_R10
     borrow
-    \change_frame 0, 5f
-5:  mov %r11d, SHARED(SUBJECT)
-    jmp 8f
+    \change_frame 0, 3f
 
 routine \name\()_guarded
     borrow
-    movq ADDRESS, SHARED(TARGET)
-    pxor GATE_TARGET(%r11), ADDRESS
-    \change_frame 1, 6f
-6:  movq SHARED(TARGET), ADDRESS
-    jmp 7f
+    cmp GATE_TARGET(%r11), %r10
+    jne 1f
+    \change_frame 1, 3f
 
 routine \name\()_any
     borrow
-    movq ADDRESS, SHARED(TARGET)
-7:  look_up_gate
-    \change_frame 1, 8f
-8:  give_back
+    /* gates.c has the same hash. */
+1:  lea (%r10, %r11, 8), %r9d
+    imul $GATE_HASH_FACTOR, %r9d, %r9d
+    shr $16, %r9d
+    mov routines_gates(, %r9, 4), %r9d
+    test %r9d, %r9d
+    jz 2f
+    cmp GATE_TARGET(%r9), %r10
+    jne 2f
+    cmp GATE_ORIGIN(%r9), %r11d
+    jne 2f
+    mov %r9d, %r11d
+    \change_frame 1, 3f
+    /* Past the checks of the target, the gate has it. */
+3:  mov GATE_TARGET(%r11), %r10
+2:  mov %r10, SHARED(TARGET)
+    mov GATE_ORIGIN(%r11), %r11d
+    mov %r11d, SHARED(SUBJECT)
+    give_back
     call_c \handler
 .endm
 
@@ -175,73 +160,67 @@ routine \name\()_any
 gate_routines routines_call, push_frame, handlers_call
 gate_routines routines_jump, replace_frame, handlers_jump
 
-routine routines_jump_missed
-    movq SECOND_SPILL, %rcx
-    movq THIRD_SPILL, %r11
-    jmp routines_jump_any
-
 routine routines_return
-    movq %r11, SPILL
-    movq %rcx, SECOND_SPILL
-    mov SHARED(TOP), %r11
-    lea 8(%rsp), %rcx
-    movq %rcx, SCRATCH
-    pxor FRAME_PLAIN_EXIT_SP(%r11), SCRATCH
-    movq FRAME_RETURN_ADDRESS(%r11), THIRD_SPILL
-    pxor ADDRESS, THIRD_SPILL
-    por THIRD_SPILL, SCRATCH
-    movq SCRATCH, %rcx
-    jrcxz 1f
-    movq SPILL, %r11
-    movq SECOND_SPILL, %rcx
-    movq ADDRESS, SHARED(TARGET)
-    call_c handlers_return
-1:  mov FRAME_LANDING(%r11), %ecx
-    lea routines_land(%rcx), %ecx
-    mov %rcx, (%rsp)
-    mov FRAME_CELL(%r11), %rcx
-    paddq CLOCK, SELF_LESS_CLOCK
-    movq SELF_LESS_CLOCK, CELL_SELF(%rcx)
-    mov FRAME_CELL - FRAME_BYTES(%r11), %rcx
-    lea -FRAME_BYTES(%r11), %r11
-    mov %r11, SHARED(TOP)
-    movq CELL_SELF(%rcx), SELF_LESS_CLOCK
-    psubq CLOCK, SELF_LESS_CLOCK
-    movq SPILL, %r11
-    movq SECOND_SPILL, %rcx
+    borrow_flags
+    movq %r10, MM_R10
+    movq %r9, MM_R9
+    mov SHARED(TOP), %r10
+    lea 8(%rsp), %r9
+    cmp FRAME_EXIT_SP(%r10), %r9
+    jne 1f
+    mov (%rsp), %r9
+    cmp FRAME_RETURN_ADDRESS(%r10), %r9
+    jne 1f
+    /* It has a landing, and `needs_care` makes that negative. */
+    mov FRAME_LANDING(%r10), %r9
+    test %r9, %r9
+    jle 1f
+    mov %r9, (%rsp)
+    lea -FRAME_BYTES(%r10), %r9
+    mov %r9, SHARED(TOP)
+    mov FRAME_CELL(%r10), %r10
+    charge
+    give_back_flags
+    movq MM_R10, %r10
+    movq MM_R9, %r9
     ret
+1:  give_back_flags
+    movq MM_R10, %r10
+    movq MM_R9, %r9
+    movq MM_ADDRESS, SHARED(TARGET)
+    call_c handlers_return
 
 routine routines_go_back
     ret
 
-routine routines_land
-    movq ADDRESS, -8(%rsp)
-    movq ADDRESS, SHARED(TARGET)
-    call_c handlers_land
-
 routine routines_link
     call_c handlers_link
 
+/* A block may have borrowed any register. */
 routine routines_tick
-    movq %rcx, SPILL
-    movq SHARED(DEADLINE), SCRATCH
-    psubq CLOCK, SCRATCH
-    movq SHARED(LOG_LIMIT), ADDRESS
-    psubq SHARED(LOG), ADDRESS
-    por ADDRESS, SCRATCH
-    psrlq $63, SCRATCH
-    movq SCRATCH, %rcx
-    jrcxz 1f
-    movq SPILL, %rcx
-    movl $handlers_tick, SHARED(HANDLER)
-    jmp routines_break
-1:  movq SPILL, %rcx
+    borrow_flags
+    movq %r10, MM_ADDRESS
+    movq MM_PROGRESS, MM_SCRATCH
+    paddq MM_CLOCK, MM_SCRATCH
+    movq MM_SCRATCH, %r10
+    cmp SHARED(DEADLINE), %r10
+    ja 1f
+    mov SHARED(LOG), %r10
+    cmp SHARED(LOG_LIMIT), %r10
+    ja 1f
+    give_back_flags
+    movq MM_ADDRESS, %r10
     jmp *SHARED(NEXT)
+1:  give_back_flags
+    movq MM_ADDRESS, %r10
+    movq $handlers_tick, SHARED(HANDLER)
+    jmp routines_break
 
 routine routines_break
-.irp number, 1, 2, 3, 4
-    movq %mm\number, shared + SHARED_SPILLS + 8 * (\number - 1)(%rip)
-.endr
+    movq MM_SCRATCH, SHARED(SCRATCH)
+    movq MM_R11, SHARED(SPILLS)
+    movq MM_R10, 8 + SHARED(SPILLS)
+    movq MM_R9, 16 + SHARED(SPILLS)
     jmp call_handler
 
 /* The guest state is in %rcx, which these leave out. C keeps the vectors' upper halves. */
@@ -274,16 +253,17 @@ routine routines_run
     push %\name
 .endr
     mov %rsp, SHARED(TOOL_SP)
-    pcmpeqb MINUS_ONE, MINUS_ONE
+    pcmpeqb MM_MINUS_ONE, MM_MINUS_ONE
     jmp resume
 
 routine call_handler
-    movq %rcx, SPILL
+    mov %rcx, SHARED(FLAGS)
     mov SHARED(MACHINE), %rcx
     each_register store
-    movq SPILL, GUEST_REGISTERS + 8(%rcx)
-    movq CLOCK, SHARED(CLOCK)
-    movq SELF_LESS_CLOCK, SHARED(SELF_LESS_CLOCK)
+    mov SHARED(FLAGS), %rax
+    mov %rax, GUEST_REGISTERS + 8(%rcx)
+    movq MM_PROGRESS, SHARED(PROGRESS)
+    movq MM_CLOCK, SHARED(CLOCK)
     mov SHARED(TOOL_SP), %rsp
     pushf
     pop %rax
@@ -310,9 +290,9 @@ resume:
     setc %al
     add $127, %al
     sahf
-    movq SHARED(CLOCK), CLOCK
-    movq SHARED(SELF_LESS_CLOCK), SELF_LESS_CLOCK
-    movq SHARED(TARGET), ADDRESS
+    pxor MM_PROGRESS, MM_PROGRESS
+    movq SHARED(CLOCK), MM_CLOCK
+    movq SHARED(TARGET), MM_ADDRESS
     mov SHARED(MACHINE), %rcx
     each_register load
     mov GUEST_REGISTERS + 8(%rcx), %rcx

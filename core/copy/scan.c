@@ -2,7 +2,8 @@
 
 #include "core/arch/arch.h"
 #include "core/code/changes.h"
-#include "core/copy/logging.h"
+#include "core/copy/blind_spots.h"
+#include "core/copy/memory_shape.h"
 #include "core/copy/pieces.h"
 #include "core/x86/decode.h"
 
@@ -75,6 +76,25 @@ static bool is_stub(Addr address)
     return place_is_stub(&place);
 }
 
+/* Sets `is_logged`. False if only VEX can tell the step's accesses. */
+static bool may_log(struct step *step)
+{
+    if (!(step->instruction.traits & X86_TOUCHES_MEMORY))
+        return true;
+    struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
+    if (shape.kind == SHAPE_UNKNOWN_TO_VEX)
+        blind_spots_note(step->address);
+    for (unsigned i = 0; i < shape.n_accesses; i++) {
+        unsigned size_bytes = shape.accesses[i].size_bytes;
+        if (size_bytes & (size_bytes - 1) || size_bytes > 1 << MAX_LOGGED_SIZE_LOG2)
+            return false;
+        /* A thread's own variables are not in the heap. */
+        step->is_logged |= !shape.accesses[i].adds_fs;
+    }
+    return shape.kind != SHAPE_IRREGULAR && step->instruction.kind != X86_REPEATED &&
+           (!step->is_logged || scan_leaves_two(step->instruction.registers));
+}
+
 static bool may_copy(struct step *step)
 {
     const struct x86_instruction *instruction = &step->instruction;
@@ -87,7 +107,7 @@ static bool may_copy(struct step *step)
         return false;
     if (step_goes_on(step) && is_stub(step_end(step)))
         return false;
-    return !scan_logs_accesses || logging_examine(step);
+    return !scan_logs_accesses || may_log(step);
 }
 
 /* Bytes past a transfer are sure to be code only within a function of a file. */

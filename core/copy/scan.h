@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/code/code_map.h"
-#include "core/x86/instruction.h"
+#include "core/x86/assemble.h"
 
 enum {
     MAX_RUN_STEPS = 160
@@ -43,6 +43,13 @@ struct x86_instruction scan_instruction(Addr address);
 static inline bool scan_runs_alone(const struct x86_instruction *instruction)
 {
     return instruction->kind == X86_PLAIN || instruction->kind == X86_REPEATED;
+}
+
+/* Whether two registers are left for the log, besides that set and the stack pointer. */
+static inline bool scan_leaves_two(unsigned used)
+{
+    unsigned spare = ~(used | 1U << RSP) & 0xffff;
+    return spare & (spare - 1);
 }
 
 static inline Addr step_end(const struct step *step)

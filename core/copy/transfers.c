@@ -1,5 +1,6 @@
 #include "core/copy/transfers.h"
 
+#include "core/copy/borrowing.h"
 #include "core/copy/gates.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
@@ -51,25 +52,28 @@ static struct gate *add_gate(const struct step *step, enum call_site_kind kind)
     return gate;
 }
 
-static void put_spill(uint8_t **at)
+static void put_gate(uint8_t **at, const struct gate *gate)
 {
-    x86_put(at, X86_TO_MMX, MM_SPILL, x86_register(R11));
+    borrowing_put_spill(at, SPILL_FIRST, R11);
+    x86_put_constant(at, R11, gate->origin);
 }
 
-static void add_hazard(struct hazard state, bool has_spilled)
+static void add_hazard(struct hazard state, bool has_gate, bool has_target)
 {
     state.host = space_pack(*hot);
-    state.spilled[0] = has_spilled ? R11 : X86_NO_REGISTER;
+    state.spilled[SPILL_FIRST] = has_gate ? R11 : X86_NO_REGISTER;
+    state.spilled[SPILL_SECOND] = has_target ? R10 : X86_NO_REGISTER;
     pieces_add_hazard(state);
 }
 
-/* After the spill. */
+/* Spills %r10. The result can be loaded into that. */
 static struct x86_operand put_within_reach(uint8_t **at, struct x86_operand operand)
 {
+    borrowing_put_spill(at, SPILL_SECOND, R10);
     if (operand.base != X86_RIP || space_reaches((Addr)operand.displacement))
         return operand;
-    x86_put_constant(at, R11, (uint64_t)operand.displacement);
-    operand.base = R11;
+    x86_put_constant(at, R10, (uint64_t)operand.displacement);
+    operand.base = R10;
     operand.displacement = 0;
     return operand;
 }
@@ -77,8 +81,7 @@ static struct x86_operand put_within_reach(uint8_t **at, struct x86_operand oper
 static void put_stub_target(uint8_t **at, const struct step *step, struct gate *gate)
 {
     gate->is_through_stub = gate->is_guarded = true;
-    struct x86_operand slot = put_within_reach(at, x86_variable((const void *)step->stub_slot));
-    x86_put(at, X86_MMX_LOAD, MM_ADDRESS, slot);
+    x86_put(at, X86_LOAD, R10, put_within_reach(at, x86_variable((const void *)step->stub_slot)));
 }
 
 static void put_computed_target(const struct step *step, struct gate *gate, struct hazard state)
@@ -87,14 +90,13 @@ static void put_computed_target(const struct step *step, struct gate *gate, stru
     gate->is_guarded = operand.base == X86_RIP;
     operand = put_within_reach(hot, operand);
     if (operand.is_memory)
-        add_hazard(state, true);
-    x86_put(hot, operand.is_memory ? X86_MMX_LOAD : X86_TO_MMX, MM_ADDRESS, operand);
+        add_hazard(state, false, true);
+    x86_put(hot, X86_LOAD, R10, operand);
 }
 
 static void put_call(const struct step *step, struct hazard state)
 {
     struct gate *gate = add_gate(step, SITE_CALL);
-    put_spill(hot);
     if (step->stub_slot) {
         put_stub_target(hot, step, gate);
     } else if (step->instruction.kind == X86_CALL) {
@@ -103,8 +105,8 @@ static void put_call(const struct step *step, struct hazard state)
     } else {
         put_computed_target(step, gate, state);
     }
-    x86_put_constant(hot, R11, space_pack(gate));
-    add_hazard(state, true);
+    put_gate(hot, gate);
+    add_hazard(state, true, !gate->is_direct);
     x86_put_call(hot, gate->is_direct    ? routines_call
                       : gate->is_guarded ? routines_call_guarded
                                          : routines_call_any);
@@ -113,7 +115,7 @@ static void put_call(const struct step *step, struct hazard state)
         x86_put_call(hot, *hot);
     else
         x86_put_unary(hot, X86_CALL_THROUGH, x86_variable(&shared.callee));
-    gate->landing = space_pack(*hot) - space_pack(routines_land);
+    gate->landing = space_pack(*hot);
     /* What the return has left there is ours. */
     x86_put(hot, X86_MMX_STORE, MM_ADDRESS, x86_beside(RSP, -(int64_t)sizeof(Addr)));
 }
@@ -126,30 +128,49 @@ static bool only_fetches_address(const struct step *step)
     return !place_is_entry(&next);
 }
 
-/* A switch or a computed goto finds its label by a key, and anything else misses. */
-static void put_search_for_label(const struct step *step, const struct gate *gate)
+static struct x86_operand label_field(size_t offset)
 {
-    struct x86_operand operand = x86_operand_of(&step->instruction, step_end(step));
-    x86_put(hot, X86_TO_MMX, MM_SECOND_SPILL, x86_register(RCX));
-    x86_put(hot, X86_LOAD, RCX, operand);
-    x86_put_constant(hot, R11, gates_salt(gate));
-    x86_put(hot, X86_LOAD_ADDRESS, RCX, x86_memory(RCX, R11, 0, 0));
-    x86_put(hot, X86_LOAD_16, R11, x86_register(RCX));
-    x86_put(hot, X86_MMX_LOAD, MM_THIRD_SPILL, x86_variable(&gate->origin));
-    x86_put_unary(hot, X86_JUMP_THROUGH,
-                  x86_memory(X86_NO_REGISTER, R11, 3, space_pack(routines_jumps)));
+    return x86_memory(X86_NO_REGISTER, R11, 3, (int64_t)((Addr)routines_labels + offset));
+}
+
+static void put_end_of_search(uint8_t **at)
+{
+    borrowing_put_restore_of_flags(at);
+    borrowing_put_reload(at, SPILL_FIRST, R11);
+}
+
+/* A switch or a computed goto finds its label by a key, and anything else misses. */
+static void put_search_for_label(const struct gate *gate)
+{
+    struct x86_operand salt = x86_variable(space_add_constant(gates_salt(gate)));
+    borrowing_put_save_of_flags(hot);
+    borrowing_put_spill(hot, SPILL_FIRST, R11);
+    x86_put(hot, X86_ADD, R10, salt);
+    x86_put(hot, X86_LOAD_16, R11, x86_register(R10));
+    x86_put(hot, X86_ADD, R11, x86_register(R11));
+    x86_put(hot, X86_COMPARE, R10, label_field(offsetof(struct label, key)));
+    x86_put_branch(hot, X86_IF_NOT_ZERO, *cold);
+    x86_put(hot, X86_LOAD, R10, label_field(offsetof(struct label, host)));
+    x86_put(hot, X86_STORE, R10, x86_variable(&shared.next));
+    put_end_of_search(hot);
+    borrowing_put_reload(hot, SPILL_SECOND, R10);
+    x86_put_unary(hot, X86_JUMP_THROUGH, x86_variable(&shared.next));
+
+    x86_put(cold, X86_SUBTRACT, R10, salt);
+    put_end_of_search(cold);
+    put_gate(cold, gate);
+    x86_put_jump(cold, routines_jump_any);
 }
 
 static void put_indirect_jump(const struct step *step, struct hazard state)
 {
     struct gate *gate = add_gate(step, SITE_INDIRECT_JUMP);
-    put_spill(hot);
     put_computed_target(step, gate, state);
     if (transfers.run->place.region && !gate->is_guarded) {
-        put_search_for_label(step, gate);
+        put_search_for_label(gate);
         return;
     }
-    x86_put_constant(hot, R11, space_pack(gate));
+    put_gate(hot, gate);
     x86_put_jump(hot, gate->is_guarded ? routines_jump_guarded : routines_jump_any);
 }
 
@@ -174,9 +195,8 @@ static void put_jump_through_stub(uint8_t **at, const struct step *step)
     x86_put(at, X86_MMX_LOAD, MM_SCRATCH, counter);
     x86_put(at, X86_MMX_ADD, MM_SCRATCH, ticks_number(step->n_stub_instructions));
     x86_put(at, X86_MMX_STORE, MM_SCRATCH, counter);
-    put_spill(at);
     put_stub_target(at, step, gate);
-    x86_put_constant(at, R11, space_pack(gate));
+    put_gate(at, gate);
     x86_put_jump(at, routines_jump_guarded);
 }
 
@@ -185,8 +205,7 @@ static void put_tail_call(uint8_t **at, const struct step *step, Addr target)
     struct gate *gate = add_gate(step, SITE_DIRECT_JUMP);
     gate->is_direct = true;
     gate->target = target;
-    put_spill(at);
-    x86_put_constant(at, R11, space_pack(gate));
+    put_gate(at, gate);
     x86_put_jump(at, routines_jump);
 }
 
@@ -219,7 +238,7 @@ void transfers_put(const struct step *step, struct hazard state)
         put_indirect_jump(step, state);
         break;
     case X86_RETURN:
-        add_hazard(state, false);
+        add_hazard(state, false, false);
         x86_put(hot, X86_MMX_LOAD, MM_ADDRESS, x86_beside(RSP, 0));
         x86_put_jump(hot, routines_return);
         break;
@@ -228,7 +247,7 @@ void transfers_put(const struct step *step, struct hazard state)
             put_call(step, state);
             break;
         }
-        add_hazard(state, false);
+        add_hazard(state, false, false);
         x86_put_unary(hot, X86_PUSH, x86_variable(space_add_constant(step_end(step))));
     }
 }

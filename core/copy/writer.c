@@ -1,6 +1,7 @@
 #include "core/copy/writer.h"
 
 #include "core/code/basic_blocks.h"
+#include "core/copy/borrowing.h"
 #include "core/copy/logging.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
@@ -44,7 +45,7 @@ static void put_check_of_bytes(const struct piece *piece)
     const Word word_bytes = sizeof(uint64_t);
     Addr start = piece_start(piece);
     Word size_bytes = piece->size_bytes;
-    x86_put(hot, X86_TO_MMX, MM_SPILL, x86_register(RCX));
+    borrowing_put_spill(hot, SPILL_FIRST, RCX);
     x86_put_constant(hot, RCX, start);
     Word n_spare = size_bytes < word_bytes ? word_bytes - size_bytes : 0;
     /* The next page may not be there. */
@@ -61,8 +62,8 @@ static void put_check_of_bytes(const struct piece *piece)
     uint8_t *is_same = x86_put_skip_if_rcx_is_zero(hot);
     x86_put_jump(hot, space_next[ZONE_COLD]);
     x86_land(is_same, *hot);
-    x86_put(hot, X86_FROM_MMX, MM_SPILL, x86_register(RCX));
-    x86_put(&space_next[ZONE_COLD], X86_FROM_MMX, MM_SPILL, x86_register(RCX));
+    borrowing_put_reload(hot, SPILL_FIRST, RCX);
+    borrowing_put_reload(&space_next[ZONE_COLD], SPILL_FIRST, RCX);
     pieces_put_link(&space_next[ZONE_COLD],
                     (struct link){ piece->address, .purpose = LINK_RENEWS });
 }
@@ -76,9 +77,9 @@ static void put_plain(const struct step *step, struct hazard state)
     if (instruction->traits & X86_USES_AVX512)
         wide_vectors_begin();
     if (is_far) {
-        state.spilled[0] = (uint8_t)x86_spare_base(bytes, instruction);
-        x86_put(hot, X86_TO_MMX, MM_SPILL, x86_register(state.spilled[0]));
-        x86_put_constant(hot, state.spilled[0], step_target(step));
+        state.spilled[SPILL_FIRST] = (uint8_t)x86_spare_base(bytes, instruction);
+        borrowing_put_spill(hot, SPILL_FIRST, state.spilled[SPILL_FIRST]);
+        x86_put_constant(hot, state.spilled[SPILL_FIRST], step_target(step));
     }
     state.host = space_pack(*hot);
     if (instruction->traits & X86_MAY_FAULT)
@@ -87,8 +88,8 @@ static void put_plain(const struct step *step, struct hazard state)
         x86_put_moved(hot, bytes, instruction);
         return;
     }
-    x86_put_rebased(hot, bytes, instruction, state.spilled[0]);
-    x86_put(hot, X86_FROM_MMX, MM_SPILL, x86_register(state.spilled[0]));
+    x86_put_rebased(hot, bytes, instruction, state.spilled[SPILL_FIRST]);
+    borrowing_put_reload(hot, SPILL_FIRST, state.spilled[SPILL_FIRST]);
 }
 
 /* The condition on which it has ended before its count; or -1 if it compares nothing. */
@@ -119,7 +120,7 @@ static void put_repeated(const struct step *step, uint32_t block, struct hazard 
         x86_land(is_early, *hot);
     x86_put(hot, X86_TO_MMX, MM_ADDRESS, x86_register(RCX));
     x86_put(hot, X86_MMX_SUBTRACT, MM_SCRATCH, x86_register(MM_ADDRESS));
-    x86_put(hot, X86_MMX_ADD, MM_CLOCK, x86_register(MM_SCRATCH));
+    x86_put(hot, X86_MMX_ADD, MM_PROGRESS, x86_register(MM_SCRATCH));
     x86_put(hot, X86_MMX_ADD, MM_SCRATCH, ticks_counter(block));
     x86_put(hot, X86_MMX_STORE, MM_SCRATCH, ticks_counter(block));
 }

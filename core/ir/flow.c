@@ -48,7 +48,7 @@ FAST_PATH void push(struct machine *machine, UWord n_instructions, struct cell *
     struct frame *top = stack->top;
     Addr exit_sp = exit_sp_at_entry(machine);
     uint64_t clock = charge(machine, stack, top->cell, n_instructions);
-    top[1] = (struct frame){ callee, exit_sp, return_address, exit_sp, clock };
+    top[1] = (struct frame){ callee, exit_sp, return_address, clock };
     stack->top = top + 1;
 }
 
@@ -268,7 +268,7 @@ void flow_return(struct machine *machine, UWord n_instructions, Addr target)
 {
     struct stack *stack = running.stack;
     struct frame *top = stack->top;
-    if (RARELY_TRUE(top->plain_exit_sp != arch_sp(&machine->guest) ||
+    if (RARELY_TRUE(top->exit_sp != arch_sp(&machine->guest) || top->needs_care ||
                     top->return_address != target)) {
         return_slowly(machine, n_instructions, target);
         return;

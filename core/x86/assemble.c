@@ -29,7 +29,9 @@ static const struct form forms[] = {
     [X86_LOAD] = { 0x8b, .is_wide = true },
     [X86_STORE] = { 0x89, .is_wide = true },
     [X86_LOAD_ADDRESS] = { 0x8d, .is_wide = true },
-    [X86_LOAD_BYTE] = { 0xb6, .is_escaped = true },
+    [X86_ADD] = { 0x03, .is_wide = true },
+    [X86_SUBTRACT] = { 0x2b, .is_wide = true },
+    [X86_COMPARE] = { 0x3b, .is_wide = true },
     [X86_LOAD_16] = { 0xb7, .is_escaped = true },
     [X86_TO_MMX] = { 0x6e, .is_escaped = true, .is_wide = true },
     [X86_FROM_MMX] = { 0x7e, .is_escaped = true, .is_wide = true },
@@ -41,13 +43,14 @@ static const struct form forms[] = {
     [X86_MMX_OR] = { 0xeb, .is_escaped = true },
     [X86_MMX_XOR] = { 0xef, .is_escaped = true },
     [X86_INCREMENT] = { 0xff, .is_wide = true },
-    [X86_INCREMENT_BYTE] = { 0xfe },
+    [X86_SET_IF_OVERFLOW] = { 0x90, .is_escaped = true },
     [X86_PUSH] = { 0xff, .extension = 6 },
     [X86_CALL_THROUGH] = { 0xff, .extension = 2 },
     [X86_JUMP_THROUGH] = { 0xff, .extension = 4 },
     [X86_SET_BYTE] = { 0xc6, .value_bytes = 1 },
     [X86_SET_32] = { 0xc7, .value_bytes = 4 },
-    [X86_ADD_NUMBER] = { 0x81, .is_wide = true, .value_bytes = 4 },
+    [X86_ADD_BYTE] = { 0x80, .value_bytes = 1 },
+    [X86_TEST_BYTE] = { 0xf6, .value_bytes = 1 },
 };
 
 static inline void put_byte(uint8_t **at, unsigned value)
@@ -160,6 +163,16 @@ void x86_put_constant(uint8_t **at, enum x86_register number, uint64_t value)
     x86_put_bytes(at, &value, is_wide ? sizeof(uint64_t) : sizeof(uint32_t));
 }
 
+void x86_put_load_of_flags(uint8_t **at)
+{
+    put_byte(at, 0x9f);
+}
+
+void x86_put_store_of_flags(uint8_t **at)
+{
+    put_byte(at, 0x9e);
+}
+
 void x86_aim(uint8_t *end, const void *target)
 {
     write_32(end - sizeof(int32_t), (intptr_t)target - (intptr_t)end);
@@ -194,11 +207,6 @@ static uint8_t *put_short_transfer(uint8_t **at, unsigned opcode)
     put_byte(at, opcode);
     put_byte(at, 0);
     return *at;
-}
-
-uint8_t *x86_put_skip(uint8_t **at)
-{
-    return put_short_transfer(at, 0xeb);
 }
 
 uint8_t *x86_put_skip_if(uint8_t **at, unsigned condition)

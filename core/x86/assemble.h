@@ -75,14 +75,15 @@ static inline struct x86_operand x86_variable(const void *address)
 /* That of an instruction which ends at `next`. */
 struct x86_operand x86_operand_of(const struct x86_instruction *instruction, uintptr_t next);
 
-/* Only those that add or increment change the flags. */
 enum x86_operation {
     /* With a general register. */
     X86_LOAD,
     X86_STORE,
     X86_LOAD_ADDRESS,
-    X86_LOAD_BYTE,
     X86_LOAD_16,
+    X86_ADD,
+    X86_SUBTRACT,
+    X86_COMPARE,
     /* With an MMX register; the operand is a general one, or memory. */
     X86_TO_MMX,
     X86_FROM_MMX,
@@ -96,14 +97,15 @@ enum x86_operation {
     X86_MMX_XOR,
     /* With no register. */
     X86_INCREMENT,
-    X86_INCREMENT_BYTE,
+    X86_SET_IF_OVERFLOW,
     X86_PUSH,
     X86_CALL_THROUGH,
     X86_JUMP_THROUGH,
     /* With a number. */
     X86_SET_BYTE,
     X86_SET_32,
-    X86_ADD_NUMBER,
+    X86_ADD_BYTE,
+    X86_TEST_BYTE,
 };
 
 /* Each writes at `*at`, and moves that on. */
@@ -113,6 +115,9 @@ void x86_put_unary(uint8_t **at, enum x86_operation operation, struct x86_operan
 void x86_put_with(uint8_t **at, enum x86_operation operation, struct x86_operand operand,
                   int32_t value);
 void x86_put_constant(uint8_t **at, enum x86_register number, uint64_t value);
+/* Between %ah and the arithmetic flags, but for overflow. */
+void x86_put_load_of_flags(uint8_t **at);
+void x86_put_store_of_flags(uint8_t **at);
 void x86_put_bytes(uint8_t **at, const void *bytes, size_t size_bytes);
 
 /* These return their end, for x86_aim. */
@@ -122,7 +127,6 @@ uint8_t *x86_put_branch(uint8_t **at, unsigned condition, const void *target);
 void x86_aim(uint8_t *end, const void *target);
 
 /* These go at most 127 bytes forward, to where x86_land is called. */
-uint8_t *x86_put_skip(uint8_t **at);
 uint8_t *x86_put_skip_if(uint8_t **at, unsigned condition);
 uint8_t *x86_put_skip_if_rcx_is_zero(uint8_t **at);
 void x86_land(uint8_t *end, const uint8_t *at);
