@@ -8,6 +8,8 @@ enum {
     /* Each function, thread and stack has room for this many. */
     MAX_MODULES = 28,
     MAX_LOGGED_SIZE_LOG2 = 5,
+    LOGGED_WRITE = 8,
+    MAX_WAITING_ARGUMENTS = 3,
 };
 _Static_assert(MAX_MODULES <= 32, "a set of slots is a uint32_t");
 
@@ -23,9 +25,9 @@ struct way_out;
 
 /* A read or a write by copied code. */
 struct logged_access {
+    /* The size's logarithm, and LOGGED_WRITE. */
+    uint64_t kind : 8;
     uint64_t address : 56;
-    uint64_t size_log2 : 7;
-    uint64_t is_write : 1;
 };
 
 struct tool_option {
@@ -71,8 +73,8 @@ struct module {
     void (*leave_block)(const struct translation *translation, const struct way_out *way);
     /* It can do without those five for code that is copied, as a system call never is. */
     bool allows_copying;
-    /* While it is on: what copied code has read and written, but for the stack pointer's and fixed
-     * addresses. Nothing else that a module hears of has happened since the first of them. */
+    /* What copied code has read and written, but for the stack pointer's and fixed
+     * addresses, while any such module is on. It hears of them in order with all else. */
     void (*see_accesses)(const struct logged_access *accesses, size_t n_accesses);
     /* While it is on: a system call of the running thread will read this, or has written it. */
     void (*kernel_access)(Addr address, UWord size_bytes, bool is_write);
@@ -81,6 +83,11 @@ struct module {
     /* The function is on top of the stack, and has not run yet. */
     void (*entered)(const struct function *function, uint8_t role,
                     const struct call_values *values);
+    /* Whether `entered`, and the end of its watch, may come late for a function in that role. Of
+     * the program and the stack they then find only MAX_WAITING_ARGUMENTS, the result and the top
+     * cell, and they cannot change the lane or stop the program. If the answer changes, so must
+     * contexts_generation. */
+    bool (*can_wait)(uint8_t role);
     /* Adds to what the thread's costs are filed under. */
     void (*choose_lane)(const struct thread *thread, struct lane_key *key);
     void (*lane_changed)(void);

@@ -175,7 +175,7 @@ void routes_resolve(struct route *route, bool is_from_stub)
 
 static void forget(struct route *route)
 {
-    contexts_generation += route->last_from != NULL;
+    contexts_generation += route->last_from || route->has_role;
     route->kind = ROUTE_UNRESOLVED;
     route->last_from = NULL;
 }

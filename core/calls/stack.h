@@ -16,7 +16,8 @@ struct frame {
     uint64_t entry_clock;
     /* Where an engine goes on after the return, in its own terms; or 0. */
     uint32_t landing;
-    /* FRAME_NEEDS_CARE when leaving the frame takes more than a pop; else 0. */
+    /* Negative when leaving the frame takes more than a pop; else 0. Values other than
+     * FRAME_NEEDS_CARE are an engine's own. */
     int32_t needs_care;
 };
 

@@ -28,18 +28,24 @@ static struct function *top_function(void)
 
 static void push(struct cell *cell, Addr exit_sp, Addr return_address)
 {
-    stack_push(running.stack, (struct frame){ cell, exit_sp, return_address,
-                                              running_clock_of(running.stack) });
+    stack_push(running.stack,
+               (struct frame){ cell, exit_sp, return_address, running_clock_of(running.stack) });
+}
+
+inline __attribute__((always_inline)) void transfer_tell_modules(const struct function *callee,
+                                                                 const struct call_values *values)
+{
+    for (uint32_t slots = callee->role_slots; slots; slots &= slots - 1) {
+        int slot = __builtin_ctz(slots);
+        modules[slot]->entered(callee, callee->roles[slot], values);
+    }
 }
 
 /* Tells the modules before counting, because one of them may change the call's lane. */
 inline __attribute__((always_inline)) void transfer_count_call(const struct function *callee,
                                                                const struct call_values *values)
 {
-    for (uint32_t slots = callee->role_slots; slots; slots &= slots - 1) {
-        int slot = __builtin_ctz(slots);
-        modules[slot]->entered(callee, callee->roles[slot], values);
-    }
+    transfer_tell_modules(callee, values);
     cell_count_call(running.stack->top->cell);
 }
 

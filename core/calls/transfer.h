@@ -13,6 +13,8 @@ void transfer_jump(struct route *route, bool is_from_stub, const VexGuestArchSta
 void transfer_return(Addr target, const VexGuestArchState *guest);
 /* The callee is on top of the stack, and has not run yet. */
 void transfer_count_call(const struct function *callee, const struct call_values *values);
+/* The same, for a call that is counted already. */
+void transfer_tell_modules(const struct function *callee, const struct call_values *values);
 
 /* Lazy binding starts. Until the resolver jumps to the function, everything is the caller's own. */
 void transfer_to_resolver(const VexGuestArchState *guest);

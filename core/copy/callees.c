@@ -12,7 +12,7 @@ enum {
 };
 
 /* Its edge is neither a call's nor NO_EDGE. */
-static struct cell no_callee = { .edge = NO_EDGE - 1 };
+static _Alignas(2 * CALLEE_MARK) struct cell no_callee = { .edge = NO_EDGE - 1 };
 static struct cell *empty_table[] = { &no_callee };
 
 static struct {
@@ -47,6 +47,7 @@ void callees_renew(struct stack *stack)
 
 void callees_open(struct cell *cell)
 {
+    INVARIANT(!((Addr)cell & CALLEE_MARK) || cell == &running.stack->resolver_cell);
     cell_charge(cell, 0);
     cell->callees = (struct callees){ space_pack(empty_table), 0, 0, callees_generation };
 }

@@ -4,8 +4,9 @@
 #include "core/copy/faults.h"
 #include "core/copy/gates.h"
 #include "core/copy/handlers.h"
-#include "core/copy/logging.h"
+#include "core/copy/postponed.h"
 #include "core/copy/repeats.h"
+#include "core/copy/scan.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/wide_vectors.h"
@@ -54,7 +55,7 @@ static void start_afresh(void)
 {
     pieces_clear();
     gates_clear();
-    logging_reset();
+    postponed_reset();
     contexts_generation++;
     choose_mode();
 }

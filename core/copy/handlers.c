@@ -3,7 +3,7 @@
 #include "core/code/basic_blocks.h"
 #include "core/copy/callees.h"
 #include "core/copy/gates.h"
-#include "core/copy/logging.h"
+#include "core/copy/postponed.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/writer.h"
@@ -32,8 +32,8 @@ HOT_PATH void take_over(void)
     stack->top = shared.top;
     shared.top->cell->self_instructions += shared.progress;
     running.clock = shared.clock + shared.progress + stack->clock_offset;
-    if (scan_logs_accesses)
-        logging_pass_on();
+    if (postponed_has_any())
+        postponed_pass_on();
 }
 
 static bool use_bank(void)
@@ -64,6 +64,7 @@ HOT_PATH bool hand_back(const void *next, Addr target)
     callees_prepare(stack);
     shared.top = stack->top;
     shared.last = stack->last;
+    shared.progress = 0;
     shared.clock = running.clock - stack->clock_offset;
     shared.deadline = slice.end_clock - stack->clock_offset;
     shared.next = next;
@@ -108,20 +109,24 @@ HOT_PATH struct gate *gate_for(struct gate *origin, Addr target)
     return origin->target == target && origin->host ? origin : open_gate(origin, target);
 }
 
-/* Leaves the next such transfer to the routines, if flow.c's own cache would take it. */
+/* Leaves the next such transfer to the routines, if flow.c would take it with no more than a new
+ * cell, and word to modules that can wait. */
 HOT_PATH void learn(struct gate *gate, struct cell *from)
 {
     const struct route *route = gate->site->last_route;
-    if (route->last_from != from || route->target != gate->target ||
+    struct cell *to = shared.top->cell;
+    bool is_noted = route->last_from != from && route->has_role && route->kind == ROUTE_TO_ENTRY &&
+                    !route->is_to_copy && to->edge == route->edge && to->lane == from->lane &&
+                    postponed_suits(code_map_function_by_id(cell_function(to))) &&
+                    !running.stack->resolver_depth && to == contexts_enter(from, route->edge);
+    bool is_plain = route->last_from == from && route->last_to == to;
+    if (!(is_plain || is_noted) || route->target != gate->target ||
         from->callees.generation != callees_generation)
         return;
-    struct cell *to = route->last_to;
-    if (to->callees.generation != callees_generation)
-        callees_open(to);
     if (gate->edge == NO_EDGE)
         gate->place = callees_new_place(gate->site->function->id);
     gate->edge = to->edge;
-    callees_add(from, gate->place, to);
+    callees_add(from, gate->place, (struct cell *)((Addr)to - (is_noted ? CALLEE_MARK : 0)));
 }
 
 bool handlers_call(void)
@@ -229,8 +234,7 @@ static void stop_short(void)
     for (size_t i = 0; i < N_ITEMS(hazard->spilled); i++)
         if (hazard->spilled[i] != X86_NO_REGISTER)
             (&machine->guest.guest_RAX)[hazard->spilled[i]] = shared.spills[i];
-    uint64_t n_turns =
-        hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
+    uint64_t n_turns = hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
     shared.progress += hazard->is_repeating ? n_turns : -(uint64_t)piece->n_instructions;
     shared.log += hazard->n_logged;
     machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
@@ -248,14 +252,25 @@ void handlers_dismiss_fault(struct machine *machine)
     running_publish(&machine->ours);
 }
 
-bool handlers_tick(void)
+bool handlers_go_on_after_fault(void)
 {
-    /* The clock is about to go back to what has run of the block. */
-    if (shared.clock + shared.progress > shared.deadline)
-        slice.end_clock = shared.machine->guest.host_EvC_COUNTER = 0;
     stop_short();
     handlers_dismiss_fault(shared.machine);
     return go_to(shared.machine->guest.guest_RIP);
+}
+
+bool handlers_tick(void)
+{
+    /* The clock is about to go back to what has run of the block. */
+    slice.end_clock = shared.machine->guest.host_EvC_COUNTER = 0;
+    return handlers_go_on_after_fault();
+}
+
+/* Nothing that can wait is able to move the banks, or to stop the program. */
+bool handlers_empty_log(void)
+{
+    postponed_pass_on();
+    return true;
 }
 
 bool handlers_fault(void)

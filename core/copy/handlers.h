@@ -15,9 +15,11 @@ bool handlers_call(void);
 bool handlers_jump(void);
 bool handlers_return(void);
 bool handlers_link(void);
-/* These two are for a hazard at `shared.next`. After the second, the block is open as after a fault
+bool handlers_empty_log(void);
+/* These three are for a hazard at `shared.next`. After the last, the block is open as after a fault
  * under VEX. */
 bool handlers_tick(void);
+bool handlers_go_on_after_fault(void);
 bool handlers_fault(void);
 /* The program is not to see that fault, and goes on at its instruction. */
 void handlers_dismiss_fault(struct machine *machine);

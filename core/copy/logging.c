@@ -3,7 +3,6 @@
 #include "core/copy/borrowing.h"
 #include "core/copy/memory_shape.h"
 #include "core/copy/space.h"
-#include "core/run/switches.h"
 
 enum {
     /* A tick calls C for this many, while they are still in the cache. */
@@ -82,13 +81,10 @@ static void put_entry(uint8_t **at, const struct shape_access *access, bool is_w
     }
     retry.host = space_pack(*at);
     pieces_add_hazard(retry);
-    x86_put(at, X86_STORE, address, next_entry(state, 0));
-    union {
-        struct logged_access entry;
-        uint8_t bytes[sizeof(struct logged_access)];
-    } kind = { { .size_log2 = __builtin_ctz(access->size_bytes) & 7, .is_write = is_write } };
-    size_t last = sizeof kind.bytes - 1;
-    x86_put_with(at, X86_SET_BYTE, next_entry(state, last), kind.bytes[last]);
+    /* Its top byte falls on the next entry's kind, which is written later. */
+    x86_put(at, X86_STORE, address, next_entry(state, 1));
+    x86_put_with(at, X86_SET_BYTE, next_entry(state, 0),
+                 __builtin_ctz(access->size_bytes) | (is_write ? LOGGED_WRITE : 0));
     state->n_logged++;
 }
 
@@ -111,17 +107,14 @@ void logging_put(const struct step *step, const struct step *end, struct hazard 
 
 void logging_reset(void)
 {
-    shared.log = (struct logged_access *)space_log();
+    shared.first_logged = shared.log = (struct logged_access *)space_log();
     shared.log_limit = shared.log + BATCH_ACCESSES;
 }
 
-void logging_pass_on(void)
+void logging_pass_on(const struct logged_access *first, const struct logged_access *end)
 {
-    const struct logged_access *first = shared.log_limit - BATCH_ACCESSES;
-    for (unsigned slot = 0; modules[slot]; slot++)
-        if (modules[slot]->see_accesses && switched_on[slot])
-            modules[slot]->see_accesses(first, (size_t)(shared.log - first));
-    logging_reset();
+    FOR_EACH_MODULE (each, see_accesses)
+        (*each)->see_accesses(first, (size_t)(end - first));
 }
 
 bool logging_is_overflow(Addr address)

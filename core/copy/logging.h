@@ -11,6 +11,6 @@
 void logging_put(const struct step *step, const struct step *end, struct hazard *state);
 
 void logging_reset(void);
-void logging_pass_on(void);
+void logging_pass_on(const struct logged_access *first, const struct logged_access *end);
 /* Whether a fault at that address only means that the log is full. */
 bool logging_is_overflow(Addr address);

@@ -19,13 +19,23 @@
 #define SHARED_HANDLER 136
 #define SHARED_PROGRESS 144
 #define SHARED_SCRATCH 152
+#define SHARED_POSTPONED 160
+#define SHARED_POSTPONED_LIMIT 168
 
 #define FRAME_CELL 0
 #define FRAME_EXIT_SP 8
 #define FRAME_RETURN_ADDRESS 16
 #define FRAME_ENTRY_CLOCK 24
 #define FRAME_LANDING 32
+#define FRAME_CARE 36
 #define FRAME_BYTES 40
+
+#define NOTE_FRAME 0
+#define NOTE_CLOCK 8
+#define NOTE_LOG 16
+#define NOTE_CELL 24
+#define NOTE_VALUES 32
+#define NOTE_BYTES 64
 
 #define CELL_EDGE 16
 #define CELL_SELF 24
@@ -42,6 +52,11 @@
 #define GATE_HOST 36
 
 #define GATE_HASH_FACTOR 0x2545f491
+/* As a frame's `needs_care`: its return is to be noted, and no more. */
+#define CARE_TO_NOTE 0x80000000
+/* Taken from a cell's address in a table of callees, where its calls are to be noted. What is then
+ * in the place of its edge has a top byte that no edge has. */
+#define CALLEE_MARK 8
 
 #define GUEST_REGISTERS 16
 #define GUEST_VECTORS 224

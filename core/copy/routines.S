@@ -58,38 +58,65 @@
     add %r9, CELL_SELF(%r10)
 .endm
 
-/* From the cell in %r10 and the gate in %r11 to the callee's cell in %r9, which it counts. */
-.macro enter_callee missed
+/* From the top frame in %r10 and the gate in %r11 to the entry for the callee in %r9. */
+.macro find_callee
+    mov FRAME_CELL(%r10), %r10
+    charge
     movzwl CELL_MASK(%r10), %r9d
     and GATE_PLACE(%r11), %r9d
     add CELL_CALLEES(%r10), %r9d
     mov (%r9), %r9
     mov GATE_EDGE(%r11), %r10
-    cmp CELL_EDGE(%r9), %r10
-    jne \missed
-    /* Recursion has no loop to tick in. */
+.endm
+
+/* Recursion has no loop to tick in, so a call looks at the clock too. */
+.macro count_call missed
     movq MM_CLOCK, %r10
     cmp SHARED(DEADLINE), %r10
     ja \missed
     incq CELL_CALLS(%r9)
+    mov SHARED(TOP), %r10
 .endm
 
-.macro push_frame is_indirect, missed
-    mov SHARED(TOP), %r10
+/* Leaves the note in %r9. Its frame is in %r10. */
+.macro begin_note
+    mov SHARED(POSTPONED), %r9
+    addq $NOTE_BYTES, SHARED(POSTPONED)
+    mov %r10, NOTE_FRAME(%r9)
+    movq MM_CLOCK, NOTE_CLOCK(%r9)
+    movq SHARED(LOG), MM_SCRATCH
+    movq MM_SCRATCH, NOTE_LOG(%r9)
+.endm
+
+.macro note_call
+    orl $CARE_TO_NOTE, FRAME_CARE(%r10)
+    begin_note
+    mov FRAME_CELL(%r10), %r10
+    mov %r10, NOTE_CELL(%r9)
+    mov %rdi, NOTE_VALUES(%r9)
+    mov %rsi, NOTE_VALUES + 8(%r9)
+    mov %rdx, NOTE_VALUES + 16(%r9)
+.endm
+
+.macro check_room_for_note missed
+    mov SHARED(POSTPONED), %r10
+    cmp SHARED(POSTPONED_LIMIT), %r10
+    je \missed
+.endm
+
+.macro check_call missed
     cmp SHARED(LAST), %r10
     je \missed
-    mov FRAME_CELL(%r10), %r10
-    charge
-    enter_callee \missed
-    mov SHARED(TOP), %r10
+.endm
+
+.macro finish_call is_indirect, is_noted
     add $FRAME_BYTES, %r10
     mov %r10, SHARED(TOP)
     mov %r9, FRAME_CELL(%r10)
     lea 8(%rsp), %r9
     mov %r9, FRAME_EXIT_SP(%r10)
     movq GATE_RETURN_ADDRESS(%r11), MM_ADDRESS
-    mov GATE_RETURN_ADDRESS(%r11), %r9
-    mov %r9, FRAME_RETURN_ADDRESS(%r10)
+    movq MM_ADDRESS, FRAME_RETURN_ADDRESS(%r10)
     movq MM_CLOCK, FRAME_ENTRY_CLOCK(%r10)
     mov GATE_LANDING(%r11), %r9d
     mov %r9, FRAME_LANDING(%r10)
@@ -97,42 +124,56 @@
     mov GATE_HOST(%r11), %r9d
     mov %r9, SHARED(CALLEE)
 .endif
+.if \is_noted
+    note_call
+.endif
     give_back
     ret
 .endm
 
-/* A tail call, if the jumper's frame is gone. */
-.macro replace_frame is_indirect, missed
-    mov SHARED(TOP), %r10
+/* It is a tail call if the jumper's frame is gone. */
+.macro check_jump missed
     lea 8(%rsp), %r9
     cmp FRAME_EXIT_SP(%r10), %r9
     jne \missed
-    mov FRAME_CELL(%r10), %r10
-    charge
-    enter_callee \missed
-    mov SHARED(TOP), %r10
+.endm
+
+.macro finish_jump is_indirect, is_noted
     mov %r9, FRAME_CELL(%r10)
     movq MM_CLOCK, FRAME_ENTRY_CLOCK(%r10)
     mov GATE_HOST(%r11), %r9d
     mov %r9, SHARED(NEXT)
+.if \is_noted
+    note_call
+.endif
     give_back
     jmp *SHARED(NEXT)
 .endm
 
+.macro pass_gate kind, is_indirect
+    mov SHARED(TOP), %r10
+    check_\kind 4f
+    find_callee
+    cmp CELL_EDGE(%r9), %r10
+    jne 3f
+    count_call 4f
+    finish_\kind \is_indirect, 0
+.endm
+
 /* The three ways through a gate. */
-.macro gate_routines name, change_frame, handler
-routine \name
+.macro gate_routines kind
+routine routines_\kind
     movq %r10, MM_R10
     borrow
-    \change_frame 0, 3f
+    pass_gate \kind, 0
 
-routine \name\()_guarded
+routine routines_\kind\()_guarded
     borrow
     cmp GATE_TARGET(%r11), %r10
     jne 1f
-    \change_frame 1, 3f
+    pass_gate \kind, 1
 
-routine \name\()_any
+routine routines_\kind\()_any
     borrow
     /* gates.c has the same hash. */
 1:  lea (%r10, %r11, 8), %r9d
@@ -140,25 +181,49 @@ routine \name\()_any
     shr $16, %r9d
     mov routines_gates(, %r9, 4), %r9d
     test %r9d, %r9d
-    jz 2f
+    jz 5f
     cmp GATE_TARGET(%r9), %r10
-    jne 2f
+    jne 5f
     cmp GATE_ORIGIN(%r9), %r11d
-    jne 2f
+    jne 5f
     mov %r9d, %r11d
-    \change_frame 1, 3f
-    /* Past the checks of the target, the gate has it. */
-3:  mov GATE_TARGET(%r11), %r10
-2:  mov %r10, SHARED(TARGET)
+    pass_gate \kind, 1
+
+3:  test $CALLEE_MARK, %r9b
+    jz 4f
+    add $CALLEE_MARK, %r9
+    cmp CELL_EDGE(%r9), %r10
+    jne 4f
+    check_room_for_note 4f
+    count_call 4f
+    finish_\kind 1, 1
+
+4:  mov GATE_TARGET(%r11), %r10
+5:  mov %r10, SHARED(TARGET)
     mov GATE_ORIGIN(%r11), %r11d
     mov %r11d, SHARED(SUBJECT)
     give_back
-    call_c \handler
+    call_c handlers_\kind
+.endm
+
+/* The frame is in %r10, and its landing in %r9. */
+.macro pop_frame
+    mov %r9, (%rsp)
+    lea -FRAME_BYTES(%r10), %r9
+    mov %r9, SHARED(TOP)
+    mov FRAME_CELL(%r10), %r10
+    charge
+.endm
+
+.macro give_back_after_return
+    give_back_flags
+    movq MM_R10, %r10
+    movq MM_R9, %r9
 .endm
 
     .text
-gate_routines routines_call, push_frame, handlers_call
-gate_routines routines_jump, replace_frame, handlers_jump
+gate_routines call
+gate_routines jump
 
 routine routines_return
     borrow_flags
@@ -167,26 +232,36 @@ routine routines_return
     mov SHARED(TOP), %r10
     lea 8(%rsp), %r9
     cmp FRAME_EXIT_SP(%r10), %r9
-    jne 1f
+    jne 2f
     mov (%rsp), %r9
     cmp FRAME_RETURN_ADDRESS(%r10), %r9
-    jne 1f
-    /* It has a landing, and `needs_care` makes that negative. */
+    jne 2f
+    /* With `needs_care`, which makes it negative. */
     mov FRAME_LANDING(%r10), %r9
     test %r9, %r9
     jle 1f
-    mov %r9, (%rsp)
-    lea -FRAME_BYTES(%r10), %r9
-    mov %r9, SHARED(TOP)
-    mov FRAME_CELL(%r10), %r10
-    charge
-    give_back_flags
-    movq MM_R10, %r10
-    movq MM_R9, %r9
+    pop_frame
+    give_back_after_return
     ret
-1:  give_back_flags
-    movq MM_R10, %r10
-    movq MM_R9, %r9
+
+1:  cmpl $CARE_TO_NOTE, FRAME_CARE(%r10)
+    jne 2f
+    check_room_for_note 2f
+    mov %r9d, %r9d
+    test %r9d, %r9d
+    jz 2f
+    mov SHARED(TOP), %r10
+    pop_frame
+    mov SHARED(TOP), %r10
+    add $FRAME_BYTES, %r10
+    begin_note
+    movq $0, NOTE_CELL(%r9)
+    mov SHARED(RAX), %r10
+    mov %r10, NOTE_VALUES(%r9)
+    give_back_after_return
+    ret
+
+2:  give_back_after_return
     movq MM_ADDRESS, SHARED(TARGET)
     call_c handlers_return
 
@@ -196,25 +271,25 @@ routine routines_go_back
 routine routines_link
     call_c handlers_link
 
-/* A block may have borrowed any register. */
 routine routines_tick
     borrow_flags
-    movq %r10, MM_ADDRESS
+    movq %r10, MM_R10
     movq MM_PROGRESS, MM_SCRATCH
     paddq MM_CLOCK, MM_SCRATCH
     movq MM_SCRATCH, %r10
+    movq $handlers_tick, SHARED(HANDLER)
     cmp SHARED(DEADLINE), %r10
     ja 1f
     mov SHARED(LOG), %r10
+    movq $handlers_empty_log, SHARED(HANDLER)
     cmp SHARED(LOG_LIMIT), %r10
     ja 1f
     give_back_flags
-    movq MM_ADDRESS, %r10
+    movq MM_R10, %r10
     jmp *SHARED(NEXT)
 1:  give_back_flags
-    movq MM_ADDRESS, %r10
-    movq $handlers_tick, SHARED(HANDLER)
-    jmp routines_break
+    movq MM_R10, %r10
+    jmp call_handler
 
 routine routines_break
     movq MM_SCRATCH, SHARED(SCRATCH)
@@ -290,7 +365,7 @@ resume:
     setc %al
     add $127, %al
     sahf
-    pxor MM_PROGRESS, MM_PROGRESS
+    movq SHARED(PROGRESS), MM_PROGRESS
     movq SHARED(CLOCK), MM_CLOCK
     movq SHARED(TARGET), MM_ADDRESS
     mov SHARED(MACHINE), %rcx

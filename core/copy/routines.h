@@ -32,8 +32,21 @@ enum spill {
 
 enum {
     /* Of the tables that 16 bits of a hash choose from. */
-    N_HASHED = 1 << 16
+    N_HASHED = 1 << 16,
+    MAX_POSTPONED = 128,
 };
+
+/* A call or a return that modules have yet to hear of. See postponed.h. */
+struct postponed {
+    struct frame *frame;
+    uint64_t clock;
+    /* As `shared.log` was. */
+    const struct logged_access *log;
+    /* NULL for a return. */
+    struct cell *cell;
+    /* The first arguments, or the result. */
+    UWord values[MAX_WAITING_ARGUMENTS];
+} __attribute__((aligned(NOTE_BYTES)));
 
 /* One thread runs at a time. */
 struct shared_state {
@@ -64,6 +77,10 @@ struct shared_state {
     /* MM_PROGRESS; and after a fault, MM_SCRATCH. */
     uint64_t progress;
     uint64_t scratch;
+    /* The end of the notes, and of their room. */
+    struct postponed *postponed;
+    struct postponed *postponed_limit;
+    const struct logged_access *first_logged;
 } __attribute__((aligned(64)));
 
 /* A call, or a jump that may leave its function, with a target that it has had. */
@@ -151,7 +168,15 @@ CHECK_OFFSET(struct frame, exit_sp, FRAME_EXIT_SP);
 CHECK_OFFSET(struct frame, return_address, FRAME_RETURN_ADDRESS);
 CHECK_OFFSET(struct frame, entry_clock, FRAME_ENTRY_CLOCK);
 CHECK_OFFSET(struct frame, landing, FRAME_LANDING);
-CHECK_OFFSET(struct frame, needs_care, FRAME_LANDING + sizeof(uint32_t));
+CHECK_OFFSET(struct frame, needs_care, FRAME_CARE);
+CHECK_OFFSET(struct postponed, frame, NOTE_FRAME);
+CHECK_OFFSET(struct postponed, clock, NOTE_CLOCK);
+CHECK_OFFSET(struct postponed, log, NOTE_LOG);
+CHECK_OFFSET(struct postponed, cell, NOTE_CELL);
+CHECK_OFFSET(struct postponed, values, NOTE_VALUES);
+CHECK_OFFSET(struct shared_state, postponed, SHARED_POSTPONED);
+CHECK_OFFSET(struct shared_state, postponed_limit, SHARED_POSTPONED_LIMIT);
+CHECK_OFFSET(struct cell, changes, CELL_EDGE - CALLEE_MARK + sizeof(uint64_t) - 1);
 _Static_assert(sizeof(struct frame) == FRAME_BYTES, "see offsets.h");
 CHECK_OFFSET(struct cell, edge, CELL_EDGE);
 CHECK_OFFSET(struct cell, self_instructions, CELL_SELF);

@@ -160,7 +160,7 @@ static void put_block(const struct piece *piece, const struct step *first, const
             ticks_put_count(piece->block, counted_at < end, first->ticks, state);
         }
         if (step->is_logged)
-            logging_put(step, end, &state);
+            logging_put(step, first->ticks && step < counted_at ? counted_at : end, &state);
         if (step->instruction.kind == X86_PLAIN)
             put_plain(step, state);
         else

@@ -3,6 +3,7 @@
 #include "core/calls/running.h"
 #include "core/heap/allocator_calls.h"
 #include "core/heap/lifecycle.h"
+#include "core/heap/listeners.h"
 #include "core/heap/mappings.h"
 
 /* The values of --alloc-fn, encoded. Reports do the folding, because they know inlined frames. */
@@ -19,6 +20,18 @@ static uint8_t role_of(const struct function *function)
 {
     return mappings_replace_heap() || live_blocks_are_given_up() ? 0
                                                                  : allocators_identify(function);
+}
+
+static bool can_wait(uint8_t role)
+{
+    const struct allocator *allocator = &allocators_by_identity[role];
+    FOR_EACH_HEAP_LISTENER (each, exceeded)
+        return false;
+    return allocator->is_plain && allocator->size_argument <= MAX_WAITING_ARGUMENTS &&
+           allocator->count_argument <= MAX_WAITING_ARGUMENTS &&
+           allocator->block_argument <= MAX_WAITING_ARGUMENTS &&
+           allocator->pool_argument <= MAX_WAITING_ARGUMENTS &&
+           allocator->place_argument <= MAX_WAITING_ARGUMENTS;
 }
 
 /* Also called at each change of stack. */
@@ -55,6 +68,7 @@ const struct module heap_module = {
     .start = start,
     .role_of = role_of,
     .entered = allocator_calls_enter,
+    .can_wait = can_wait,
     .choose_lane = choose_lane,
     .save = save,
     .forked = ledger_inherit,

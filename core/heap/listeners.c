@@ -49,6 +49,8 @@ void heap_listen(struct heap_listener *listener, bool is_on)
         *link = listener->next;
     }
 
+    /* One with a limit must hear of each block at once. */
+    contexts_generation++;
     bool saw_accesses = heap_listeners.see_accesses;
     heap_listeners.see_accesses = heap_listeners.hear_misses = false;
     FOR_EACH_HEAP_LISTENER (each, sees_accesses)
