@@ -38,7 +38,8 @@ static struct {
 static void choose_mode(void)
 {
     bool was_wanted = copier.is_wanted;
-    copier.is_wanted = !switches_counting_has_ended && !watching_is_on() && !copier.is_forbidden;
+    copier.is_wanted = !switches_counting_has_ended && !watching_is_on() &&
+                       !scheduler_has_exact_slices() && !copier.is_forbidden;
     scan_logs_accesses = false;
     for (unsigned slot = 0; modules[slot]; slot++) {
         if (switches_is_instrumenting(slot)) {

@@ -4,11 +4,13 @@
 #include "core/calls/debugger.h"
 #include "core/calls/transfer.h"
 #include "core/code/basic_blocks.h"
+#include "core/code/changes.h"
 #include "core/companion/bell.h"
 #include "core/companion/companion.h"
 #include "core/record/tally.h"
 #include "core/run/checkpoint.h"
 #include "core/run/switches.h"
+#include "core/valgrind/engine.h"
 #include "core/valgrind/fast_cache.h"
 
 enum {
@@ -24,6 +26,7 @@ static void (*answer_mailbox)(void);
 static bool had_gdb;
 static bool has_faulted;
 static bool waited_for_gdb;
+static bool has_exact_slices;
 
 static struct registers read_registers(void)
 {
@@ -111,6 +114,21 @@ void scheduler_limit_slice(ThreadId tid, uint64_t n_checks)
         n_left = (UInt)n_checks;
         VG_(set_shadow_regs_area)(tid, 0, offset, sizeof n_left, (UChar *)&n_left);
     }
+}
+
+void scheduler_require_exact_slices(ThreadId tid, bool is_required)
+{
+    if (LIKELY_TRUE(is_required == has_exact_slices) || !engine_is_copying())
+        return;
+    has_exact_slices = is_required;
+    changes_discard(VKI_PAGE_SIZE, (Addr)-1);
+    /* Valgrind has looked up the first translation already. */
+    scheduler_limit_slice(tid, 0);
+}
+
+bool scheduler_has_exact_slices(void)
+{
+    return has_exact_slices;
 }
 
 static void on_stop(ThreadId tid, ULong n_blocks)

@@ -15,6 +15,8 @@ enum {
     REASON_BYTES = 512,
     /* More than any run of blocks between two of Valgrind's checks is likely to hold. */
     INSTRUCTIONS_PER_CHECK = 1000,
+    /* More than copied code is likely to run past the end of a slice. */
+    NEAR_INSTRUCTIONS = 1 << 20,
 };
 
 struct condition {
@@ -84,6 +86,8 @@ static void resuming(struct thread *thread)
         scheduler_limit_slice(thread->tid, 0);
     }
     const struct condition *condition = &stops.conditions[STOP_INSTRUCTIONS];
+    scheduler_require_exact_slices(
+        thread->tid, condition->is_set && running.clock + NEAR_INSTRUCTIONS > condition->limit);
     if (!condition->is_set)
         return;
     if (running.clock > condition->limit)
