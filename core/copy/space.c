@@ -78,7 +78,9 @@ static bool open_pages(const uint8_t *start, size_t size_bytes, bool is_code)
 static bool grow(enum zone zone)
 {
     size_t n_mapped = space.mapped_bytes[zone];
-    size_t step_bytes = n_mapped < HUGE_PAGE_BYTES ? SMALL_STEP_BYTES : HUGE_PAGE_BYTES;
+    bool is_small = n_mapped % HUGE_PAGE_BYTES ||
+                    (!n_mapped && (zone != ZONE_HOT || platform_memory_limit() != UINT64_MAX));
+    size_t step_bytes = is_small ? SMALL_STEP_BYTES : HUGE_PAGE_BYTES;
     uint8_t *start = start_of(zone) + n_mapped;
     if (n_mapped == space.zone_bytes || (n_mapped && !platform_has_room(step_bytes)) ||
         !open_pages(start, step_bytes, zone <= ZONE_COLD))

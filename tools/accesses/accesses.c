@@ -5,6 +5,7 @@
 #include "core/heap/listeners.h"
 #include "tools/accesses/elements.h"
 #include "tools/accesses/fast_path.h"
+#include "tools/accesses/logged.h"
 #include "tools/accesses/probes.h"
 #include "tools/accesses/slow_path.h"
 
@@ -113,8 +114,10 @@ const struct module accesses_analysis = {
     .is_starved = is_starved,
     .give_back = fast_path_give_back,
     .instrument_access = probes_add,
+#if HAS_COPYING_ENGINE
     .allows_copying = true,
-    .see_accesses = probes_count_logged,
+    .see_accesses = logged_count,
+#endif
     .kernel_access = kernel_access,
     .lane_changed = fast_path_suspend,
     .resuming = resuming,

@@ -45,19 +45,11 @@ void fast_path_close_block(const struct live_block *block, bool is_ending);
 void fast_path_open(Addr address, uint32_t number, struct access_counters *counters);
 void fast_path_open_unused(Addr address);
 
-/* `table` is fast_path_table, and has the address's page. */
-static inline UWord fast_path_slot(const uint32_t *table, Addr address)
-{
-    const struct fast_path_page *page =
-        (const void *)((char *)fast_path_pages + table[address / FAST_PATH_PAGE_BYTES]);
-    return page->slots[address / ROW_BYTES % FAST_PATH_SLOTS];
-}
-
 /* Into rows_counts. Spelled so that the slot's low bit, which must be set, folds into the address.
  */
-static inline UWord fast_path_index(UWord odd_slot, Addr address)
+static inline UWord fast_path_index(UWord odd_slot, UWord offset_in_row)
 {
-    return (odd_slot - 1) * (ROW_BYTES / 2) + address % ROW_BYTES;
+    return (odd_slot - 1) * (ROW_BYTES / 2) + offset_in_row;
 }
 
 /* False if the access must take the slow path. */
@@ -66,10 +58,13 @@ fast_path_count(Addr address, enum access_kind kind, unsigned size_log2)
 {
     if (RARELY_TRUE(address / FAST_PATH_PAGE_BYTES > block_index_last_page))
         return true;
-    UWord slot = fast_path_slot(fast_path_table, address);
+    const struct fast_path_page *page =
+        (const void *)((char *)fast_path_pages + fast_path_table[address / FAST_PATH_PAGE_BYTES]);
+    UWord slot = page->slots[address / ROW_BYTES % FAST_PATH_SLOTS];
     if (RARELY_TRUE(kind == ACCESS_READ ? !(slot & FAST_PATH_OPEN_FOR_READS) : !slot))
         return false;
     UWord odd = kind == ACCESS_READ ? slot : slot | FAST_PATH_OPEN_FOR_READS;
-    rows_counts[kind][size_log2][fast_path_index(odd, address)] += heap_is_outside_allocator;
+    rows_counts[kind][size_log2][fast_path_index(odd, address % ROW_BYTES)] +=
+        heap_is_outside_allocator;
     return true;
 }

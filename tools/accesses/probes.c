@@ -1,6 +1,5 @@
 #include "tools/accesses/probes.h"
 
-#include "core/heap/listeners.h"
 #include "core/ir/origins.h"
 #include "core/valgrind/emit.h"
 #include "tools/accesses/fast_path.h"
@@ -47,36 +46,4 @@ void probes_add(IRSB *out, const struct memory_use *use)
         add_probe(out, use, ACCESS_READ);
     if (use->is_written)
         add_probe(out, use, ACCESS_WRITE);
-}
-
-/* Reads and writes come in no order that a CPU could guess, so they take the same steps. */
-void probes_count_logged(const struct logged_access *accesses, size_t n_accesses)
-{
-#define SIZES(kind, first)                                                      \
-    [first] = rows_counts[kind][0], rows_counts[kind][1], rows_counts[kind][2], \
-    rows_counts[kind][3], rows_counts[kind][4], rows_counts[kind][5]
-    static uint32_t *const counts[] = { SIZES(ACCESS_READ, 0), SIZES(ACCESS_WRITE, LOGGED_WRITE) };
-#undef SIZES
-    static const uint16_t open_bits[2 * LOGGED_WRITE] = { [0 ... LOGGED_WRITE - 1] =
-                                                              FAST_PATH_OPEN_FOR_READS,
-                                                          [LOGGED_WRITE... 2 * LOGGED_WRITE - 1] =
-                                                              UINT16_MAX };
-    _Static_assert(1 << MAX_LOGGED_SIZE_LOG2 <= ROW_MAX_ACCESS_BYTES, "each size has rows");
-    if (!heap_is_outside_allocator || !heap_listeners.see_accesses)
-        return;
-    const uint32_t *table = fast_path_table;
-    UWord last_page = block_index_last_page;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < n_accesses; i++) {
-        Addr address = (Addr)accesses[i].address;
-        unsigned kind = accesses[i].kind;
-        if (RARELY_TRUE(address / FAST_PATH_PAGE_BYTES > last_page))
-            continue;
-        UWord slot = fast_path_slot(table, address);
-        if (LIKELY_TRUE(slot & open_bits[kind]))
-            counts[kind][fast_path_index(slot | FAST_PATH_OPEN_FOR_READS, address)]++;
-        else
-            slow_path_count_and_open(address, 1U << kind % LOGGED_WRITE,
-                                     kind & LOGGED_WRITE ? ACCESS_WRITE : ACCESS_READ);
-    }
 }

@@ -3,8 +3,5 @@
 #pragma once
 
 #include "core/ir/memory_use.h"
-#include "core/module.h"
 
 void probes_add(IRSB *out, const struct memory_use *use);
-/* The hook `see_accesses`. */
-void probes_count_logged(const struct logged_access *accesses, size_t n_accesses);

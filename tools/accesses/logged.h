@@ -1,0 +1,7 @@
+/* Counts the accesses that copied code has logged. */
+#pragma once
+
+#include "core/module.h"
+
+/* The hook `see_accesses`. */
+void logged_count(const struct logged_access *accesses, size_t n_accesses);
