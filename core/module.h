@@ -25,9 +25,9 @@ struct way_out;
 
 /* A read or a write by copied code. */
 struct logged_access {
+    uint64_t address : 56;
     /* The size's logarithm, and LOGGED_WRITE. */
     uint64_t kind : 8;
-    uint64_t address : 56;
 };
 
 struct tool_option {

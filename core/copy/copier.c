@@ -40,11 +40,11 @@ static void choose_mode(void)
     bool was_wanted = copier.is_wanted;
     copier.is_wanted = !switches_counting_has_ended && !watching_is_on() &&
                        !scheduler_has_exact_slices() && !copier.is_forbidden;
-    scan_logs_accesses = false;
+    logs_accesses = false;
     for (unsigned slot = 0; modules[slot]; slot++) {
         if (switches_is_instrumenting(slot)) {
             copier.is_wanted &= modules[slot]->allows_copying;
-            scan_logs_accesses |= modules[slot]->see_accesses != NULL;
+            logs_accesses |= modules[slot]->see_accesses != NULL;
         }
     }
     /* So that a fault beside x87 code has its registers too. */

@@ -44,7 +44,7 @@ static void on_fault(Int signal, vki_siginfo_t *info, struct vki_ucontext *conte
     faults.is_pending = !is_log_full;
     VG_(memcpy)(&faults.info, info, sizeof *info);
     VG_(memcpy)(&faults.context, context, sizeof *context);
-    shared.next = (const void *)host;
+    shared.subject = (uint32_t)host;
     shared.handler = is_log_full ? handlers_go_on_after_fault : handlers_fault;
     context->uc_mcontext.rip = (Addr)routines_break;
 }

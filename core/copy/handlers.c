@@ -3,6 +3,7 @@
 #include "core/code/basic_blocks.h"
 #include "core/copy/callees.h"
 #include "core/copy/gates.h"
+#include "core/copy/logging.h"
 #include "core/copy/postponed.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
@@ -17,6 +18,7 @@ enum {
 };
 
 struct shared_state shared;
+bool logs_accesses;
 
 static struct {
     /* As the run began. Less means that somebody has cut the slice short. */
@@ -79,11 +81,16 @@ static const struct piece *piece_at(Addr target, bool is_called)
     return is_called ? writer_callee(target) : writer_piece(target);
 }
 
+static bool enter(const struct piece *piece)
+{
+    shared.callee = space_unpack(piece->host);
+    return hand_back(logs_accesses ? routines_enter_span : shared.callee, piece_start(piece));
+}
+
 static bool go_to(Addr target)
 {
     const struct piece *piece = may_go_on() ? piece_at(target, false) : NULL;
-    return piece && piece->n_instructions ? hand_back(space_unpack(piece->host), target)
-                                          : leave(target);
+    return piece && piece->n_instructions ? enter(piece) : leave(target);
 }
 
 /* NULL if the run must end. */
@@ -96,10 +103,10 @@ static struct gate *open_gate(struct gate *origin, Addr target)
     const struct piece *piece = piece_at(target, is_call);
     if (!piece)
         return NULL;
-    gate->host = is_call ? piece->entry : piece->host;
+    gate->host = is_call ? piece->entry : writer_way_in(piece);
     if (is_call && gate->is_direct)
         x86_aim(space_unpack(gate->landing), space_unpack(gate->host));
-    return gate;
+    return gate->host ? gate : NULL;
 }
 
 HOT_PATH struct gate *gate_for(struct gate *origin, Addr target)
@@ -165,7 +172,7 @@ static bool jump_within(const struct gate *origin, Addr target)
     if (!go_to(target))
         return false;
     if (!origin->is_guarded)
-        gates_add_label(origin, target, shared.next);
+        gates_add_label(origin, target, shared.callee);
     return true;
 }
 
@@ -229,14 +236,19 @@ bool handlers_link(void)
 static void stop_short(void)
 {
     struct machine *machine = shared.machine;
-    const struct hazard *hazard = pieces_find_hazard((Addr)shared.next);
-    const struct piece *piece = pieces_holding((Addr)shared.next);
-    for (size_t i = 0; i < N_ITEMS(hazard->spilled); i++)
-        if (hazard->spilled[i] != X86_NO_REGISTER)
-            (&machine->guest.guest_RAX)[hazard->spilled[i]] = shared.spills[i];
+    const struct hazard *hazard = pieces_find_hazard(shared.subject);
+    const struct piece *piece = pieces_holding(shared.subject);
+    ULong *registers = &machine->guest.guest_RAX;
+    /* The third is borrowed last, and may be one of the others. */
+    for (size_t i = N_SPILLS; i-- > 0;) {
+        if (hazard->spilled[i] == X86_NO_REGISTER)
+            continue;
+        if (hazard->is_logging && i == LOGGING_POINTER)
+            shared.log = (struct logged_access *)registers[hazard->spilled[i]] + hazard->n_logged;
+        registers[hazard->spilled[i]] = shared.spills[i];
+    }
     uint64_t n_turns = hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
     shared.progress += hazard->is_repeating ? n_turns : -(uint64_t)piece->n_instructions;
-    shared.log += hazard->n_logged;
     machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
     machine->ours.open_block = piece->block + 1;
     machine->guest.guest_RIP = piece_start(piece) + hazard->offset_bytes;
@@ -292,7 +304,7 @@ bool handlers_run(struct machine *machine, Addr address, struct bases *bases)
     const struct piece *piece = writer_piece(address);
     if (!piece || !piece->n_instructions || !use_bank())
         return false;
-    hand_back(space_unpack(piece->host), address);
+    enter(piece);
     running.defers_pause = true;
     registers_load(machine);
     routines_run();

@@ -33,9 +33,11 @@ struct hazard {
     uint32_t host;
     /* The instruction that has not run yet, from the piece's start. */
     uint16_t offset_bytes;
-    /* Accesses that are in the log, beyond what `shared.log` says. */
+    /* Accesses that are in the log, beyond what the pointer says. */
     uint8_t n_logged;
     bool is_counted : 1;
+    /* It is in a span; see logging.h. */
+    bool is_logging : 1;
     /* It repeats a string instruction, and MM_SCRATCH has the first count. */
     bool is_repeating : 1;
     /* By `enum spill`: the register that is there, or X86_NO_REGISTER. */

@@ -268,6 +268,18 @@ routine routines_return
 routine routines_go_back
     ret
 
+routine routines_enter_span
+    movq %r11, MM_R11
+    movq %r10, MM_R10
+    mov SHARED(LOG), %r11
+    jmp *SHARED(CALLEE)
+
+routine routines_link_from_span
+    mov %r11, SHARED(LOG)
+    movq MM_R11, %r11
+    movq MM_R10, %r10
+    jmp routines_link
+
 routine routines_link
     call_c handlers_link
 

@@ -116,6 +116,8 @@ struct label {
 #define NO_EDGE UINT64_MAX
 
 extern struct shared_state shared;
+/* It changes only with all pieces cleared. */
+extern bool logs_accesses;
 /* By a hash of their origin and target. */
 extern uint32_t routines_gates[N_HASHED];
 /* By the low bits of their key. */
@@ -134,10 +136,12 @@ extern const uint8_t routines_call[], routines_call_guarded[], routines_call_any
 extern const uint8_t routines_jump[], routines_jump_guarded[], routines_jump_any[];
 /* Jumped to, with the return address in MM_ADDRESS. */
 extern const uint8_t routines_return[];
-/* Goes on at `shared.next`, unless the slice or the log is at its end. */
+/* Goes on at `shared.next`, unless the slice ends; `shared.subject` is the place of a hazard. */
 extern const uint8_t routines_tick[];
-/* For `shared.subject`, a link. */
-extern const uint8_t routines_link[];
+/* For `shared.subject`, a link; the second from the usual span of logging.h. */
+extern const uint8_t routines_link[], routines_link_from_span[];
+/* Goes to that span, and on at `shared.callee`. */
+extern const uint8_t routines_enter_span[];
 /* Calls `shared.handler`, after a fault. */
 extern const uint8_t routines_break[];
 /* A `ret`, by which a handler keeps the CPU's prediction of returns in step. */

@@ -16,8 +16,6 @@ enum {
     STATE_GROUP = 0xae,
 };
 
-bool scan_logs_accesses;
-
 static struct run run;
 
 /* NULL unless the program may run it, and we may read it. */
@@ -107,7 +105,7 @@ static bool may_copy(struct step *step)
         return false;
     if (step_goes_on(step) && is_stub(step_end(step)))
         return false;
-    return !scan_logs_accesses || may_log(step);
+    return !logs_accesses || may_log(step);
 }
 
 /* Bytes past a transfer are sure to be code only within a function of a file. */

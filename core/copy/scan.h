@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/code/code_map.h"
+#include "core/copy/routines.h"
 #include "core/x86/assemble.h"
 
 enum {
@@ -31,8 +32,6 @@ struct run {
     size_t n_steps;
     struct step steps[MAX_RUN_STEPS];
 };
-
-extern bool scan_logs_accesses;
 
 /* `address` may have PIECE_SINGLE_BIT. The result lasts until the next call. */
 const struct run *scan_run(Addr address);

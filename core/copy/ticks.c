@@ -1,6 +1,7 @@
 #include "core/copy/ticks.h"
 
 #include "core/copy/borrowing.h"
+#include "core/copy/logging.h"
 #include "core/copy/space.h"
 
 static uint64_t numbers[UINT8_MAX + 1];
@@ -40,10 +41,11 @@ void ticks_put_clock(uint8_t **at, uint8_t n_instructions)
         x86_put(at, X86_MMX_SUBTRACT, MM_PROGRESS, x86_register(MM_MINUS_ONE));
 }
 
-static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct hazard state)
+static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct hazard *state)
 {
     uint8_t **hot = &space_next[ZONE_HOT];
     uint8_t **cold = &space_next[ZONE_COLD];
+    logging_put_advance(hot, state);
     if (keeps_flags)
         borrowing_put_save_of_flags(hot);
     x86_put_unary(hot, X86_INCREMENT, counter);
@@ -53,13 +55,23 @@ static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct h
         borrowing_put_restore_of_flags(hot);
         borrowing_put_restore_of_flags(cold);
     }
-    state.host = space_pack(*hot);
-    pieces_add_hazard(state);
-    x86_put_with(cold, X86_SET_32, x86_variable(&shared.next), (int32_t)state.host);
+    struct hazard stop = *state;
+    logging_put_release(cold, &stop);
+    /* The next instruction may be a hazard too. */
+    stop.host = space_pack(*hot) - 1;
+    pieces_add_hazard(stop);
+    x86_put_with(cold, X86_SET_32, x86_variable(&shared.subject), (int32_t)stop.host);
+    x86_put_with(cold, X86_SET_32, x86_variable(&shared.next), (int32_t)space_pack(*hot));
+    uint32_t *next = (uint32_t *)*cold - 1;
     x86_put_jump(cold, routines_tick);
+    if (state->is_logging) {
+        *next = space_pack(*cold);
+        logging_put_span(cold, state);
+        x86_put_jump(cold, *hot);
+    }
 }
 
-void ticks_put_count(uint32_t block, bool may_change_flags, bool ticks, struct hazard state)
+void ticks_put_count(uint32_t block, bool may_change_flags, bool ticks, struct hazard *state)
 {
     uint8_t **hot = &space_next[ZONE_HOT];
     struct x86_operand counter = ticks_counter(block);

@@ -14,4 +14,4 @@ struct x86_operand ticks_number(uint8_t value);
 
 void ticks_put_clock(uint8_t **at, uint8_t n_instructions);
 /* In the hot zone. `state` is that after it. */
-void ticks_put_count(uint32_t block, bool may_change_flags, bool ticks, struct hazard state);
+void ticks_put_count(uint32_t block, bool may_change_flags, bool ticks, struct hazard *state);

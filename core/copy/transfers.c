@@ -2,6 +2,7 @@
 
 #include "core/copy/borrowing.h"
 #include "core/copy/gates.h"
+#include "core/copy/logging.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/x86/assemble.h"
@@ -118,6 +119,7 @@ static void put_call(const struct step *step, struct hazard state)
     gate->landing = space_pack(*hot);
     /* What the return has left there is ours. */
     x86_put(hot, X86_MMX_STORE, MM_ADDRESS, x86_beside(RSP, -(int64_t)sizeof(Addr)));
+    logging_put_usual(hot, &state);
 }
 
 static bool only_fetches_address(const struct step *step)
@@ -154,6 +156,7 @@ static void put_search_for_label(const struct gate *gate)
     x86_put(hot, X86_STORE, R10, x86_variable(&shared.next));
     put_end_of_search(hot);
     borrowing_put_reload(hot, SPILL_SECOND, R10);
+    logging_put_usual(hot, (struct hazard[]){ logging_free_state() });
     x86_put_unary(hot, X86_JUMP_THROUGH, x86_variable(&shared.next));
 
     x86_put(cold, X86_SUBTRACT, R10, salt);
@@ -209,8 +212,9 @@ static void put_tail_call(uint8_t **at, const struct step *step, Addr target)
     x86_put_jump(at, routines_jump);
 }
 
-static void put_direct_jump(const struct step *step)
+static void put_direct_jump(const struct step *step, struct hazard state)
 {
+    logging_put_usual(hot, &state);
     Addr target = step_target(step);
     bool is_conditional = step->instruction.kind == X86_BRANCH;
     unsigned condition = step->instruction.opcode % 16U;
@@ -221,6 +225,7 @@ static void put_direct_jump(const struct step *step)
     }
     if (is_conditional)
         x86_put_branch(hot, condition, *cold);
+    logging_put_release(is_conditional ? cold : hot, &state);
     if (step->stub_slot)
         put_jump_through_stub(is_conditional ? cold : hot, step);
     else
@@ -229,11 +234,12 @@ static void put_direct_jump(const struct step *step)
 
 void transfers_put(const struct step *step, struct hazard state)
 {
+    if (step->instruction.kind == X86_BRANCH || step->instruction.kind == X86_JUMP) {
+        put_direct_jump(step, state);
+        return;
+    }
+    logging_put_release(hot, &state);
     switch (step->instruction.kind) {
-    case X86_BRANCH:
-    case X86_JUMP:
-        put_direct_jump(step);
-        break;
     case X86_JUMP_INDIRECT:
         put_indirect_jump(step, state);
         break;
@@ -249,6 +255,7 @@ void transfers_put(const struct step *step, struct hazard state)
         }
         add_hazard(state, false, false);
         x86_put_unary(hot, X86_PUSH, x86_variable(space_add_constant(step_end(step))));
+        logging_put_usual(hot, &state);
     }
 }
 
@@ -257,11 +264,13 @@ void transfers_end(const struct step *last, bool leaves_copied_code)
     uint8_t kind = last->instruction.kind;
     Addr next = step_end(last);
     bool is_call = kind == X86_CALL || kind == X86_CALL_INDIRECT;
-    if (leaves_copied_code)
+    if (leaves_copied_code) {
         pieces_put_link(hot, (struct link){ next, .purpose = LINK_LEAVES });
-    else if (step_goes_on(last) && !is_call && leaves_function(next))
+    } else if (step_goes_on(last) && !is_call && leaves_function(next)) {
+        logging_put_release(hot, (struct hazard[]){ logging_usual_state() });
         put_tail_call(hot, last, next);
-    else if (step_goes_on(last))
+    } else if (step_goes_on(last)) {
         aim_later(x86_put_jump(hot, *hot), next);
+    }
     aim_jumps();
 }

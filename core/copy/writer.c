@@ -27,6 +27,7 @@ static bool make_room(void)
 static void put_entry(void)
 {
     x86_put(hot, X86_MMX_STORE, MM_ADDRESS, x86_beside(RSP, 0));
+    logging_put_usual(hot, (struct hazard[]){ logging_free_state() });
 }
 
 /* Leaves in `into` what differs in the word at that offset from %rcx. */
@@ -45,7 +46,7 @@ static void put_check_of_bytes(const struct piece *piece)
     const Word word_bytes = sizeof(uint64_t);
     Addr start = piece_start(piece);
     Word size_bytes = piece->size_bytes;
-    borrowing_put_spill(hot, SPILL_FIRST, RCX);
+    borrowing_put_spill(hot, SPILL_THIRD, RCX);
     x86_put_constant(hot, RCX, start);
     Word n_spare = size_bytes < word_bytes ? word_bytes - size_bytes : 0;
     /* The next page may not be there. */
@@ -62,8 +63,8 @@ static void put_check_of_bytes(const struct piece *piece)
     uint8_t *is_same = x86_put_skip_if_rcx_is_zero(hot);
     x86_put_jump(hot, space_next[ZONE_COLD]);
     x86_land(is_same, *hot);
-    borrowing_put_reload(hot, SPILL_FIRST, RCX);
-    borrowing_put_reload(&space_next[ZONE_COLD], SPILL_FIRST, RCX);
+    borrowing_put_reload(hot, SPILL_THIRD, RCX);
+    borrowing_put_reload(&space_next[ZONE_COLD], SPILL_THIRD, RCX);
     pieces_put_link(&space_next[ZONE_COLD],
                     (struct link){ piece->address, .purpose = LINK_RENEWS });
 }
@@ -77,9 +78,9 @@ static void put_plain(const struct step *step, struct hazard state)
     if (instruction->traits & X86_USES_AVX512)
         wide_vectors_begin();
     if (is_far) {
-        state.spilled[SPILL_FIRST] = (uint8_t)x86_spare_base(bytes, instruction);
-        borrowing_put_spill(hot, SPILL_FIRST, state.spilled[SPILL_FIRST]);
-        x86_put_constant(hot, state.spilled[SPILL_FIRST], step_target(step));
+        state.spilled[SPILL_THIRD] = (uint8_t)x86_spare_base(bytes, instruction);
+        borrowing_put_spill(hot, SPILL_THIRD, state.spilled[SPILL_THIRD]);
+        x86_put_constant(hot, state.spilled[SPILL_THIRD], step_target(step));
     }
     state.host = space_pack(*hot);
     if (instruction->traits & X86_MAY_FAULT)
@@ -88,8 +89,8 @@ static void put_plain(const struct step *step, struct hazard state)
         x86_put_moved(hot, bytes, instruction);
         return;
     }
-    x86_put_rebased(hot, bytes, instruction, state.spilled[SPILL_FIRST]);
-    borrowing_put_reload(hot, SPILL_FIRST, state.spilled[SPILL_FIRST]);
+    x86_put_rebased(hot, bytes, instruction, state.spilled[SPILL_THIRD]);
+    borrowing_put_reload(hot, SPILL_THIRD, state.spilled[SPILL_THIRD]);
 }
 
 /* The condition on which it has ended before its count; or -1 if it compares nothing. */
@@ -144,7 +145,7 @@ static void describe(struct piece *piece, const struct place *place,
 
 static void put_block(const struct piece *piece, const struct step *first, const struct step *end)
 {
-    struct hazard state = { .spilled = { X86_NO_REGISTER, X86_NO_REGISTER, X86_NO_REGISTER } };
+    struct hazard state = logging_usual_state();
     if (first->instruction.kind == X86_REPEATED) {
         put_repeated(first, piece->block, state);
         return;
@@ -157,15 +158,16 @@ static void put_block(const struct piece *piece, const struct step *first, const
         state.offset_bytes = (uint16_t)(step->address - first->address);
         if (step == (counted_at < end ? counted_at : first)) {
             state.is_counted = true;
-            ticks_put_count(piece->block, counted_at < end, first->ticks, state);
+            ticks_put_count(piece->block, counted_at < end, first->ticks, &state);
         }
-        if (step->is_logged)
-            logging_put(step, first->ticks && step < counted_at ? counted_at : end, &state);
+        logging_put(step, end, &state);
         if (step->instruction.kind == X86_PLAIN)
             put_plain(step, state);
         else
             transfers_put(step, state);
     }
+    if (end[-1].instruction.kind == X86_PLAIN)
+        logging_put_usual(hot, &state);
 }
 
 static void put_run(const struct run *run, Addr address)
@@ -229,4 +231,16 @@ const struct piece *writer_callee(Addr address)
         x86_put_jump(hot, space_unpack(piece->host));
     }
     return piece;
+}
+
+uint32_t writer_way_in(const struct piece *piece)
+{
+    if (!logs_accesses)
+        return piece->host;
+    if (!make_room())
+        return 0;
+    uint32_t start = space_pack(*hot);
+    logging_put_usual(hot, (struct hazard[]){ logging_free_state() });
+    x86_put_jump(hot, space_unpack(piece->host));
+    return start;
 }

@@ -7,3 +7,5 @@
 const struct piece *writer_piece(Addr address);
 /* The same, with an `entry`. */
 const struct piece *writer_callee(Addr address);
+/* Code that a routine can jump to for that piece. 0 if the pieces are spoiled. */
+uint32_t writer_way_in(const struct piece *piece);

@@ -15,17 +15,16 @@ _Static_assert(1 << MAX_LOGGED_SIZE_LOG2 == ROW_MAX_ACCESS_BYTES, "each size has
  * same steps. */
 static uint32_t *const planes[] = { EACH_SIZE(ACCESS_READ, 0),
                                     EACH_SIZE(ACCESS_WRITE, LOGGED_WRITE) };
-static const uint32_t open_bits[] = {
+static const UWord open_bits[] = {
     [0 ... LOGGED_WRITE - 1] = FAST_PATH_OPEN_FOR_READS,
     [LOGGED_WRITE... 2 * LOGGED_WRITE - 1] = UINT16_MAX,
 };
 
 /* The address modulo `end_bytes`, in units of `unit_bytes`. Copying needs BMI2, which no CPU has
  * without this instruction. */
-#define ADDRESS_PART(word, unit_bytes, end_bytes)                             \
-    __builtin_ia32_bextr_u64(word, (CHAR_BITS + __builtin_ctzl(unit_bytes)) | \
-                                       __builtin_ctzl((end_bytes) / (unit_bytes)) << CHAR_BITS)
-#define CHAR_BITS 8
+#define ADDRESS_PART(word, unit_bytes, end_bytes)               \
+    __builtin_ia32_bextr_u64(word, __builtin_ctzl(unit_bytes) | \
+                                       __builtin_ctzl((end_bytes) / (unit_bytes)) << 8)
 
 /* As fast_path_count does. Returns the first that must take the slow path, or `end`. */
 __attribute__((target("bmi,bmi2"), noinline)) static const struct logged_access *
@@ -33,21 +32,22 @@ count_open(const struct logged_access *access, const struct logged_access *end)
 {
     const uint32_t *table = fast_path_table;
     UWord last_page = block_index_last_page;
-#pragma GCC unroll 2
-    for (; access != end; access++) {
-        uint64_t word = *(const uint64_t *)access;
-        UWord kind = (uint8_t)word;
-        UWord number = ADDRESS_PART(word, FAST_PATH_PAGE_BYTES, UINT64_C(1) << 55);
+#pragma GCC unroll 4
+    for (Word i = access - end; i < 0; i++) {
+        uint64_t word = *(const uint64_t *)&end[i];
+        UWord kind = word >> 56;
+        UWord number = ADDRESS_PART(word, FAST_PATH_PAGE_BYTES, UINT64_C(1) << 56);
         if (RARELY_TRUE(number > last_page))
             continue;
         const struct fast_path_page *page = (const void *)((char *)fast_path_pages + table[number]);
         UWord slot = page->slots[ADDRESS_PART(word, ROW_BYTES, FAST_PATH_PAGE_BYTES)];
-        if (RARELY_TRUE(!((uint32_t)slot & open_bits[kind])))
-            break;
-        planes[kind][fast_path_index(slot | FAST_PATH_OPEN_FOR_READS,
-                                     ADDRESS_PART(word, 1, ROW_BYTES))]++;
+        /* Else the compiler works in 16 bits, which takes more instructions. */
+        __asm__("" : "+r"(slot));
+        if (RARELY_TRUE(!(slot & open_bits[kind])))
+            return &end[i];
+        planes[kind][fast_path_index(slot | FAST_PATH_OPEN_FOR_READS, word % ROW_BYTES)]++;
     }
-    return access;
+    return end;
 }
 
 void logged_count(const struct logged_access *accesses, size_t n_accesses)
