@@ -7,18 +7,24 @@ struct node {
     uint32_t id : 31;
     bool is_recursive : 1;
     /* As in its cells. */
-    uint32_t anchor;
+    uint32_t anchor : 31;
+    bool has_children : 1;
 };
 
 static struct {
     struct table cells_by_key;
+    /* Only those below `n_keyed_nodes`: most programs hardly ever search it. */
     struct table nodes_by_key;
+    uint32_t n_keyed_nodes;
+    uint32_t first_lane;
+    bool has_other_lanes;
     struct pool nodes;
     uint32_t max_cells;
     bool (*is_collecting)(uint32_t lane);
     uint64_t (*stand_in)(uint64_t edge);
 } tree = {
     .nodes = { "contexts.node", sizeof(struct node) },
+    .n_keyed_nodes = ROOT_NODE + 1,
 };
 
 struct change_list contexts_cells = CHANGE_LIST_OF("contexts.cell", struct cell);
@@ -65,6 +71,10 @@ void contexts_close(void)
 
 static const struct node *find_node(const struct node *parent, uint64_t edge)
 {
+    if (!parent->has_children)
+        return NULL;
+    while (tree.n_keyed_nodes < tree.nodes.n_items)
+        table_add(&tree.nodes_by_key, pool_at(&tree.nodes, tree.n_keyed_nodes++));
     TABLE_FOR_MATCHES (const struct node, node, &tree.nodes_by_key, key_hash(parent->id, 0, edge))
         if (node->edge == edge && node->parent == parent)
             return node;
@@ -75,8 +85,8 @@ static struct node *add_node(const struct node *parent, uint64_t edge, bool is_r
 {
     struct node *node = pool_add(&tree.nodes);
     uint32_t id = tree.nodes.n_items - 1;
-    *node = (struct node){ { NULL }, edge, parent, id & INT32_MAX, is_recursive, id };
-    table_add(&tree.nodes_by_key, node);
+    *node = (struct node){ { NULL }, edge, parent, id & INT32_MAX, is_recursive, id & INT32_MAX };
+    ((struct node *)parent)->has_children = true;
     return node;
 }
 
@@ -105,15 +115,18 @@ static uint32_t anchor_of_recursive(const struct node *node)
     return (stand_in ? stand_in : add_node(proper, edge, true))->id;
 }
 
+static const struct node *new_node(const struct node *parent, uint64_t edge, bool is_recursive)
+{
+    struct node *node = add_node(parent, edge, is_recursive);
+    if (is_recursive)
+        node->anchor = anchor_of_recursive(node) & INT32_MAX;
+    return node;
+}
+
 static const struct node *node_for(const struct node *parent, uint64_t edge, bool is_recursive)
 {
     const struct node *known = find_node(parent, edge);
-    if (known)
-        return known;
-    struct node *node = add_node(parent, edge, is_recursive);
-    if (is_recursive)
-        node->anchor = anchor_of_recursive(node);
-    return node;
+    return known ? known : new_node(parent, edge, is_recursive);
 }
 
 static inline struct cell *find_cell(uint32_t parent, uint32_t lane, uint64_t edge)
@@ -124,12 +137,12 @@ static inline struct cell *find_cell(uint32_t parent, uint32_t lane, uint64_t ed
     return NULL;
 }
 
-static struct cell *cell_for(const struct node *node, uint32_t lane)
+static struct cell *add_cell(const struct node *node, uint32_t lane)
 {
-    struct cell *cell = find_cell(node->parent->id, lane, node->edge);
-    if (cell)
-        return cell;
-    cell = change_list_add(&contexts_cells);
+    if (!contexts_cells.pool.n_items)
+        tree.first_lane = lane;
+    tree.has_other_lanes |= lane != tree.first_lane;
+    struct cell *cell = change_list_add(&contexts_cells);
     *cell = (struct cell){ .edge = node->edge,
                            .parent = node->parent->id,
                            .lane = lane & 0xffffff,
@@ -137,6 +150,18 @@ static struct cell *cell_for(const struct node *node, uint32_t lane)
                            .anchor = node->anchor };
     table_add(&tree.cells_by_key, cell);
     return cell;
+}
+
+static struct cell *cell_for(const struct node *node, uint32_t lane)
+{
+    struct cell *cell = find_cell(node->parent->id, lane, node->edge);
+    return cell ? cell : add_cell(node, lane);
+}
+
+/* Then a search among the cells answers for the nodes too. */
+static bool has_cell_for_each_node(void)
+{
+    return !tree.has_other_lanes && contexts_cells.pool.n_items == tree.nodes.n_items - 1;
 }
 
 static const struct node *root_node(enum pseudo_function root)
@@ -163,12 +188,16 @@ static __attribute__((noinline)) struct cell *enter_new(const struct cell *from,
         return cell_for(node_for(root_node(PSEUDO_OVERFLOW), edge, false), from->lane);
     bool is_recursive = is_on_path(node_at(from->anchor), (uint32_t)edge);
     const struct node *parent = node_at(is_recursive ? from->anchor : from->node);
-    return cell_for(node_for(parent, edge, is_recursive), from->lane);
+    if (parent->has_children && !has_cell_for_each_node())
+        return cell_for(node_for(parent, edge, is_recursive), from->lane);
+    struct cell *cell = parent->has_children ? find_cell(parent->id, from->lane, edge) : NULL;
+    return cell ? cell : add_cell(new_node(parent, edge, is_recursive), from->lane);
 }
 
 static struct cell *look_up(const struct cell *from, uint64_t edge)
 {
-    struct cell *cell = find_cell(from->node, from->lane, edge);
+    bool is_leaf = !from->last_callee && !node_at(from->node)->has_children;
+    struct cell *cell = is_leaf ? NULL : find_cell(from->node, from->lane, edge);
     if (LIKELY_TRUE(cell))
         return cell;
     if (from->anchor != from->node) {
