@@ -10,6 +10,7 @@ enum {
     /* With more, and more than are in use, it pays to start again. */
     MAX_ENDED = 1 << 13,
     LINK_BYTES = 32,
+    BYTES_PER_BUCKET = 8,
 };
 
 /* Leads the jumps to ended pieces on. */
@@ -33,9 +34,15 @@ static struct {
 
 bool pieces_are_spoiled = true;
 
+/* Neighbours are looked up together, so their buckets share lines of the cache. */
+static size_t address_hash(Addr address)
+{
+    return hash_pair(address >> PAGE_LOG2, 0) + address / BYTES_PER_BUCKET;
+}
+
 static size_t piece_hash(const void *item)
 {
-    return hash_pair(((const struct piece *)item)->address, 0);
+    return address_hash(((const struct piece *)item)->address);
 }
 
 void pieces_clear(void)
@@ -55,7 +62,7 @@ void pieces_clear(void)
 
 static inline struct piece *find_last(Addr address)
 {
-    TABLE_FOR_MATCHES (struct piece, piece, &pieces.by_address, hash_pair(address, 0))
+    TABLE_FOR_MATCHES (struct piece, piece, &pieces.by_address, address_hash(address))
         if (piece->address == address)
             return piece;
     return NULL;
