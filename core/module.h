@@ -14,6 +14,8 @@ enum {
 _Static_assert(MAX_MODULES <= 32, "a set of slots is a uint32_t");
 
 struct call_values;
+struct cell;
+struct frame;
 struct function;
 struct lane_key;
 struct memory_use;
@@ -29,6 +31,18 @@ struct logged_access {
     /* The size's logarithm, and LOGGED_WRITE. */
     uint64_t kind : 8;
 };
+
+/* A call or a return that modules have yet to hear of. See `can_wait`. */
+struct postponed {
+    struct frame *frame;
+    uint64_t clock;
+    /* The end of the accesses that came before it. */
+    const struct logged_access *log;
+    /* NULL for a return. */
+    struct cell *cell;
+    /* The first arguments, or the result. */
+    UWord values[MAX_WAITING_ARGUMENTS];
+} __attribute__((aligned(64)));
 
 struct tool_option {
     const char *name;
@@ -88,6 +102,13 @@ struct module {
      * cell, and they cannot change the lane or stop the program. If the answer changes, so must
      * contexts_generation. */
     bool (*can_wait)(uint8_t role);
+    /* A short cut for calls that have waited until they returned, and that concern no other module
+     * and no watch. It takes those from `first` on that it can, while no accesses lie between, and
+     * returns where it stopped. Nobody sees the accesses inside them. It may move the clock. */
+    const struct postponed *(*take_whole_calls)(const struct postponed *first,
+                                                const struct postponed *end);
+    /* It is about to hear of some of these, and may prefetch. */
+    void (*foresee)(const struct postponed *first, const struct postponed *end);
     /* Adds to what the thread's costs are filed under. */
     void (*choose_lane)(const struct thread *thread, struct lane_key *key);
     void (*lane_changed)(void);

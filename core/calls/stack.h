@@ -104,6 +104,13 @@ void stack_push(struct stack *stack, struct frame frame);
 /* Ends the top frame's watches first, with `result`. */
 void stack_pop(struct stack *stack, const UWord *result);
 
+/* Popping a frame above this one does no more than lower the top. */
+static inline const struct frame *stack_last_watched(const struct stack *stack)
+{
+    uint32_t depth = stack->n_watches ? stack->watches[stack->n_watches - 1].depth : 0;
+    return stack->frames + (depth > stack->resolver_depth ? depth : stack->resolver_depth);
+}
+
 /* Watches the top frame for the module in `slot`. Valid until the next watch begins or ends. */
 struct watch *stack_watch(struct stack *stack, unsigned slot,
                           void (*ended)(const struct watch *, const UWord *));

@@ -43,16 +43,30 @@ static inline void replay(struct stack *stack, const struct postponed *note)
     frame->needs_care = present_care;
 }
 
+/* Passes on one note or more, and returns the next. */
+static const struct postponed *pass_on_some(struct stack *stack, const struct postponed *first)
+{
+    FOR_EACH_MODULE (each, take_whole_calls) {
+        const struct postponed *next = (*each)->take_whole_calls(first, shared.postponed);
+        if (next != first)
+            return next;
+    }
+    replay(stack, first);
+    return first + 1;
+}
+
 __attribute__((flatten)) void postponed_pass_on(void)
 {
     struct stack *stack = running.stack;
     uint64_t clock = running.clock;
     const struct logged_access *told = shared.first_logged;
-    for (const struct postponed *note = notes; note < shared.postponed; note++) {
+    FOR_EACH_MODULE (each, foresee)
+        (*each)->foresee(notes, shared.postponed);
+    for (const struct postponed *note = notes; note < shared.postponed;) {
         if (note->log != told)
             logging_pass_on(told, note->log);
-        told = note->log;
-        replay(stack, note);
+        note = pass_on_some(stack, note);
+        told = note[-1].log;
     }
     stack->top = shared.top;
     running.clock = clock;

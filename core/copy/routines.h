@@ -36,18 +36,6 @@ enum {
     MAX_POSTPONED = 128,
 };
 
-/* A call or a return that modules have yet to hear of. See postponed.h. */
-struct postponed {
-    struct frame *frame;
-    uint64_t clock;
-    /* As `shared.log` was. */
-    const struct logged_access *log;
-    /* NULL for a return. */
-    struct cell *cell;
-    /* The first arguments, or the result. */
-    UWord values[MAX_WAITING_ARGUMENTS];
-} __attribute__((aligned(NOTE_BYTES)));
-
 /* One thread runs at a time. */
 struct shared_state {
     /* Where a block has stopped short. */
@@ -173,6 +161,7 @@ CHECK_OFFSET(struct frame, return_address, FRAME_RETURN_ADDRESS);
 CHECK_OFFSET(struct frame, entry_clock, FRAME_ENTRY_CLOCK);
 CHECK_OFFSET(struct frame, landing, FRAME_LANDING);
 CHECK_OFFSET(struct frame, needs_care, FRAME_CARE);
+_Static_assert(sizeof(struct postponed) == NOTE_BYTES, "see offsets.h");
 CHECK_OFFSET(struct postponed, frame, NOTE_FRAME);
 CHECK_OFFSET(struct postponed, clock, NOTE_CLOCK);
 CHECK_OFFSET(struct postponed, log, NOTE_LOG);

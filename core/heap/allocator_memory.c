@@ -18,15 +18,19 @@ static bool is_inside(const struct range *range, uintptr_t address, uintptr_t si
     return address >= range->start && address + size_bytes <= range->end;
 }
 
-void allocator_memory_add_block(uintptr_t address, uintptr_t size_bytes)
+static __attribute__((noinline)) void add_elsewhere(uintptr_t address, uintptr_t size_bytes)
 {
-    if (LIKELY_TRUE(is_inside(&last_hit, address, size_bytes)))
-        return;
     size_t index = range_set_seek(&ranges, address);
     if (index < ranges.n_items && is_inside(&ranges.items[index], address, size_bytes))
         last_hit = ranges.items[index];
     else
         allocator_memory_add(address, address + size_bytes);
+}
+
+void allocator_memory_add_block(uintptr_t address, uintptr_t size_bytes)
+{
+    if (RARELY_TRUE(!is_inside(&last_hit, address, size_bytes)))
+        add_elsewhere(address, size_bytes);
 }
 
 void allocator_memory_remove(uintptr_t start, uintptr_t end)

@@ -117,7 +117,7 @@ static void forget_pages(uintptr_t first, uintptr_t end)
     platform_zero_pages(&block_index_pages[first], (end - first) * sizeof(void *));
 }
 
-void block_index_add(uint32_t number)
+__attribute__((noinline)) void block_index_add(uint32_t number)
 {
     struct extent extent;
     if (!measure(&live_blocks[number], &extent)) {
@@ -176,7 +176,7 @@ static void settle_granule(uintptr_t address, uint32_t leaving)
     fill(start, start + 1, starters.has_other ? UNALIGNED_BLOCK : around);
 }
 
-void block_index_remove(uint32_t number)
+__attribute__((noinline)) void block_index_remove(uint32_t number)
 {
     struct extent extent;
     if (!measure(&live_blocks[number], &extent))

@@ -16,7 +16,7 @@ static void extend(struct curve_span *span, struct curve_point highest, struct c
     span->is_used = true;
 }
 
-static void widen(struct curve *curve)
+static __attribute__((noinline)) void widen(struct curve *curve)
 {
     curve->width_log2++;
     for (size_t i = 1; i < CURVE_SPANS; i++) {

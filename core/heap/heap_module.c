@@ -5,6 +5,7 @@
 #include "core/heap/lifecycle.h"
 #include "core/heap/listeners.h"
 #include "core/heap/mappings.h"
+#include "core/heap/whole_calls.h"
 
 /* The values of --alloc-fn, encoded. Reports do the folding, because they know inlined frames. */
 static struct encoder wrappers;
@@ -12,6 +13,7 @@ static struct encoder wrappers;
 static void start(unsigned slot)
 {
     allocator_calls_init(slot);
+    whole_calls_init(slot);
     ledger_init();
     live_blocks_init();
 }
@@ -69,6 +71,8 @@ const struct module heap_module = {
     .role_of = role_of,
     .entered = allocator_calls_enter,
     .can_wait = can_wait,
+    .take_whole_calls = whole_calls_take,
+    .foresee = whole_calls_foresee,
     .choose_lane = choose_lane,
     .save = save,
     .forked = ledger_inherit,

@@ -25,6 +25,7 @@ static struct {
     uint64_t latest_birth;
     uint64_t last_seal_clock;
     struct pool seal_clocks;
+    struct pool rare_figures;
     struct change_list sites;
     struct heap_totals totals;
     /* Of the segment that is open. */
@@ -37,6 +38,7 @@ static struct {
 } ledger = {
     .alarm_bytes = UINT64_MAX,
     .seal_clocks = { "heap.seals", sizeof(uint64_t) },
+    .rare_figures = { "heap.figures", sizeof(struct rare_figure) },
     .sites = CHANGE_LIST_OF("heap.site", struct heap_site),
 };
 
@@ -52,15 +54,20 @@ void ledger_init(void)
     table_init(&ledger.in_pools, site_hash);
 }
 
+static __attribute__((noinline)) struct heap_site *add_site(const struct cell *cell)
+{
+    struct heap_site *site = change_list_add(&ledger.sites);
+    site->cell = cell;
+    table_add(&ledger.by_cell, site);
+    return site;
+}
+
 struct heap_site *ledger_site(const struct cell *cell)
 {
     TABLE_FOR_MATCHES (struct heap_site, site, &ledger.by_cell, hash_pair((uintptr_t)cell, 0))
         if (site->cell == cell)
             return site;
-    struct heap_site *site = change_list_add(&ledger.sites);
-    site->cell = cell;
-    table_add(&ledger.by_cell, site);
-    return site;
+    return add_site(cell);
 }
 
 static struct heap_site *find_in_pool(const struct cell *cell, uint32_t maker)
@@ -150,15 +157,20 @@ void ledger_set_alarm(uint64_t limit_bytes, void (*ring)(void))
     ledger.ring = ring;
 }
 
+static __attribute__((noinline)) struct rare_figure *new_rare_figure(unsigned figure)
+{
+    struct rare_figure *rare = pool_add(&ledger.rare_figures);
+    rare->figure = figure;
+    return rare;
+}
+
 static inline uint64_t *rare_figure(struct heap_site *site, unsigned figure)
 {
     struct rare_figure **place = &site->rare_figures;
     while (*place && (*place)->figure != figure)
         place = &(*place)->next;
-    if (!*place) {
-        *place = platform_alloc("heap.figures", sizeof **place);
-        (*place)->figure = figure;
-    }
+    if (RARELY_TRUE(!*place))
+        *place = new_rare_figure(figure);
     return &(*place)->value;
 }
 

@@ -56,6 +56,20 @@ static int64_t overhead_of(const struct live_block *block)
                : 0;
 }
 
+static uint32_t join(const struct live_block *block)
+{
+    ledger_change_overhead(overhead_of(block));
+    allocator_memory_add_block(block->address, block->size_bytes);
+    uint32_t number = live_blocks_add(block);
+    if (block->is_observed)
+        block_use_count_live(&live_blocks[number], 1);
+    if (block_index_is_held())
+        block_index_add(number);
+    FOR_EACH_HEAP_LISTENER (each, changing)
+        each->changing(&live_blocks[number], false);
+    return number;
+}
+
 static uint32_t enter(struct live_block *block)
 {
     /* The block that was there was freed where we could not see. */
@@ -70,16 +84,24 @@ static uint32_t enter(struct live_block *block)
         ledger_change(live_blocks[block->parent].site, -(int64_t)block->size_bytes, 0,
                       running.clock);
     }
-    ledger_change_overhead(overhead_of(block));
-    allocator_memory_add_block(block->address, block->size_bytes);
-    uint32_t number = live_blocks_add(block);
-    if (block->is_observed)
-        block_use_count_live(block, 1);
-    if (block_index_is_held())
-        block_index_add(number);
-    FOR_EACH_HEAP_LISTENER (each, changing)
-        each->changing(block, false);
-    return number;
+    return join(block);
+}
+
+static struct live_block newborn(Addr address, UWord size_bytes, uint32_t owner,
+                                 struct heap_site *site)
+{
+    return (struct live_block){ .address = address,
+                                .size_bytes = size_bytes,
+                                .site = site,
+                                .birth = ledger_birth(running.clock),
+                                .owner = owner % OWNER_LIMIT,
+                                .is_observed = heap_listeners.see_accesses };
+}
+
+static void count_birth(Addr address, UWord size_bytes, struct heap_site *site)
+{
+    ledger_allocate(site, size_bytes, running.clock);
+    lifecycle.newest_address = address;
 }
 
 uint32_t lifecycle_add(Addr address, UWord size_bytes, uint32_t owner, struct heap_site *site,
@@ -87,14 +109,9 @@ uint32_t lifecycle_add(Addr address, UWord size_bytes, uint32_t owner, struct he
 {
     FOR_EACH_HEAP_LISTENER (each, allocating)
         each->allocating(address, size_bytes, old);
-    uint32_t number = enter(&(struct live_block){ .address = address,
-                                                  .size_bytes = size_bytes,
-                                                  .site = site,
-                                                  .birth = ledger_birth(running.clock),
-                                                  .owner = owner % OWNER_LIMIT,
-                                                  .is_observed = heap_listeners.see_accesses });
-    ledger_allocate(site, size_bytes, running.clock);
-    lifecycle.newest_address = address;
+    struct live_block block = newborn(address, size_bytes, owner, site);
+    uint32_t number = enter(&block);
+    count_birth(address, size_bytes, site);
     return number;
 }
 
@@ -113,22 +130,32 @@ static void free_piece(uint32_t number, void *parent)
         lifecycle_free(number, NULL);
 }
 
+/* The block's pieces have left. */
+static void leave(uint32_t *link)
+{
+    uint32_t number = *link;
+    const struct live_block *block = &live_blocks[number];
+    FOR_EACH_HEAP_LISTENER (each, changing)
+        each->changing(block, true);
+    if (block_index_is_held())
+        block_index_remove(number);
+    if (RARELY_TRUE(number < pool_members_end))
+        pool_members_remove(number);
+    if (block->is_observed)
+        block_use_count_live(block, -1);
+    ledger_change_overhead(-overhead_of(block));
+    struct heap_site *site = block->site;
+    int64_t size_bytes = (int64_t)block->size_bytes;
+    live_blocks_unlink(link);
+    ledger_change(site, -size_bytes, -1, running.clock);
+}
+
 struct live_block lifecycle_take(uint32_t number)
 {
     struct live_block block = live_blocks[number];
     if (RARELY_TRUE(block.has_pieces))
         live_blocks_visit(block.address, block.address + block.size_bytes + 1, free_piece, &number);
-    FOR_EACH_HEAP_LISTENER (each, changing)
-        each->changing(&block, true);
-    if (block_index_is_held())
-        block_index_remove(number);
-    if (RARELY_TRUE(number < pool_members_end))
-        pool_members_remove(number);
-    if (block.is_observed)
-        block_use_count_live(&block, -1);
-    live_blocks_remove(number);
-    ledger_change_overhead(-overhead_of(&block));
-    ledger_change(block.site, -(int64_t)block.size_bytes, -1, running.clock);
+    leave(live_blocks_link_of(number));
     if (block.parent)
         ledger_change(live_blocks[block.parent].site, (int64_t)block.size_bytes, 0, running.clock);
     return block;
@@ -172,4 +199,25 @@ void lifecycle_free(uint32_t number, void *unused)
         each->freeing(live_blocks[number].address, live_blocks[number].size_bytes);
     struct live_block block = lifecycle_take(number);
     lifecycle_count_death(&block);
+}
+
+bool lifecycle_add_plain(Addr address, UWord size_bytes, struct heap_site *site)
+{
+    if (RARELY_TRUE(live_blocks_find(address, OWNER_MALLOC)))
+        return false;
+    struct live_block block = newborn(address, size_bytes, OWNER_MALLOC, site);
+    join(&block);
+    count_birth(address, size_bytes, site);
+    return true;
+}
+
+bool lifecycle_free_plain(Addr address)
+{
+    uint32_t *link = live_blocks_link_to(address, OWNER_MALLOC);
+    const struct live_block *block = &live_blocks[*link];
+    if (RARELY_TRUE(!*link || block->has_pieces))
+        return false;
+    lifecycle_count_death(block);
+    leave(link);
+    return true;
 }

@@ -27,3 +27,8 @@ void lifecycle_count_death(const struct live_block *block);
 void lifecycle_count_resize(const struct live_block *old, uint32_t successor);
 /* Takes it and counts its death. For live_blocks_visit too. */
 void lifecycle_free(uint32_t number, void *unused);
+
+/* Short ways for malloc's blocks, while no listener has `allocating` or `freeing`. They return
+ * false and do nothing if a block is there already; or if none is, or it has pieces. */
+bool lifecycle_add_plain(Addr address, UWord size_bytes, struct heap_site *site);
+bool lifecycle_free_plain(Addr address);

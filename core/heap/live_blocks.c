@@ -16,6 +16,7 @@ enum {
 static struct {
     uint32_t *buckets;
     unsigned buckets_log2;
+    size_t buckets_mask;
     uint32_t n_numbers;
     size_t capacity;
     uint32_t spare;
@@ -27,8 +28,8 @@ struct live_block *live_blocks;
 static uint32_t *bucket_of(uintptr_t address)
 {
     uintptr_t granule = address >> GRANULE_LOG2;
-    size_t hash = granule + hash_pair(granule >> blocks.buckets_log2, 0);
-    return &blocks.buckets[hash & (((size_t)1 << blocks.buckets_log2) - 1)];
+    size_t hash = granule + hash_pair(granule & ~blocks.buckets_mask, 0);
+    return &blocks.buckets[hash & blocks.buckets_mask];
 }
 
 static void link_in(uint32_t number)
@@ -52,6 +53,7 @@ static void allocate(unsigned capacity_log2)
 {
     blocks.capacity = (size_t)1 << capacity_log2;
     blocks.buckets_log2 = capacity_log2 + BUCKETS_PER_BLOCK_LOG2;
+    blocks.buckets_mask = ((size_t)1 << blocks.buckets_log2) - 1;
     blocks.buckets = platform_map_pages(buckets_bytes(blocks.capacity));
     live_blocks = platform_map_pages(items_bytes(blocks.capacity));
 }
@@ -127,21 +129,40 @@ uint32_t live_blocks_add(const struct live_block *block)
 {
     if (RARELY_TRUE(!blocks.spare && blocks.n_numbers >= blocks.capacity))
         live_blocks_grow();
+    uint32_t *bucket = bucket_of(block->address);
     uint32_t number = blocks.spare ? blocks.spare : blocks.n_numbers++;
     blocks.spare = live_blocks[number].next;
     __builtin_prefetch(&live_blocks[blocks.spare].next);
-    live_blocks[number] = *block;
-    link_in(number);
+    /* Field by field, so that an inlined caller's values go straight there. */
+    live_blocks[number] =
+        (struct live_block){ block->address, block->size_bytes, block->site,        block->birth,
+                             block->parent,  *bucket,           block->reach_bytes, block->was_read,
+                             block->owner,   block->has_pieces, block->is_observed };
+    *bucket = number;
     return number;
 }
 
-void live_blocks_remove(uint32_t number)
+uint32_t *live_blocks_link_of(uint32_t number)
 {
+    uint32_t *link = bucket_of(live_blocks[number].address);
+    while (*link != number)
+        link = &live_blocks[*link].next;
+    return link;
+}
+
+uint32_t *live_blocks_link_to(uintptr_t address, uint32_t owner)
+{
+    uint32_t *link = bucket_of(address);
+    while (*link && (live_blocks[*link].address != address || live_blocks[*link].owner != owner))
+        link = &live_blocks[*link].next;
+    return link;
+}
+
+void live_blocks_unlink(uint32_t *link)
+{
+    uint32_t number = *link;
     struct live_block *block = &live_blocks[number];
-    uint32_t *place = bucket_of(block->address);
-    while (*place != number)
-        place = &live_blocks[*place].next;
-    *place = block->next;
+    *link = block->next;
     block->site = NULL;
     block->size_bytes = 0;
     block->next = blocks.spare;
@@ -150,10 +171,19 @@ void live_blocks_remove(uint32_t number)
 
 uint32_t live_blocks_find(uintptr_t address, uint32_t owner)
 {
-    uint32_t number = *bucket_of(address);
-    while (number && (live_blocks[number].address != address || live_blocks[number].owner != owner))
-        number = live_blocks[number].next;
-    return number;
+    return *live_blocks_link_to(address, owner);
+}
+
+void live_blocks_prefetch_bucket(uintptr_t address)
+{
+    __builtin_prefetch(bucket_of(address));
+}
+
+void live_blocks_prefetch_block(uintptr_t address)
+{
+    const struct live_block *block = &live_blocks[*bucket_of(address)];
+    __builtin_prefetch(block);
+    __builtin_prefetch((const char *)(block + 1) - 1);
 }
 
 static bool starts_in(uint32_t number, uintptr_t start, uintptr_t end)
@@ -173,8 +203,9 @@ static uint32_t next_in_granule(uintptr_t address, uint32_t after)
     return lowest;
 }
 
-void live_blocks_visit(uintptr_t start, uintptr_t end,
-                       void (*visit)(uint32_t number, void *context), void *context)
+__attribute__((noinline)) void live_blocks_visit(uintptr_t start, uintptr_t end,
+                                                 void (*visit)(uint32_t number, void *context),
+                                                 void *context)
 {
     if (start < end && (end - start) >> GRANULE_LOG2 > blocks.n_numbers) {
         for (uint32_t number = FIRST_BLOCK; number < blocks.n_numbers; number++)

@@ -71,7 +71,7 @@ void pool_members_add(Addr address, uint32_t number)
     pool->first_block = number;
 }
 
-void pool_members_remove(uint32_t number)
+__attribute__((noinline)) void pool_members_remove(uint32_t number)
 {
     struct member *member = &pools.members[number];
     if (!member->pool)

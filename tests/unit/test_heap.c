@@ -35,7 +35,7 @@ UNIT_TEST(any_address_finds_its_block_whatever_the_sizes_and_alignment)
         assert_int_equal(number, search_slowly(starts[place]));
         if (number) {
             block_index_remove(number);
-            live_blocks_remove(number);
+            live_blocks_unlink(live_blocks_link_of(number));
         } else {
             uintptr_t size_bytes = g_rand_boolean(random) ? width : 1 + g_rand_int(random) % width;
             block_index_add(
@@ -74,7 +74,7 @@ UNIT_TEST(a_chunk_is_found_again_where_its_unaligned_pieces_were)
         size_t changed = g_rand_int(random) % N_PLACES;
         if (pieces[changed]) {
             block_index_remove(pieces[changed]);
-            live_blocks_remove(pieces[changed]);
+            live_blocks_unlink(live_blocks_link_of(pieces[changed]));
             pieces[changed] = NO_BLOCK;
         } else {
             pieces[changed] = live_blocks_add(
