@@ -13,6 +13,7 @@
 #include "core/ir/instrument.h"
 #include "core/ir/stepping.h"
 #include "core/ir/watching.h"
+#include "core/record/notes.h"
 #include "core/run/scheduler.h"
 #include "core/run/switches.h"
 #include "core/valgrind/emit.h"
@@ -73,6 +74,14 @@ static struct bases *bases_of_thread(void)
     return running.thread->attached[copier.slot] = bases;
 }
 
+static void give_up(void)
+{
+    notes_add("The program's seccomp filter forbids sigaltstack or arch_prctl, which the copying "
+              "engine needs. From then on it ran as with --engine=portable: more slowly, with the "
+              "same counts.");
+    copier.is_forbidden = pieces_are_spoiled = true;
+}
+
 /* Non-zero if the translation that called it is out of date. */
 static UWord run(struct machine *machine, Addr address)
 {
@@ -83,8 +92,8 @@ static UWord run(struct machine *machine, Addr address)
         bool had_piece = !pieces_are_spoiled && pieces_find(address)
                              ? pieces_find(address)->n_instructions
                              : false;
-        copier.is_forbidden |= !bases || had_piece;
-        pieces_are_spoiled |= copier.is_forbidden;
+        if (!bases || had_piece)
+            give_up();
         return true;
     }
     faults_pass_on(machine);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +61,18 @@ static int leave_to_child(void)
     return child;
 }
 
+static void *serve_once(void *result)
+{
+    serve();
+    return result;
+}
+
+static int serve_in_thread(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, serve_once, NULL) || pthread_join(thread, NULL);
+}
+
 static int take_step(const char *step)
 {
 #define IS(name) (strcmp(step, name) == 0)
@@ -70,6 +83,10 @@ static int take_step(const char *step)
                                SYS_process_vm_readv, -1 });
     if (IS("no-opening"))
         return forbid((int[]){ SYS_open, SYS_openat, -1 });
+    if (IS("no-signal-stack"))
+        return forbid((int[]){ SYS_sigaltstack, -1 });
+    if (IS("thread"))
+        return serve_in_thread();
     if (IS("childless"))
         return waitpid(-1, NULL, WNOHANG) != -1 || errno != ECHILD;
     if (IS("chroot"))

@@ -219,6 +219,15 @@ def test_code_and_data_may_be_anywhere(engine, case):
 
 @needs_copy
 @pytest.mark.long
+@pytest.mark.parametrize("steps, n_notes", [("no-network", 0), ("no-signal-stack", 1)])
+def test_a_note_tells_when_a_filter_ends_copying(steps, n_notes):
+    made = profile(build("habits.c"), steps, "thread", options=["--engine=copy"], status=7)
+    assert made.function("serve")["calls"] == 1
+    assert sum("copying engine" in note for note in made.json("summary")["notes"]) == n_notes
+
+
+@needs_copy
+@pytest.mark.long
 def test_vgdb_may_break_in_at_any_instruction(spawn):
     """If no answer comes in time, it makes the process call the gdbserver, by ptrace."""
     prefix = f"--vgdb-prefix={Path.cwd()}/vgdb"
