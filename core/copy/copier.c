@@ -247,7 +247,6 @@ static void start(unsigned slot)
         return;
     }
     ticks_init();
-    wide_vectors_init(slot);
 }
 
 static void thread_ended(struct thread *thread)
@@ -255,14 +254,7 @@ static void thread_ended(struct thread *thread)
     platform_free(thread->attached[copier.slot]);
 }
 
-static void stack_ended(struct stack *stack)
-{
-    if (engine_is_copying())
-        wide_vectors_forget(stack);
-}
-
 const struct module copier_module = {
     .start = start,
     .thread_ended = thread_ended,
-    .stack_ended = stack_ended,
 };

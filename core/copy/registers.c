@@ -107,7 +107,7 @@ static void load_upper_halves(const VexGuestArchState *guest)
         __asm__ volatile(EACH_VECTOR "vmovdqu 32*\\n(%0), %%ymm\\n\n.endr"
                          :
                          : "r"(words)
-                         : "memory");
+                         : "memory", VECTOR_CLOBBERS);
     else
         __asm__ volatile("vzeroupper");
 }
@@ -133,7 +133,10 @@ void registers_load(struct machine *machine)
 void registers_store(struct machine *machine)
 {
     VexGuestArchState *guest = &machine->guest;
-    wide_vectors_store();
+    /* Else a call from gdb has returned, and the flags and modes from before it are back. */
+    bool is_current = guest->guest_CC_OP == FLAGS_ARE_LOADED;
+    if (LIKELY_TRUE(is_current))
+        wide_vectors_store();
     uint32_t mxcsr = 0;
     __asm__ volatile(EACH_VECTOR "vextractf128 $1, %%ymm\\n, 32*\\n+16(%1)\n.endr\n"
                                  "vzeroupper; emms; stmxcsr %0"
@@ -141,8 +144,7 @@ void registers_store(struct machine *machine)
                      : "r"(&guest->guest_YMM0)
                      : "memory");
     set_mxcsr(FIRST_MXCSR);
-    /* A call from gdb has returned, and the flags and modes from before it are back. */
-    if (RARELY_TRUE(guest->guest_CC_OP != FLAGS_ARE_LOADED))
+    if (RARELY_TRUE(!is_current))
         return;
     guest->guest_SSEROUND = mxcsr >> ROUNDING_SHIFT & ROUNDING_MASK;
     second_shadow_of(machine)->mxcsr_changes =

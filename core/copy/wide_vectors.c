@@ -2,6 +2,7 @@
 
 #include "core/copy/scan.h"
 #include "core/copy/second_shadow.h"
+#include "core/valgrind/engine.h"
 
 #include <cpuid.h>
 
@@ -22,14 +23,16 @@ static struct {
     bool is_used;
 } wide;
 
-void wide_vectors_init(unsigned slot)
+static void start(unsigned slot)
 {
+    wide.slot = slot;
+    if (!engine_is_copying())
+        return;
     uint32_t components = 0;
     __asm__("xgetbv" : "=a"(components) : "c"(0) : "rdx");
     unsigned features = 0;
     unsigned ignored = 0;
     __get_cpuid_count(7, 0, &ignored, &features, &ignored, &ignored);
-    wide.slot = slot;
     wide.is_offered = (components & WIDE_COMPONENTS) == WIDE_COMPONENTS && features & bit_AVX512BW;
 }
 
@@ -38,11 +41,17 @@ void wide_vectors_begin(void)
     wide.is_used = wide.is_offered;
 }
 
+/* The thread's. A stack that interrupts another keeps a copy of what it found. */
 static struct wide_state *running_state(void)
 {
-    void **state = &running.stack->attached[wide.slot];
+    void **state = &running.thread->attached[wide.slot];
     if (!*state)
         *state = platform_alloc("copy.vectors", sizeof(struct wide_state));
+    void **saved = &running.stack->attached[wide.slot];
+    if (running.stack->interrupted && !*saved) {
+        *saved = platform_alloc("copy.vectors", sizeof(struct wide_state));
+        VG_(memcpy)(*saved, *state, sizeof(struct wide_state));
+    }
     return *state;
 }
 
@@ -66,7 +75,7 @@ bool wide_vectors_load(struct machine *machine)
                      EACH_MASK "kmovq 8*\\n(%1), %%k\\n\n.endr"
                      :
                      : "r"(state->vectors), "r"(state->masks)
-                     : "memory");
+                     : "memory", VECTOR_CLOBBERS);
     return true;
 }
 
@@ -82,9 +91,21 @@ void wide_vectors_store(void)
                      : "memory");
 }
 
-void wide_vectors_forget(struct stack *stack)
+static void thread_ended(struct thread *thread)
 {
-    platform_free(stack->attached[wide.slot]);
+    platform_free(thread->attached[wide.slot]);
+}
+
+/* One that still has `interrupted` was given up, and nothing goes back from it. */
+static void stack_ended(struct stack *stack)
+{
+    void *saved = stack->attached[wide.slot];
+    if (saved && !stack->interrupted && running.thread) {
+        platform_free(running.thread->attached[wide.slot]);
+        running.thread->attached[wide.slot] = saved;
+    } else {
+        platform_free(saved);
+    }
 }
 
 IRSB *wide_vectors_follow(IRSB *block)
@@ -109,3 +130,9 @@ IRSB *wide_vectors_follow(IRSB *block)
     }
     return out;
 }
+
+const struct module wide_vectors_module = {
+    .start = start,
+    .thread_ended = thread_ended,
+    .stack_ended = stack_ended,
+};

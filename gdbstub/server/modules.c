@@ -7,6 +7,7 @@
 #include "core/compat/out_files.h"
 #include "core/compat/triggers.h"
 #include "core/copy/copier.h"
+#include "core/copy/wide_vectors.h"
 #include "core/heap/heap_module.h"
 #include "core/heap/mappings.h"
 #include "core/heap/pools.h"
@@ -41,6 +42,7 @@ const struct module *const modules[] = {
     &watching_module,
 #if HAS_COPYING_ENGINE
     &copier_module,
+    &wide_vectors_module,
 #endif
     &following_module,
     &out_files_module,
