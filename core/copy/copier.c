@@ -175,7 +175,7 @@ IRSB *copier_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayo
         return translate_as_call(in, in->stmts[find_mark(in, 0, 1)],
                                  address | (Addr)1 << PIECE_SINGLE_BIT, is_stepwise);
     }
-    repeats_delay_count(in);
+    in = repeats_mend(in);
     return wide_vectors_follow(
         instrument_superblock(closure, in, layout, extents, host, guest_word, host_word));
 }
@@ -195,8 +195,9 @@ VexTranslateResult translate(VexTranslateArgs *request)
         copier.is_wanted && closure->readdr == closure->nraddr ? scan_run(closure->readdr) : NULL;
     copier.takes_translation = run && run->n_steps;
     Int usual_instructions = vex_control.guest_max_insns;
-    Int n_instructions =
-        run && run->n_for_vex < usual_instructions ? run->n_for_vex : usual_instructions;
+    Int n_instructions = repeats_limit_block(
+        closure->readdr,
+        run && run->n_for_vex < usual_instructions ? run->n_for_vex : usual_instructions);
     vex_control.guest_max_insns = n_instructions;
     request->sigill_diag = False;
     VexTranslateResult result = translate_as_vex(request);

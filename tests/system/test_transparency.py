@@ -212,6 +212,17 @@ def test_the_modes_of_vector_arithmetic_hold(engine, case):
     assert_as_native(engine, "vector_modes.c", case)
 
 
+@needs_copy
+@pytest.mark.long
+@pytest.mark.parametrize("analysis", ["accesses", "cache"])
+def test_a_repeated_load_repeats_under_vex_too(analysis):
+    program = build("repeated_load.c", "gcc", "-O1", "-g")
+    copied = profile(program, options=["--engine=copy"])
+    made = profile(program, options=["--engine=copy", f"--with={analysis}"])
+    assert made.run.stdout == copied.run.stdout == succeed(program)
+    assert made.function("load")["self"] == copied.function("load")["self"]
+
+
 @cases("near far", "page_ends")
 def test_code_and_data_may_be_anywhere(engine, case):
     assert_as_native(engine, "far_code.c", case)
