@@ -9,6 +9,8 @@ enum {
     LENGTHS_CHUNK_BYTES = 1 << 16,
     /* With more for one hash, each look-up costs more than the last. The tests check that. */
     MAX_CANDIDATES = 64,
+    NEIGHBOURHOOD_BYTES = 256,
+    BYTES_PER_BUCKET = 8,
 };
 
 struct basic_block {
@@ -18,7 +20,9 @@ struct basic_block {
     uint32_t id;
     uint32_t function;
     uint32_t object;
-    uint32_t n_instructions;
+    uint32_t n_instructions : 31;
+    /* Another block began at its place before it. */
+    bool is_variant : 1;
 };
 
 struct bank {
@@ -42,10 +46,14 @@ static struct {
     .capacity = FIRST_CAPACITY,
 };
 
-/* A JIT may put any number of different blocks at one address. */
+/* Neighbours are made together, so their buckets share lines of the cache. But a JIT may put any
+ * number of different blocks at one address. */
 static size_t block_hash(const void *item)
 {
     const struct basic_block *block = item;
+    if (!block->is_variant)
+        return hash_pair(block->offset / NEIGHBOURHOOD_BYTES, block->function) +
+               block->offset / BYTES_PER_BUCKET;
     size_t shape = hash_bytes(block->lengths, block->n_instructions);
     return hash_pair(block->offset, shape + block->function);
 }
@@ -99,18 +107,37 @@ static const uint8_t *keep_lengths(const uint8_t *lengths, uint32_t n_instructio
     return VG_(memcpy)(blocks.spare_lengths + blocks.n_spare_lengths, lengths, n_instructions);
 }
 
-static uint32_t intern(const struct basic_block *wanted)
+static bool has_same_lengths(const struct basic_block *one, const struct basic_block *other)
+{
+    return one->n_instructions == other->n_instructions &&
+           VG_(memcmp)(one->lengths, other->lengths, one->n_instructions) == 0;
+}
+
+/* The first block at its place; or for a variant, its equal. */
+static const struct basic_block *find(const struct basic_block *wanted)
 {
     unsigned n_candidates = 0;
     TABLE_FOR_MATCHES (struct basic_block, known, &blocks.by_content, block_hash(wanted)) {
         n_candidates++;
         INVARIANT(n_candidates <= MAX_CANDIDATES || VG_(clo_sanity_level) < 2);
         if (known->offset == wanted->offset && known->object == wanted->object &&
-            known->function == wanted->function &&
-            known->n_instructions == wanted->n_instructions &&
-            VG_(memcmp)(known->lengths, wanted->lengths, wanted->n_instructions) == 0)
-            return known->id;
+            known->function == wanted->function && known->is_variant == wanted->is_variant &&
+            (!wanted->is_variant || has_same_lengths(known, wanted)))
+            return known;
     }
+    return NULL;
+}
+
+static uint32_t intern(struct basic_block *wanted)
+{
+    wanted->is_variant = false;
+    const struct basic_block *known = find(wanted);
+    if (known && !has_same_lengths(known, wanted)) {
+        wanted->is_variant = true;
+        known = find(wanted);
+    }
+    if (known)
+        return known->id;
 
     if (blocks.all.n_items == blocks.capacity)
         grow_banks();
@@ -129,7 +156,7 @@ uint32_t basic_blocks_intern(const struct place *start, const struct function *f
                                          .lengths = lengths,
                                          .function = function->id,
                                          .object = start->object->id,
-                                         .n_instructions = n_instructions });
+                                         .n_instructions = n_instructions & INT32_MAX });
 }
 
 uint32_t basic_blocks_cut_short(uint32_t block, unsigned bank, const struct place *stop)
@@ -139,7 +166,7 @@ uint32_t basic_blocks_cut_short(uint32_t block, unsigned bank, const struct plac
     Addr offset = done.offset;
     while (offset < stop->offset && n_done < done.n_instructions)
         offset += done.lengths[n_done++];
-    done.n_instructions = offset == stop->offset ? n_done : 0;
+    done.n_instructions = offset == stop->offset ? n_done & INT32_MAX : 0;
 
     basic_blocks_use_bank(bank)[block]--;
     if (done.n_instructions) {
