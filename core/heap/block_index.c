@@ -117,7 +117,7 @@ static void forget_pages(uintptr_t first, uintptr_t end)
     platform_zero_pages(&block_index_pages[first], (end - first) * sizeof(void *));
 }
 
-__attribute__((noinline)) void block_index_add(uint32_t number)
+static __attribute__((noinline)) void add_any(uint32_t number)
 {
     struct extent extent;
     if (!measure(&live_blocks[number], &extent)) {
@@ -176,7 +176,7 @@ static void settle_granule(uintptr_t address, uint32_t leaving)
     fill(start, start + 1, starters.has_other ? UNALIGNED_BLOCK : around);
 }
 
-__attribute__((noinline)) void block_index_remove(uint32_t number)
+static __attribute__((noinline)) void remove_any(uint32_t number)
 {
     struct extent extent;
     if (!measure(&live_blocks[number], &extent))
@@ -202,6 +202,35 @@ __attribute__((noinline)) void block_index_remove(uint32_t number)
     forget_pages(extent.first, extent.end);
 }
 
+/* The short way, for an aligned block within a page that has others. False if it is not one. */
+static inline __attribute__((always_inline)) bool fill_small(const struct live_block *block,
+                                                             uint32_t number)
+{
+    uintptr_t offset = block->address % PAGE_BYTES;
+    if (RARELY_TRUE(shadow.has_unaligned || offset % GRANULE_BYTES || !block->size_bytes ||
+                    block->size_bytes >= PAGE_BYTES - offset ||
+                    block->address / PAGE_BYTES > block_index_last_page))
+        return false;
+    struct index_page *page = block_index_pages[block->address / PAGE_BYTES];
+    if (RARELY_TRUE(!page || page->is_shared))
+        return false;
+    index_page_set(page, offset / GRANULE_BYTES,
+                   (offset + block->size_bytes + GRANULE_BYTES - 1) / GRANULE_BYTES, number);
+    return true;
+}
+
+void block_index_add(uint32_t number)
+{
+    if (!fill_small(&live_blocks[number], number))
+        add_any(number);
+}
+
+void block_index_remove(uint32_t number)
+{
+    if (!fill_small(&live_blocks[number], live_blocks[number].parent))
+        remove_any(number);
+}
+
 struct search {
     uintptr_t address;
     uint32_t found;
@@ -216,7 +245,7 @@ static void consider(uint32_t number, void *context)
         search->found = number;
 }
 
-uint32_t block_index_find(uintptr_t address)
+__attribute__((noinline)) uint32_t block_index_find(uintptr_t address)
 {
     if (!shadow.n_holders || address / PAGE_BYTES > block_index_last_page)
         return NO_BLOCK;

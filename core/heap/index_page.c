@@ -2,6 +2,14 @@
 
 #include "core/base/recycler.h"
 
+enum {
+    /* So few are searched and moved in no time. */
+    FEW_RUNS = 6,
+    /* Bounds the memory that is spent only for speed. */
+    MAX_BUSY_PAGES = 2048,
+};
+
+static unsigned n_busy_pages;
 static struct recycler pages;
 static struct recycler arrays;
 
@@ -10,13 +18,14 @@ struct index_page *index_page_new(uint32_t number, bool is_shared)
     struct index_page *page = recycler_take(&pages, sizeof *page);
     page->slots = NULL;
     page->is_shared = is_shared;
-    page->n_runs = 0;
+    page->n_runs = page->n_changes = 0;
     page->run_numbers[0] = number;
     return page;
 }
 
 void index_page_free(struct index_page *page)
 {
+    n_busy_pages -= page->n_changes == UINT8_MAX;
     if (page->slots)
         recycler_give(&arrays, page->slots);
     recycler_give(&pages, page);
@@ -24,6 +33,7 @@ void index_page_free(struct index_page *page)
 
 void index_page_free_all(void)
 {
+    n_busy_pages = 0;
     recycler_clear(&pages);
     recycler_clear(&arrays);
 }
@@ -61,14 +71,21 @@ static void move_runs(struct index_page *page, size_t from, size_t to)
     }
 }
 
-void index_page_set(struct index_page *page, size_t start, size_t end, uint32_t number)
+static bool becomes_busy(struct index_page *page)
 {
-    if (!page->slots && page->n_runs + 2 > INDEX_MAX_RUNS)
+    if (page->n_runs <= FEW_RUNS || n_busy_pages == MAX_BUSY_PAGES || ++page->n_changes < UINT8_MAX)
+        return false;
+    n_busy_pages++;
+    return true;
+}
+
+/* False if it has become an array instead. */
+static __attribute__((noinline)) bool set_run(struct index_page *page, size_t start, size_t end,
+                                              uint32_t number)
+{
+    if (page->n_runs + 2 > INDEX_MAX_RUNS || becomes_busy(page)) {
         spread_out(page);
-    if (page->slots) {
-        while (start < end)
-            page->slots[start++] = number;
-        return;
+        return false;
     }
     /* The runs that hold the slots just before and just after. */
     size_t before = 0;
@@ -86,4 +103,13 @@ void index_page_set(struct index_page *page, size_t start, size_t end, uint32_t 
     if (keeps_after)
         page->run_ends[run] = (uint8_t)end;
     page->run_numbers[run] = number;
+    return true;
+}
+
+void index_page_set(struct index_page *page, size_t start, size_t end, uint32_t number)
+{
+    if (!page->slots && set_run(page, start, end, number))
+        return;
+    for (uint32_t *slots = page->slots; start < end; start++)
+        slots[start] = number;
 }

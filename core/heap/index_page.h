@@ -1,5 +1,5 @@
 /* A block's number for each granule of one page. It is a short list of runs until there are too
- * many, and only then an array, which takes a quarter of the page's size. */
+ * many or they change often, and only then an array, which takes a quarter of the page's size. */
 #pragma once
 
 #include "core/base/platform.h"
@@ -19,6 +19,8 @@ struct index_page {
     bool is_shared;
     /* The last run, which reaches the page's end, is not counted. */
     uint8_t n_runs;
+    /* Those made while it had many runs. */
+    uint8_t n_changes;
     uint8_t run_ends[INDEX_MAX_RUNS];
     uint32_t run_numbers[INDEX_MAX_RUNS + 1];
 };

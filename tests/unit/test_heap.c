@@ -113,6 +113,29 @@ UNIT_TEST(an_index_page_is_an_array_whatever_its_form)
     assert_in_range(n_arrays, 50, 150);
 }
 
+UNIT_TEST(only_so_many_busy_index_pages_become_arrays)
+{
+    enum {
+        N_PAGES = 3000,
+        N_BLOCKS = 8,
+    };
+    for (int round = 0; round < 2; round++) {
+        static struct index_page *pages[N_PAGES];
+        size_t n_arrays = 0;
+        for (size_t i = 0; i < N_PAGES; i++) {
+            pages[i] = index_page_new(0, false);
+            for (uint32_t step = 0; step < 40 * N_BLOCKS; step++)
+                index_page_set(pages[i], step % N_BLOCKS, step % N_BLOCKS + 1, step);
+            for (size_t slot = 0; slot < N_BLOCKS; slot++)
+                assert_int_equal(index_page_get(pages[i], slot), 39 * N_BLOCKS + slot);
+            n_arrays += pages[i]->slots != NULL;
+        }
+        assert_in_range(n_arrays, N_PAGES / 2, N_PAGES - 1);
+        for (size_t i = 0; i < N_PAGES; i++)
+            index_page_free(pages[i]);
+    }
+}
+
 UNIT_TEST(ranges_are_split_and_joined)
 {
     struct range_set set = { 0 };

@@ -21,9 +21,9 @@ void counters_init(void)
         table_init(&by_key[counted], counters_hash);
 }
 
-struct access_counters *counters_find(enum counted counted, const struct heap_site *site,
-                                      const struct lane *lane,
-                                      UWord (*element_size_of)(const struct heap_site *site))
+__attribute__((noinline)) struct access_counters *
+counters_find(enum counted counted, const struct heap_site *site, const struct lane *lane,
+              UWord (*element_size_of)(const struct heap_site *site))
 {
     TABLE_FOR_MATCHES (struct access_counters, counters, &by_key[counted],
                        hash_pair((uintptr_t)site, lane->id))

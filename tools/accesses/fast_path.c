@@ -95,7 +95,7 @@ void fast_path_resume(Addr address)
         activate(number);
 }
 
-static void close_all(void)
+static __attribute__((noinline)) void close_all(void)
 {
     fast_path_suspend();
     while (fast_path.used.n_items)
@@ -131,7 +131,7 @@ void fast_path_give_back(void)
     room_shelve(rows_counts, sizeof rows_counts);
 }
 
-void fast_path_reset(void)
+__attribute__((noinline)) void fast_path_reset(void)
 {
     close_all();
     rows_reset();
@@ -164,7 +164,8 @@ void fast_path_close_block(const struct live_block *block, bool is_ending)
     }
 }
 
-static struct fast_path_page *fill(struct fast_path_page *page, uint32_t slot, bool is_shared)
+static __attribute__((noinline)) struct fast_path_page *fill(struct fast_path_page *page,
+                                                             uint32_t slot, bool is_shared)
 {
     if (slot == CLOSED)
         VG_(memset)(page->slots, CLOSED, sizeof page->slots);
@@ -208,11 +209,13 @@ static uint16_t *own_slot(Addr address)
 {
     UWord number = address / FAST_PATH_PAGE_BYTES;
     struct fast_path_page **page = &tenancy_of(number)->page;
-    if (RARELY_TRUE(!*page || (*page)->is_shared))
+    if (RARELY_TRUE(!*page || (*page)->is_shared)) {
         *page = fill(&fast_path_pages[fast_path.n_stored++], CLOSED, false);
-    else if (RARELY_TRUE(!is_active(number)))
+        activate(number);
+    } else if (RARELY_TRUE(!is_active(number))) {
         fill(*page, CLOSED, false);
-    activate(number);
+        activate(number);
+    }
     return &(*page)->slots[address / ROW_BYTES % FAST_PATH_SLOTS];
 }
 

@@ -27,7 +27,8 @@ static inline struct access_counters *count(uint32_t number, Addr address, UWord
     return counters;
 }
 
-void slow_path_count_and_open(Addr address, UWord size_bytes, enum access_kind kind)
+__attribute__((flatten)) void slow_path_count_and_open(Addr address, UWord size_bytes,
+                                                       enum access_kind kind)
 {
     /* Code that was translated before `disable` may still be running. */
     if (!heap_listeners.see_accesses)
