@@ -107,8 +107,6 @@ struct module {
      * returns where it stopped. Nobody sees the accesses inside them. It may move the clock. */
     const struct postponed *(*take_whole_calls)(const struct postponed *first,
                                                 const struct postponed *end);
-    /* It is about to hear of some of these, and may prefetch. */
-    void (*foresee)(const struct postponed *first, const struct postponed *end);
     /* Adds to what the thread's costs are filed under. */
     void (*choose_lane)(const struct thread *thread, struct lane_key *key);
     void (*lane_changed)(void);

@@ -60,8 +60,6 @@ __attribute__((flatten)) void postponed_pass_on(void)
     struct stack *stack = running.stack;
     uint64_t clock = running.clock;
     const struct logged_access *told = shared.first_logged;
-    FOR_EACH_MODULE (each, foresee)
-        (*each)->foresee(notes, shared.postponed);
     for (const struct postponed *note = notes; note < shared.postponed;) {
         if (note->log != told)
             logging_pass_on(told, note->log);

@@ -72,7 +72,6 @@ const struct module heap_module = {
     .entered = allocator_calls_enter,
     .can_wait = can_wait,
     .take_whole_calls = whole_calls_take,
-    .foresee = whole_calls_foresee,
     .choose_lane = choose_lane,
     .save = save,
     .forked = ledger_inherit,

@@ -174,18 +174,6 @@ uint32_t live_blocks_find(uintptr_t address, uint32_t owner)
     return *live_blocks_link_to(address, owner);
 }
 
-void live_blocks_prefetch_bucket(uintptr_t address)
-{
-    __builtin_prefetch(bucket_of(address));
-}
-
-void live_blocks_prefetch_block(uintptr_t address)
-{
-    const struct live_block *block = &live_blocks[*bucket_of(address)];
-    __builtin_prefetch(block);
-    __builtin_prefetch((const char *)(block + 1) - 1);
-}
-
 static bool starts_in(uint32_t number, uintptr_t start, uintptr_t end)
 {
     return live_blocks[number].site && live_blocks[number].address >= start &&

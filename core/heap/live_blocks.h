@@ -67,9 +67,6 @@ uint32_t *live_blocks_link_to(uintptr_t address, uint32_t owner);
 uint32_t *live_blocks_link_of(uint32_t number);
 /* Removes the block. */
 void live_blocks_unlink(uint32_t *link);
-/* For a search that is to come: the first, and some time later the second. */
-void live_blocks_prefetch_bucket(uintptr_t address);
-void live_blocks_prefetch_block(uintptr_t address);
 
 /* Calls `visit`, which may remove blocks, for each that starts in [start, end). */
 void live_blocks_visit(uintptr_t start, uintptr_t end,

@@ -5,11 +5,10 @@
 #include "core/heap/heap.h"
 #include "core/heap/lifecycle.h"
 #include "core/heap/listeners.h"
+#include "core/heap/pool_members.h"
 
 enum {
-    /* So many stay in the CPU's cache. */
-    FEW_BLOCKS = 1 << 13,
-    N_HABITS = 256,
+    N_HABITS = 1024,
 };
 
 /* What the calls in one context do. Finding that out is a long chain of loads. */
@@ -99,8 +98,22 @@ static const struct postponed *return_of(const struct postponed *call, const str
     return NULL;
 }
 
-static bool take_allocation(struct habit *habit, const struct postponed *call, Addr address)
+static __attribute__((noinline)) bool take_resize(Addr old_address, Addr address, UWord size_bytes,
+                                                  struct heap_site *site, uint64_t end_clock)
 {
+    uint32_t number = live_blocks_find(old_address, OWNER_MALLOC);
+    if (!number || pool_members_pool_of(number))
+        return false;
+    struct live_block old = lifecycle_take(number);
+    running.clock = end_clock;
+    lifecycle_count_resize(&old, lifecycle_add(address, size_bytes, OWNER_MALLOC, site, &old));
+    return true;
+}
+
+static bool take_allocation(struct habit *habit, const struct postponed *call,
+                            const struct postponed *returned, Addr old)
+{
+    Addr address = returned->values[0];
     UWord element_bytes = argument(call, habit->size_argument, 0);
     UWord count = argument(call, habit->count_argument, 1);
     UWord size_bytes = 0;
@@ -110,6 +123,10 @@ static bool take_allocation(struct habit *habit, const struct postponed *call, A
         habit->site = ledger_site(call->cell);
     if (count > 1 && !habit->site->element_bytes)
         habit->site->element_bytes = element_bytes;
+    uint64_t end_clock = running.clock + (returned->clock - call->clock);
+    if (RARELY_TRUE(old))
+        return take_resize(old, address, size_bytes, habit->site, end_clock);
+    running.clock = end_clock;
     return lifecycle_add_plain(address, size_bytes, habit->site);
 }
 
@@ -125,12 +142,10 @@ static const struct postponed *take(const struct postponed *call, const struct p
     Addr old = argument(call, habit->block_argument, 0);
     if (RARELY_TRUE(freed_inside && freed_inside != old))
         return NULL;
-    if (habit->frees) {
-        running.clock = call->clock + clock_offset;
+    running.clock = call->clock + clock_offset;
+    if (habit->frees)
         return !old || lifecycle_free_plain(old) ? returned : NULL;
-    }
-    running.clock = returned->clock + clock_offset;
-    return !old && take_allocation(habit, call, returned->values[0]) ? returned : NULL;
+    return take_allocation(habit, call, returned, old) ? returned : NULL;
 }
 
 __attribute__((flatten)) const struct postponed *whole_calls_take(const struct postponed *first,
@@ -154,15 +169,4 @@ __attribute__((flatten)) const struct postponed *whole_calls_take(const struct p
             break;
     }
     return call;
-}
-
-/* The first value is the block's address in a free, and in an allocation's return. */
-void whole_calls_foresee(const struct postponed *first, const struct postponed *end)
-{
-    if (live_blocks_end() < FEW_BLOCKS)
-        return;
-    for (const struct postponed *note = first; note < end; note++)
-        live_blocks_prefetch_bucket(note->values[0]);
-    for (const struct postponed *note = first; note < end; note++)
-        live_blocks_prefetch_block(note->values[0]);
 }
