@@ -6,12 +6,12 @@
 
 static inline void borrowing_put_spill(uint8_t **at, enum spill spill, unsigned number)
 {
-    x86_put(at, X86_TO_MMX, MM_SPILLS + spill, x86_register(number));
+    x86_put(at, X86_STORE, number, x86_variable(&shared.spills[spill]));
 }
 
 static inline void borrowing_put_reload(uint8_t **at, enum spill spill, unsigned number)
 {
-    x86_put(at, X86_FROM_MMX, MM_SPILLS + spill, x86_register(number));
+    x86_put(at, X86_LOAD, number, x86_variable(&shared.spills[spill]));
 }
 
 /* It takes %rax for them. */

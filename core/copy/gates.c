@@ -11,16 +11,24 @@ void gates_clear(void)
     platform_zero_pages(routines_labels, sizeof routines_labels);
 }
 
+/* It may take twice its size. */
+static struct gate *take_gate(void)
+{
+    space_take(ZONE_DATA, -(Addr)space_next[ZONE_DATA] % sizeof(struct gate));
+    return space_take(ZONE_DATA, sizeof(struct gate));
+}
+
 struct gate *gates_add(struct call_site *site)
 {
-    struct gate *gate = space_take(ZONE_DATA, sizeof *gate);
+    struct gate *gate = take_gate();
     *gate = (struct gate){ .edge = NO_EDGE, .origin = space_pack(gate), .site = site };
     return gate;
 }
 
 static uint32_t *place_of(const struct gate *origin, Addr target)
 {
-    return &routines_gates[((uint32_t)target + 8 * space_pack(origin)) * GATE_HASH_FACTOR / N_HASHED];
+    return &routines_gates[((uint32_t)target + 8 * space_pack(origin)) * GATE_HASH_FACTOR /
+                           N_HASHED];
 }
 
 struct gate *gates_claim(struct gate *origin, Addr target)
@@ -33,9 +41,9 @@ struct gate *gates_claim(struct gate *origin, Addr target)
         gate = space_unpack(*place);
         if (gate && gate->origin == origin->origin && gate->target == target)
             return gate;
-        if (!gate && !space_make_room(ZONE_DATA, sizeof *gate))
+        if (!gate && !space_make_room(ZONE_DATA, 2 * sizeof *gate))
             return NULL;
-        gate = gate ? gate : space_take(ZONE_DATA, sizeof *gate);
+        gate = gate ? gate : take_gate();
         *gate = *origin;
         *place = space_pack(gate);
     }

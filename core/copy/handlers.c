@@ -3,7 +3,6 @@
 #include "core/code/basic_blocks.h"
 #include "core/copy/callees.h"
 #include "core/copy/gates.h"
-#include "core/copy/logging.h"
 #include "core/copy/postponed.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
@@ -81,16 +80,11 @@ static const struct piece *piece_at(Addr target, bool is_called)
     return is_called ? writer_callee(target) : writer_piece(target);
 }
 
-static bool enter(const struct piece *piece)
-{
-    shared.callee = space_unpack(piece->host);
-    return hand_back(logs_accesses ? routines_enter_span : shared.callee, piece_start(piece));
-}
-
 static bool go_to(Addr target)
 {
     const struct piece *piece = may_go_on() ? piece_at(target, false) : NULL;
-    return piece && piece->n_instructions ? enter(piece) : leave(target);
+    return piece && piece->n_instructions ? hand_back(space_unpack(piece->host), target)
+                                          : leave(target);
 }
 
 /* NULL if the run must end. */
@@ -103,10 +97,10 @@ static struct gate *open_gate(struct gate *origin, Addr target)
     const struct piece *piece = piece_at(target, is_call);
     if (!piece)
         return NULL;
-    gate->host = is_call ? piece->entry : writer_way_in(piece);
+    gate->host = is_call ? piece->entry : piece->host;
     if (is_call && gate->is_direct)
         x86_aim(space_unpack(gate->landing), space_unpack(gate->host));
-    return gate->host ? gate : NULL;
+    return gate;
 }
 
 HOT_PATH struct gate *gate_for(struct gate *origin, Addr target)
@@ -172,7 +166,7 @@ static bool jump_within(const struct gate *origin, Addr target)
     if (!go_to(target))
         return false;
     if (!origin->is_guarded)
-        gates_add_label(origin, target, shared.callee);
+        gates_add_label(origin, target, shared.next);
     return true;
 }
 
@@ -226,9 +220,8 @@ bool handlers_link(void)
         pieces_discard(target, target + 1);
     if (link.purpose == LINK_LEAVES || target != link.target)
         return leave(target);
-    const struct piece *piece = link.jump_end && may_go_on() ? piece_at(target, false) : NULL;
-    if (piece)
-        x86_aim(space_unpack(link.jump_end), space_unpack(piece->host));
+    if (link.jump_end && may_go_on())
+        writer_link(space_unpack(link.jump_end), target);
     return go_to(target);
 }
 
@@ -243,12 +236,12 @@ static void stop_short(void)
     for (size_t i = N_SPILLS; i-- > 0;) {
         if (hazard->spilled[i] == X86_NO_REGISTER)
             continue;
-        if (hazard->is_logging && i == LOGGING_POINTER)
+        if (hazard->is_logging && i == SPILL_FIRST)
             shared.log = (struct logged_access *)registers[hazard->spilled[i]] + hazard->n_logged;
         registers[hazard->spilled[i]] = shared.spills[i];
     }
     uint64_t n_turns = hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
-    shared.progress += hazard->is_repeating ? n_turns : -(uint64_t)piece->n_instructions;
+    shared.progress += n_turns - (hazard->is_timed ? piece->n_instructions : 0U);
     machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
     machine->ours.open_block = piece->block + 1;
     machine->guest.guest_RIP = piece_start(piece) + hazard->offset_bytes;
@@ -264,18 +257,24 @@ void handlers_dismiss_fault(struct machine *machine)
     running_publish(&machine->ours);
 }
 
-bool handlers_go_on_after_fault(void)
+static bool go_on_after_stop(void)
 {
-    stop_short();
     handlers_dismiss_fault(shared.machine);
     return go_to(shared.machine->guest.guest_RIP);
+}
+
+bool handlers_go_on_after_fault(void)
+{
+    handlers_fault();
+    return go_on_after_stop();
 }
 
 bool handlers_tick(void)
 {
     /* The clock is about to go back to what has run of the block. */
     slice.end_clock = shared.machine->guest.host_EvC_COUNTER = 0;
-    return handlers_go_on_after_fault();
+    stop_short();
+    return go_on_after_stop();
 }
 
 /* Nothing that can wait is able to move the banks, or to stop the program. */
@@ -287,6 +286,9 @@ bool handlers_empty_log(void)
 
 bool handlers_fault(void)
 {
+    /* The hazard says whether they were parked. */
+    shared.machine->guest.guest_R11 = shared.at_fault[0];
+    shared.machine->guest.guest_R10 = shared.at_fault[1];
     stop_short();
     return false;
 }
@@ -304,7 +306,7 @@ bool handlers_run(struct machine *machine, Addr address, struct bases *bases)
     const struct piece *piece = writer_piece(address);
     if (!piece || !piece->n_instructions || !use_bank())
         return false;
-    enter(piece);
+    hand_back(space_unpack(piece->host), address);
     running.defers_pause = true;
     registers_load(machine);
     routines_run();

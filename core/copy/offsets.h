@@ -21,6 +21,7 @@
 #define SHARED_SCRATCH 152
 #define SHARED_POSTPONED 160
 #define SHARED_POSTPONED_LIMIT 168
+#define SHARED_AT_FAULT 176
 
 #define FRAME_CELL 0
 #define FRAME_EXIT_SP 8
@@ -50,7 +51,11 @@
 #define GATE_TARGET 24
 #define GATE_ORIGIN 32
 #define GATE_HOST 36
+#define GATE_INSTRUCTIONS 40
+#define GATE_COUNTER 48
 
+/* Each MMX register from MM_SMALL on holds its own number less this. */
+#define MM_SMALL_LESS 3
 #define GATE_HASH_FACTOR 0x2545f491
 /* As a frame's `needs_care`: its return is to be noted, and no more. */
 #define CARE_TO_NOTE 0x80000000

@@ -134,7 +134,7 @@ void pieces_put_link(uint8_t **at, struct link link)
     x86_put_with(at, X86_SET_32, x86_variable(&shared.subject), 0);
     uint32_t *subject = (uint32_t *)*at - 1;
     *subject =
-        space_pack(x86_put_jump(at, logs_accesses ? routines_link_from_span : routines_link));
+        space_pack(x86_put_jump(at, logs_accesses ? routines_link_while_logging : routines_link));
     x86_put_bytes(at, &link, sizeof link);
 }
 

@@ -35,8 +35,10 @@ struct hazard {
     uint16_t offset_bytes;
     /* Accesses that are in the log, beyond what the pointer says. */
     uint8_t n_logged;
+    /* The block's counter has it; and MM_PROGRESS has all its instructions. */
     bool is_counted : 1;
-    /* It is in a span; see logging.h. */
+    bool is_timed : 1;
+    /* The first of `spilled` has the log's end; see parking.h. */
     bool is_logging : 1;
     /* It repeats a string instruction, and MM_SCRATCH has the first count. */
     bool is_repeating : 1;

@@ -8,9 +8,9 @@
 #define MM_ADDRESS %mm2
 #define MM_MINUS_ONE %mm3
 #define MM_CLOCK %mm4
-#define MM_R11 %mm5
-#define MM_R10 %mm6
-#define MM_R9 %mm7
+#define MM_R9 MM_SCRATCH
+#define PARKED_R11 SHARED(SPILLS)
+#define PARKED_R10 8 + SHARED(SPILLS)
 
 .macro routine name
     .p2align 6
@@ -32,7 +32,6 @@
     mov SHARED(RAX), %rax
 .endm
 
-/* These, and %r11 and %r10. */
 .macro borrow
     borrow_flags
     movq %r9, MM_R9
@@ -40,9 +39,7 @@
 
 .macro give_back
     give_back_flags
-    movq MM_R10, %r10
     movq MM_R9, %r9
-    movq MM_R11, %r11
 .endm
 
 .macro call_c handler
@@ -51,17 +48,17 @@
 .endm
 
 /* The cell in %r10. */
-.macro charge
-    movq MM_PROGRESS, %r9
+.macro charge scratch
+    movq MM_PROGRESS, \scratch
     paddq MM_PROGRESS, MM_CLOCK
     pxor MM_PROGRESS, MM_PROGRESS
-    add %r9, CELL_SELF(%r10)
+    add \scratch, CELL_SELF(%r10)
 .endm
 
 /* From the top frame in %r10 and the gate in %r11 to the entry for the callee in %r9. */
 .macro find_callee
     mov FRAME_CELL(%r10), %r10
-    charge
+    charge %r9
     movzwl CELL_MASK(%r10), %r9d
     and GATE_PLACE(%r11), %r9d
     add CELL_CALLEES(%r10), %r9d
@@ -78,19 +75,20 @@
     mov SHARED(TOP), %r10
 .endm
 
-/* Leaves the note in %r9. Its frame is in %r10. */
-.macro begin_note
-    mov SHARED(POSTPONED), %r9
+/* The frame is in %r10. */
+.macro begin_note note
+    mov SHARED(POSTPONED), \note
     addq $NOTE_BYTES, SHARED(POSTPONED)
-    mov %r10, NOTE_FRAME(%r9)
-    movq MM_CLOCK, NOTE_CLOCK(%r9)
-    movq SHARED(LOG), MM_SCRATCH
-    movq MM_SCRATCH, NOTE_LOG(%r9)
+    mov %r10, NOTE_FRAME(\note)
+    movq MM_CLOCK, NOTE_CLOCK(\note)
+    mov SHARED(LOG), %r10
+    mov %r10, NOTE_LOG(\note)
 .endm
 
 .macro note_call
     orl $CARE_TO_NOTE, FRAME_CARE(%r10)
-    begin_note
+    begin_note %r9
+    mov SHARED(TOP), %r10
     mov FRAME_CELL(%r10), %r10
     mov %r10, NOTE_CELL(%r9)
     mov %rdi, NOTE_VALUES(%r9)
@@ -102,6 +100,17 @@
     mov SHARED(POSTPONED), %r10
     cmp SHARED(POSTPONED_LIMIT), %r10
     je \missed
+.endm
+
+/* For the block that the transfer ends. That saves code, of which a large program has more than the
+ * CPU's caches hold. */
+.macro count_before_call
+    paddq GATE_INSTRUCTIONS(%r11), MM_PROGRESS
+    mov GATE_COUNTER(%r11), %r9d
+    incq %gs:(%r9)
+.endm
+
+.macro count_before_jump
 .endm
 
 .macro check_call missed
@@ -147,6 +156,7 @@
     note_call
 .endif
     give_back
+    mov SHARED(LOG), %r11
     jmp *SHARED(NEXT)
 .endm
 
@@ -163,18 +173,20 @@
 /* The three ways through a gate. */
 .macro gate_routines kind
 routine routines_\kind
-    movq %r10, MM_R10
     borrow
+    count_before_\kind
     pass_gate \kind, 0
 
 routine routines_\kind\()_guarded
     borrow
+    count_before_\kind
     cmp GATE_TARGET(%r11), %r10
     jne 1f
     pass_gate \kind, 1
 
 routine routines_\kind\()_any
     borrow
+    count_before_\kind
     /* gates.c has the same hash. */
 1:  lea (%r10, %r11, 8), %r9d
     imul $GATE_HASH_FACTOR, %r9d, %r9d
@@ -206,78 +218,71 @@ routine routines_\kind\()_any
     call_c handlers_\kind
 .endm
 
-/* The frame is in %r10, and its landing in %r9. */
+/* The frame is in %r10, and its landing in %r11. */
 .macro pop_frame
-    mov %r9, (%rsp)
-    lea -FRAME_BYTES(%r10), %r9
-    mov %r9, SHARED(TOP)
+    mov %r11, (%rsp)
+    lea -FRAME_BYTES(%r10), %r11
+    mov %r11, SHARED(TOP)
     mov FRAME_CELL(%r10), %r10
-    charge
+    charge %r11
 .endm
 
-.macro give_back_after_return
+.macro take_return
+    movq %r11, MM_ADDRESS
+    mov SHARED(TOP), %r10
+    cmp FRAME_RETURN_ADDRESS(%r10), %r11
+    jne 2f
+    lea 8(%rsp), %r11
+    cmp FRAME_EXIT_SP(%r10), %r11
+    jne 2f
+    /* With `needs_care`, which makes it negative. */
+    mov FRAME_LANDING(%r10), %r11
+    test %r11, %r11
+    jle 1f
+    pop_frame
     give_back_flags
-    movq MM_R10, %r10
-    movq MM_R9, %r9
+    ret
 .endm
 
     .text
 gate_routines call
 gate_routines jump
 
+routine routines_count_and_return
+    borrow_flags
+    incq %gs:(%r10)
+    take_return
+
 routine routines_return
     borrow_flags
-    movq %r10, MM_R10
-    movq %r9, MM_R9
-    mov SHARED(TOP), %r10
-    lea 8(%rsp), %r9
-    cmp FRAME_EXIT_SP(%r10), %r9
-    jne 2f
-    mov (%rsp), %r9
-    cmp FRAME_RETURN_ADDRESS(%r10), %r9
-    jne 2f
-    /* With `needs_care`, which makes it negative. */
-    mov FRAME_LANDING(%r10), %r9
-    test %r9, %r9
-    jle 1f
-    pop_frame
-    give_back_after_return
-    ret
+    take_return
 
 1:  cmpl $CARE_TO_NOTE, FRAME_CARE(%r10)
     jne 2f
     check_room_for_note 2f
-    mov %r9d, %r9d
-    test %r9d, %r9d
+    mov %r11d, %r11d
+    test %r11d, %r11d
     jz 2f
     mov SHARED(TOP), %r10
     pop_frame
     mov SHARED(TOP), %r10
     add $FRAME_BYTES, %r10
-    begin_note
-    movq $0, NOTE_CELL(%r9)
+    begin_note %r11
+    movq $0, NOTE_CELL(%r11)
     mov SHARED(RAX), %r10
-    mov %r10, NOTE_VALUES(%r9)
-    give_back_after_return
+    mov %r10, NOTE_VALUES(%r11)
+    give_back_flags
     ret
 
-2:  give_back_after_return
+2:  give_back_flags
     movq MM_ADDRESS, SHARED(TARGET)
     call_c handlers_return
 
 routine routines_go_back
     ret
 
-routine routines_enter_span
-    movq %r11, MM_R11
-    movq %r10, MM_R10
-    mov SHARED(LOG), %r11
-    jmp *SHARED(CALLEE)
-
-routine routines_link_from_span
+routine routines_link_while_logging
     mov %r11, SHARED(LOG)
-    movq MM_R11, %r11
-    movq MM_R10, %r10
     jmp routines_link
 
 routine routines_link
@@ -285,7 +290,6 @@ routine routines_link
 
 routine routines_tick
     borrow_flags
-    movq %r10, MM_R10
     movq MM_PROGRESS, MM_SCRATCH
     paddq MM_CLOCK, MM_SCRATCH
     movq MM_SCRATCH, %r10
@@ -297,17 +301,15 @@ routine routines_tick
     cmp SHARED(LOG_LIMIT), %r10
     ja 1f
     give_back_flags
-    movq MM_R10, %r10
+    mov SHARED(LOG), %r11
     jmp *SHARED(NEXT)
 1:  give_back_flags
-    movq MM_R10, %r10
     jmp call_handler
 
 routine routines_break
     movq MM_SCRATCH, SHARED(SCRATCH)
-    movq MM_R11, SHARED(SPILLS)
-    movq MM_R10, 8 + SHARED(SPILLS)
-    movq MM_R9, 16 + SHARED(SPILLS)
+    mov %r11, SHARED(AT_FAULT)
+    mov %r10, 8 + SHARED(AT_FAULT)
     jmp call_handler
 
 /* The guest state is in %rcx, which these leave out. C keeps the vectors' upper halves. */
@@ -341,10 +343,16 @@ routine routines_run
 .endr
     mov %rsp, SHARED(TOOL_SP)
     pcmpeqb MM_MINUS_ONE, MM_MINUS_ONE
+.irp number, 5, 6, 7
+    mov $\number - MM_SMALL_LESS, %eax
+    movq %rax, %mm\number
+.endr
     jmp resume
 
 routine call_handler
     mov %rcx, SHARED(FLAGS)
+    mov PARKED_R11, %r11
+    mov PARKED_R10, %r10
     mov SHARED(MACHINE), %rcx
     each_register store
     mov SHARED(FLAGS), %rax
@@ -383,6 +391,9 @@ resume:
     mov SHARED(MACHINE), %rcx
     each_register load
     mov GUEST_REGISTERS + 8(%rcx), %rcx
+    mov %r11, PARKED_R11
+    mov %r10, PARKED_R10
+    mov SHARED(LOG), %r11
     jmp *SHARED(NEXT)
 
     .section .note.GNU-stack, "", @progbits

@@ -1,6 +1,6 @@
 /* What copied code shares with C: routines.S, and the state that it works on.
  *
- * The program has all general and vector registers, the flags and the stack. Its x87 state stays
+ * The program has its registers, the flags and the stack, but see parking.h. Its x87 state stays
  * with VEX, so the MMX registers are ours, and nothing that uses them touches a flag. The base of
  * %gs leads to the bank of counters. */
 #pragma once
@@ -18,12 +18,13 @@ enum mmx_register {
     MM_MINUS_ONE,
     /* The running stack's, as last charged. */
     MM_CLOCK,
-    /* And the next two: registers that we have borrowed. Stores are scarcer than these moves. */
-    MM_SPILLS,
+    /* And the rest: small numbers, which spare a block the address of one. */
+    MM_SMALL,
+    N_MMX_REGISTERS = 8,
 };
 
 enum spill {
-    /* For the routines, these have %r11, %r10 and %r9. */
+    /* These two mostly have the program's %r11 and %r10; see parking.h. */
     SPILL_FIRST,
     SPILL_SECOND,
     SPILL_THIRD,
@@ -38,7 +39,6 @@ enum {
 
 /* One thread runs at a time. */
 struct shared_state {
-    /* Where a block has stopped short. */
     uint64_t spills[N_SPILLS];
     /* While that register holds the flags. */
     uint64_t rax;
@@ -68,6 +68,8 @@ struct shared_state {
     /* The end of the notes, and of their room. */
     struct postponed *postponed;
     struct postponed *postponed_limit;
+    /* The real %r11 and %r10. */
+    uint64_t at_fault[2];
     const struct logged_access *first_logged;
 } __attribute__((aligned(64)));
 
@@ -88,12 +90,15 @@ struct gate {
     /* The one that the code names. Others are made for its further targets. */
     uint32_t origin;
     uint32_t host;
+    /* Of a call: those of its block, which leaves its counting to the routine. */
+    uint64_t n_instructions;
+    uint32_t counter;
     bool is_direct;
     /* It tries its own target before those in routines_gates. */
     bool is_guarded;
     bool is_through_stub;
     struct call_site *site;
-};
+} __attribute__((aligned(64)));
 
 /* Where an indirect jump has gone within its function. */
 struct label {
@@ -114,22 +119,23 @@ extern struct label routines_labels[N_HASHED];
 /* Runs the program from `shared.next`, until a handler gives false. */
 void routines_run(void);
 
-/* The rest are for generated code. It passes a gate in %r11, and the target of an indirect one in
- * %r10, and has spilled what it passes them in. */
+/* The rest are for generated code, which has parked %r11 and %r10 and stored the log's end. It
+ * passes a gate in %r11, and the target of an indirect one in %r10. Those that jump on put the
+ * log's end back in %r11. */
 
 /* Called, in the place of the return address. They leave that in MM_ADDRESS, and the indirect ones
  * the code to call in `shared.callee`. */
 extern const uint8_t routines_call[], routines_call_guarded[], routines_call_any[];
 /* Jumped to. */
 extern const uint8_t routines_jump[], routines_jump_guarded[], routines_jump_any[];
-/* Jumped to, with the return address in MM_ADDRESS. */
+/* Jumped to, with the return address in %r11. It leaves that in MM_ADDRESS. */
 extern const uint8_t routines_return[];
+/* The same, with the counter of its block in %r10. */
+extern const uint8_t routines_count_and_return[];
 /* Goes on at `shared.next`, unless the slice ends; `shared.subject` is the place of a hazard. */
 extern const uint8_t routines_tick[];
-/* For `shared.subject`, a link; the second from the usual span of logging.h. */
-extern const uint8_t routines_link[], routines_link_from_span[];
-/* Goes to that span, and on at `shared.callee`. */
-extern const uint8_t routines_enter_span[];
+/* For `shared.subject`, a link. */
+extern const uint8_t routines_link[], routines_link_while_logging[];
 /* Calls `shared.handler`, after a fault. */
 extern const uint8_t routines_break[];
 /* A `ret`, by which a handler keeps the CPU's prediction of returns in step. */
@@ -138,6 +144,7 @@ extern const uint8_t routines_go_back[];
 #define CHECK_OFFSET(type, field, offset) \
     _Static_assert(offsetof(type, field) == (offset), "see offsets.h")
 CHECK_OFFSET(struct shared_state, rax, SHARED_RAX);
+CHECK_OFFSET(struct shared_state, at_fault, SHARED_AT_FAULT);
 CHECK_OFFSET(struct shared_state, top, SHARED_TOP);
 CHECK_OFFSET(struct shared_state, clock, SHARED_CLOCK);
 CHECK_OFFSET(struct shared_state, deadline, SHARED_DEADLINE);
@@ -182,6 +189,8 @@ CHECK_OFFSET(struct gate, place, GATE_PLACE);
 CHECK_OFFSET(struct gate, landing, GATE_LANDING);
 CHECK_OFFSET(struct gate, target, GATE_TARGET);
 CHECK_OFFSET(struct gate, origin, GATE_ORIGIN);
+CHECK_OFFSET(struct gate, n_instructions, GATE_INSTRUCTIONS);
+CHECK_OFFSET(struct gate, counter, GATE_COUNTER);
 CHECK_OFFSET(struct gate, host, GATE_HOST);
 CHECK_OFFSET(VexGuestArchState, guest_RAX, GUEST_REGISTERS);
 CHECK_OFFSET(VexGuestArchState, guest_YMM0, GUEST_VECTORS);

@@ -10,6 +10,7 @@
 enum {
     /* Enough for a byte to count a block's instructions, and those of a stub. */
     MAX_BLOCK_STEPS = 100,
+    MAX_STEPS_AHEAD = 20,
     BRANCH_TARGET_MARK = 0xfa1e0ff3,
     PAUSE = 0x90f3,
     /* ldmxcsr and stmxcsr, and the flushes of a cache line. */
@@ -203,12 +204,30 @@ static void cut_at_labels(void)
             run.n_steps = i;
 }
 
-static bool block_frees_flags(const struct step *step)
+/* One that ends in a call leaves its counter to a routine. */
+static bool ticks_cheaply(const struct step *step)
 {
-    do {
-        if (step_frees_flags(step))
-            return true;
-    } while (++step < run.steps + run.n_steps && !step->starts_block);
+    bool frees_flags = false;
+    do
+        frees_flags |= step_frees_flags(step);
+    while (++step < run.steps + run.n_steps && !step->starts_block);
+    uint8_t last_kind = step[-1].instruction.kind;
+    return frees_flags && last_kind != X86_CALL && last_kind != X86_CALL_INDIRECT;
+}
+
+/* Whether the code there runs straight into a call, a return or an indirect jump. Those look at the
+ * clock anyway, or lead to no loop. */
+static bool needs_no_tick(Addr address)
+{
+    struct range code = changes_rely_on_code_around(run.steps[0].address);
+    for (unsigned i = 0; i < MAX_STEPS_AHEAD && address >= code.start && address < code.end; i++) {
+        struct x86_instruction instruction = decode(address, code.end);
+        if (instruction.kind != X86_PLAIN)
+            return instruction.kind == X86_RETURN || instruction.kind == X86_JUMP_INDIRECT ||
+                   instruction.kind == X86_CALL_INDIRECT ||
+                   (instruction.kind == X86_CALL && instruction.displacement);
+        address += instruction.length;
+    }
     return false;
 }
 
@@ -218,10 +237,12 @@ static void place_ticks(void)
     for (struct step *step = first; step < run.steps + run.n_steps; step++) {
         first = step->starts_block ? step : first;
         uint8_t kind = step->instruction.kind;
-        bool goes_back =
-            (kind == X86_BRANCH || kind == X86_JUMP) && step_target(step) <= step->address;
+        bool goes_back = (kind == X86_BRANCH || kind == X86_JUMP) &&
+                         step_target(step) <= step->address &&
+                         !(run.place.region && is_in_region(step_target(step)) &&
+                           needs_no_tick(step_target(step)));
         struct step *head = goes_back ? step_at(step_target(step)) : NULL;
-        if (head && !block_frees_flags(first) && block_frees_flags(head))
+        if (head && !ticks_cheaply(first) && ticks_cheaply(head))
             head->ticks = true;
         else if (goes_back || kind == X86_JUMP_INDIRECT)
             first->ticks = true;

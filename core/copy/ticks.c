@@ -1,7 +1,7 @@
 #include "core/copy/ticks.h"
 
 #include "core/copy/borrowing.h"
-#include "core/copy/logging.h"
+#include "core/copy/parking.h"
 #include "core/copy/space.h"
 
 static uint64_t numbers[UINT8_MAX + 1];
@@ -33,30 +33,34 @@ struct x86_operand ticks_number(uint8_t value)
 
 void ticks_put_clock(uint8_t **at, uint8_t n_instructions)
 {
-    if (n_instructions > 2) {
-        x86_put(at, X86_MMX_ADD, MM_PROGRESS, ticks_number(n_instructions));
-        return;
-    }
-    for (unsigned i = 0; i < n_instructions; i++)
+    unsigned number = n_instructions + (unsigned)MM_SMALL_LESS;
+    if (number < MM_SMALL)
         x86_put(at, X86_MMX_SUBTRACT, MM_PROGRESS, x86_register(MM_MINUS_ONE));
+    else
+        x86_put(at, X86_MMX_ADD, MM_PROGRESS,
+                number < N_MMX_REGISTERS ? x86_register(number) : ticks_number(n_instructions));
 }
 
 static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct hazard *state)
 {
     uint8_t **hot = &space_next[ZONE_HOT];
     uint8_t **cold = &space_next[ZONE_COLD];
-    logging_put_advance(hot, state);
+    parking_put_advance(hot, state);
     if (keeps_flags)
         borrowing_put_save_of_flags(hot);
     x86_put_unary(hot, X86_INCREMENT, counter);
-    x86_put_with(hot, X86_TEST_BYTE, counter, -1);
+    /* A load of one byte would wait for the store. */
+    bool has_register = state->spilled[SPILL_SECOND] == R10;
+    if (has_register)
+        x86_put(hot, X86_LOAD, R10, counter);
+    x86_put_with(hot, X86_TEST_BYTE, has_register ? x86_register(R10) : counter, -1);
     x86_put_branch(hot, X86_IF_ZERO, *cold);
     if (keeps_flags) {
         borrowing_put_restore_of_flags(hot);
         borrowing_put_restore_of_flags(cold);
     }
     struct hazard stop = *state;
-    logging_put_release(cold, &stop);
+    parking_put_bare(cold, &stop);
     /* The next instruction may be a hazard too. */
     stop.host = space_pack(*hot) - 1;
     pieces_add_hazard(stop);
@@ -64,9 +68,10 @@ static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct h
     x86_put_with(cold, X86_SET_32, x86_variable(&shared.next), (int32_t)space_pack(*hot));
     uint32_t *next = (uint32_t *)*cold - 1;
     x86_put_jump(cold, routines_tick);
-    if (state->is_logging) {
+    if (state->spilled[SPILL_FIRST] != R11 || state->spilled[SPILL_SECOND] != R10 ||
+        state->is_logging != logs_accesses) {
         *next = space_pack(*cold);
-        logging_put_span(cold, state);
+        parking_put_return_to(cold, state);
         x86_put_jump(cold, *hot);
     }
 }
@@ -80,8 +85,8 @@ void ticks_put_count(uint32_t block, bool may_change_flags, bool ticks, struct h
     } else if (may_change_flags) {
         x86_put_unary(hot, X86_INCREMENT, counter);
     } else {
-        x86_put(hot, X86_MMX_LOAD, MM_SCRATCH, counter);
-        x86_put(hot, X86_MMX_SUBTRACT, MM_SCRATCH, x86_register(MM_MINUS_ONE));
-        x86_put(hot, X86_MMX_STORE, MM_SCRATCH, counter);
+        x86_put(hot, X86_LOAD, R10, counter);
+        x86_put(hot, X86_LOAD_ADDRESS, R10, x86_beside(R10, 1));
+        x86_put(hot, X86_STORE, R10, counter);
     }
 }

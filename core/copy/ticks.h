@@ -13,5 +13,5 @@ struct x86_operand ticks_counter(uint32_t block);
 struct x86_operand ticks_number(uint8_t value);
 
 void ticks_put_clock(uint8_t **at, uint8_t n_instructions);
-/* In the hot zone. `state` is that after it. */
+/* In the hot zone. `state` is that after it. Unless it may change the flags, it begins a piece. */
 void ticks_put_count(uint32_t block, bool may_change_flags, bool ticks, struct hazard *state);

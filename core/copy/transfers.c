@@ -2,7 +2,7 @@
 
 #include "core/copy/borrowing.h"
 #include "core/copy/gates.h"
-#include "core/copy/logging.h"
+#include "core/copy/parking.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/x86/assemble.h"
@@ -55,22 +55,18 @@ static struct gate *add_gate(const struct step *step, enum call_site_kind kind)
 
 static void put_gate(uint8_t **at, const struct gate *gate)
 {
-    borrowing_put_spill(at, SPILL_FIRST, R11);
     x86_put_constant(at, R11, gate->origin);
 }
 
-static void add_hazard(struct hazard state, bool has_gate, bool has_target)
+static void add_hazard(struct hazard state)
 {
     state.host = space_pack(*hot);
-    state.spilled[SPILL_FIRST] = has_gate ? R11 : X86_NO_REGISTER;
-    state.spilled[SPILL_SECOND] = has_target ? R10 : X86_NO_REGISTER;
     pieces_add_hazard(state);
 }
 
-/* Spills %r10. The result can be loaded into that. */
+/* The result can be loaded into %r10. */
 static struct x86_operand put_within_reach(uint8_t **at, struct x86_operand operand)
 {
-    borrowing_put_spill(at, SPILL_SECOND, R10);
     if (operand.base != X86_RIP || space_reaches((Addr)operand.displacement))
         return operand;
     x86_put_constant(at, R10, (uint64_t)operand.displacement);
@@ -91,13 +87,15 @@ static void put_computed_target(const struct step *step, struct gate *gate, stru
     gate->is_guarded = operand.base == X86_RIP;
     operand = put_within_reach(hot, operand);
     if (operand.is_memory)
-        add_hazard(state, false, true);
+        add_hazard(state);
     x86_put(hot, X86_LOAD, R10, operand);
 }
 
-static void put_call(const struct step *step, struct hazard state)
+static void put_call(const struct step *step, const struct piece *piece, struct hazard state)
 {
     struct gate *gate = add_gate(step, SITE_CALL);
+    gate->n_instructions = piece->n_instructions;
+    gate->counter = (uint32_t)ticks_counter(piece->block).displacement;
     if (step->stub_slot) {
         put_stub_target(hot, step, gate);
     } else if (step->instruction.kind == X86_CALL) {
@@ -107,7 +105,7 @@ static void put_call(const struct step *step, struct hazard state)
         put_computed_target(step, gate, state);
     }
     put_gate(hot, gate);
-    add_hazard(state, true, !gate->is_direct);
+    add_hazard(state);
     x86_put_call(hot, gate->is_direct    ? routines_call
                       : gate->is_guarded ? routines_call_guarded
                                          : routines_call_any);
@@ -119,15 +117,15 @@ static void put_call(const struct step *step, struct hazard state)
     gate->landing = space_pack(*hot);
     /* What the return has left there is ours. */
     x86_put(hot, X86_MMX_STORE, MM_ADDRESS, x86_beside(RSP, -(int64_t)sizeof(Addr)));
-    logging_put_usual(hot, &state);
+    parking_put_usual(hot, &state);
 }
 
-static bool only_fetches_address(const struct step *step)
+bool transfers_is_real_call(const struct step *step)
 {
     if (step->instruction.kind != X86_CALL || step->instruction.displacement)
-        return false;
+        return step->instruction.kind == X86_CALL || step->instruction.kind == X86_CALL_INDIRECT;
     struct place next = code_map_find(step_end(step));
-    return !place_is_entry(&next);
+    return place_is_entry(&next);
 }
 
 static struct x86_operand label_field(size_t offset)
@@ -135,32 +133,23 @@ static struct x86_operand label_field(size_t offset)
     return x86_memory(X86_NO_REGISTER, R11, 3, (int64_t)((Addr)routines_labels + offset));
 }
 
-static void put_end_of_search(uint8_t **at)
-{
-    borrowing_put_restore_of_flags(at);
-    borrowing_put_reload(at, SPILL_FIRST, R11);
-}
-
 /* A switch or a computed goto finds its label by a key, and anything else misses. */
 static void put_search_for_label(const struct gate *gate)
 {
     struct x86_operand salt = x86_variable(space_add_constant(gates_salt(gate)));
     borrowing_put_save_of_flags(hot);
-    borrowing_put_spill(hot, SPILL_FIRST, R11);
     x86_put(hot, X86_ADD, R10, salt);
     x86_put(hot, X86_LOAD_16, R11, x86_register(R10));
     x86_put(hot, X86_ADD, R11, x86_register(R11));
     x86_put(hot, X86_COMPARE, R10, label_field(offsetof(struct label, key)));
     x86_put_branch(hot, X86_IF_NOT_ZERO, *cold);
     x86_put(hot, X86_LOAD, R10, label_field(offsetof(struct label, host)));
-    x86_put(hot, X86_STORE, R10, x86_variable(&shared.next));
-    put_end_of_search(hot);
-    borrowing_put_reload(hot, SPILL_SECOND, R10);
-    logging_put_usual(hot, (struct hazard[]){ logging_free_state() });
-    x86_put_unary(hot, X86_JUMP_THROUGH, x86_variable(&shared.next));
+    borrowing_put_restore_of_flags(hot);
+    parking_put_usual(hot, (struct hazard[]){ parking_bare_state() });
+    x86_put_unary(hot, X86_JUMP_THROUGH, x86_register(R10));
 
     x86_put(cold, X86_SUBTRACT, R10, salt);
-    put_end_of_search(cold);
+    borrowing_put_restore_of_flags(cold);
     put_gate(cold, gate);
     x86_put_jump(cold, routines_jump_any);
 }
@@ -214,7 +203,7 @@ static void put_tail_call(uint8_t **at, const struct step *step, Addr target)
 
 static void put_direct_jump(const struct step *step, struct hazard state)
 {
-    logging_put_usual(hot, &state);
+    parking_put_usual(hot, &state);
     Addr target = step_target(step);
     bool is_conditional = step->instruction.kind == X86_BRANCH;
     unsigned condition = step->instruction.opcode % 16U;
@@ -225,37 +214,39 @@ static void put_direct_jump(const struct step *step, struct hazard state)
     }
     if (is_conditional)
         x86_put_branch(hot, condition, *cold);
-    logging_put_release(is_conditional ? cold : hot, &state);
+    parking_put_bare(is_conditional ? cold : hot, &state);
     if (step->stub_slot)
         put_jump_through_stub(is_conditional ? cold : hot, step);
     else
         put_tail_call(is_conditional ? cold : hot, step, target);
 }
 
-void transfers_put(const struct step *step, struct hazard state)
+void transfers_put(const struct step *step, const struct piece *piece, struct hazard state)
 {
     if (step->instruction.kind == X86_BRANCH || step->instruction.kind == X86_JUMP) {
         put_direct_jump(step, state);
         return;
     }
-    logging_put_release(hot, &state);
+    parking_put_bare(hot, &state);
     switch (step->instruction.kind) {
     case X86_JUMP_INDIRECT:
         put_indirect_jump(step, state);
         break;
     case X86_RETURN:
-        add_hazard(state, false, false);
-        x86_put(hot, X86_MMX_LOAD, MM_ADDRESS, x86_beside(RSP, 0));
-        x86_put_jump(hot, routines_return);
+        add_hazard(state);
+        x86_put(hot, X86_LOAD, R11, x86_beside(RSP, 0));
+        if (!state.is_counted)
+            x86_put_constant(hot, R10, (uint64_t)ticks_counter(piece->block).displacement);
+        x86_put_jump(hot, state.is_counted ? routines_return : routines_count_and_return);
         break;
     default:
-        if (!only_fetches_address(step)) {
-            put_call(step, state);
+        if (transfers_is_real_call(step)) {
+            put_call(step, piece, state);
             break;
         }
-        add_hazard(state, false, false);
+        add_hazard(state);
         x86_put_unary(hot, X86_PUSH, x86_variable(space_add_constant(step_end(step))));
-        logging_put_usual(hot, &state);
+        parking_put_usual(hot, &state);
     }
 }
 
@@ -267,7 +258,7 @@ void transfers_end(const struct step *last, bool leaves_copied_code)
     if (leaves_copied_code) {
         pieces_put_link(hot, (struct link){ next, .purpose = LINK_LEAVES });
     } else if (step_goes_on(last) && !is_call && leaves_function(next)) {
-        logging_put_release(hot, (struct hazard[]){ logging_usual_state() });
+        parking_put_bare(hot, (struct hazard[]){ parking_usual_state() });
         put_tail_call(hot, last, next);
     } else if (step_goes_on(last)) {
         aim_later(x86_put_jump(hot, *hot), next);

@@ -3,6 +3,7 @@
 #include "core/code/basic_blocks.h"
 #include "core/copy/borrowing.h"
 #include "core/copy/logging.h"
+#include "core/copy/parking.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/transfers.h"
@@ -11,6 +12,7 @@
 enum {
     /* In any zone. */
     MAX_RUN_BYTES = MAX_RUN_STEPS * 512,
+    LONG_NOP = 0x1f,
     REPEAT_WHILE_NOT_EQUAL = 0xf2,
 };
 
@@ -27,7 +29,7 @@ static bool make_room(void)
 static void put_entry(void)
 {
     x86_put(hot, X86_MMX_STORE, MM_ADDRESS, x86_beside(RSP, 0));
-    logging_put_usual(hot, (struct hazard[]){ logging_free_state() });
+    parking_put_usual(hot, (struct hazard[]){ parking_bare_state() });
 }
 
 /* Leaves in `into` what differs in the word at that offset from %rcx. */
@@ -143,31 +145,49 @@ static void describe(struct piece *piece, const struct place *place,
     piece->block = basic_blocks_intern(place, function, lengths, n_instructions);
 }
 
+/* Padding aligns nothing here. */
+static bool is_idle(const struct x86_instruction *instruction)
+{
+    return instruction->encoding == X86_LEGACY && instruction->map == 1 &&
+           instruction->opcode == LONG_NOP && !(instruction->traits & X86_MAY_FAULT);
+}
+
 static void put_block(const struct piece *piece, const struct step *first, const struct step *end)
 {
-    struct hazard state = logging_usual_state();
+    struct hazard state = parking_usual_state();
     if (first->instruction.kind == X86_REPEATED) {
         put_repeated(first, piece->block, state);
         return;
     }
-    ticks_put_clock(hot, piece->n_instructions);
-    const struct step *counted_at = first;
-    while (counted_at < end && !step_frees_flags(counted_at))
-        counted_at++;
+    bool is_left_to_call = transfers_is_real_call(end - 1);
+    state.is_timed = !is_left_to_call;
+    if (state.is_timed)
+        ticks_put_clock(hot, piece->n_instructions);
+    const struct step *free_at = first;
+    while (free_at < end && !step_frees_flags(free_at))
+        free_at++;
+    bool is_left_to_return = free_at == end && end[-1].instruction.kind == X86_RETURN;
+    const struct step *counted_at = is_left_to_call || is_left_to_return ? NULL
+                                    : free_at < end                      ? free_at
+                                                                         : first;
     for (const struct step *step = first; step < end; step++) {
         state.offset_bytes = (uint16_t)(step->address - first->address);
-        if (step == (counted_at < end ? counted_at : first)) {
+        if (step == counted_at) {
             state.is_counted = true;
-            ticks_put_count(piece->block, counted_at < end, first->ticks, &state);
+            ticks_put_count(piece->block, free_at < end, first->ticks, &state);
         }
-        logging_put(step, end, &state);
+        if (is_idle(&step->instruction))
+            continue;
+        parking_put_fetch(hot, step->instruction.registers, &state);
+        if (step->is_logged)
+            logging_put(step, end, &state);
         if (step->instruction.kind == X86_PLAIN)
             put_plain(step, state);
         else
-            transfers_put(step, state);
+            transfers_put(step, piece, state);
     }
     if (end[-1].instruction.kind == X86_PLAIN)
-        logging_put_usual(hot, &state);
+        parking_put_usual(hot, &state);
 }
 
 static void put_run(const struct run *run, Addr address)
@@ -233,14 +253,15 @@ const struct piece *writer_callee(Addr address)
     return piece;
 }
 
-uint32_t writer_way_in(const struct piece *piece)
+void writer_link(uint8_t *jump_end, Addr target)
 {
-    if (!logs_accesses)
-        return piece->host;
-    if (!make_room())
-        return 0;
-    uint32_t start = space_pack(*hot);
-    logging_put_usual(hot, (struct hazard[]){ logging_free_state() });
-    x86_put_jump(hot, space_unpack(piece->host));
-    return start;
+    bool is_last = jump_end == *hot && x86_is_jump(jump_end - X86_JUMP_BYTES);
+    if (is_last && !pieces_find(target) && make_room()) {
+        *hot -= X86_JUMP_BYTES;
+        make_piece(target, false);
+        return;
+    }
+    const struct piece *piece = writer_piece(target);
+    if (piece)
+        x86_aim(jump_end, space_unpack(piece->host));
 }

@@ -7,5 +7,5 @@
 const struct piece *writer_piece(Addr address);
 /* The same, with an `entry`. */
 const struct piece *writer_callee(Addr address);
-/* Code that a routine can jump to for that piece. 0 if the pieces are spoiled. */
-uint32_t writer_way_in(const struct piece *piece);
+/* Aims the jump at the piece for `target`; or where it can, puts that in its place. */
+void writer_link(uint8_t *jump_end, Addr target);

@@ -7,6 +7,7 @@ enum {
     REX_X = 2,
     REX_B = 1,
     ESCAPE = 0x0f,
+    JUMP = 0xe9,
     SHORT_ADDRESS = 0x67,
     MOD_BYTE = 0x40,
     MOD_LONG = 0x80,
@@ -193,7 +194,12 @@ uint8_t *x86_put_call(uint8_t **at, const void *target)
 
 uint8_t *x86_put_jump(uint8_t **at, const void *target)
 {
-    return put_transfer(at, 0xe9, target);
+    return put_transfer(at, JUMP, target);
+}
+
+bool x86_is_jump(const uint8_t *start)
+{
+    return *start == JUMP;
 }
 
 uint8_t *x86_put_branch(uint8_t **at, unsigned condition, const void *target)

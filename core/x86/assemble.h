@@ -125,6 +125,8 @@ uint8_t *x86_put_call(uint8_t **at, const void *target);
 uint8_t *x86_put_jump(uint8_t **at, const void *target);
 uint8_t *x86_put_branch(uint8_t **at, unsigned condition, const void *target);
 void x86_aim(uint8_t *end, const void *target);
+/* Whether the X86_JUMP_BYTES from `start` are a jump, and not the end of a branch. */
+bool x86_is_jump(const uint8_t *start);
 
 /* These go at most 127 bytes forward, to where x86_land is called. */
 uint8_t *x86_put_skip_if(uint8_t **at, unsigned condition);
