@@ -180,6 +180,16 @@ AS_IF([grep '\.gnu\.lto_' "$coregrind" "$VALGRIND_LIBRARIES/libvex-$VALGRIND_ARC
   [AC_MSG_RESULT([no])
    CAN_REPLACE=1])
 
+dnl Copied code calls Valgrind's functions with the upper halves of its vectors in their registers.
+AC_CHECK_TOOL([OBJDUMP], [objdump], [objdump])
+AC_MSG_CHECKING([whether Valgrind was compiled for AVX])
+AS_IF([test "$VALGRIND_ARCH" = amd64 && $OBJDUMP -d "$coregrind" 2>&AS_MESSAGE_LOG_FD |
+  grep -E '[[[:space:]]]v[[a-z0-9]]+ .*%[[xyz]]mm' >/dev/null],
+  [AC_MSG_RESULT([yes, so the engine is the portable one])
+   VALGRIND_USES_AVX=1],
+  [AC_MSG_RESULT([no])
+   VALGRIND_USES_AVX=0])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
 
@@ -201,6 +211,7 @@ AC_SUBST([VALGRIND_LIBRARIES])
 AC_SUBST([VALGRIND_LOAD_ADDRESS])
 AC_SUBST([VALGRIND_PROGRAM])
 AC_SUBST([VALGRIND_RUNTIME])
+AC_SUBST([VALGRIND_USES_AVX])
 AC_SUBST([VALGRIND_VERSION])
 AC_SUBST([WERROR])
 AC_CONFIG_FILES([Makefile])

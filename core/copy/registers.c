@@ -62,6 +62,8 @@ static void on_register_written(CorePart part, ThreadId tid, PtrdiffT offset, Si
 
 const char *registers_init(void)
 {
+    if (VALGRIND_USES_AVX)
+        return "livegrind is linked with a Valgrind that was compiled for AVX";
     unsigned basic = 0;
     unsigned extended = 0;
     unsigned ignored = 0;
