@@ -97,8 +97,8 @@ UNIT_TEST(a_narrow_table_loses_scopes_and_spare_columns_before_lines_are_broken)
     static const char *const expected[] = {
         "cost  spare  name\n   7      1  outer::Box<…>::put\n",
         "cost  spare  name\n   7      1  inner::run\n",
-        "cost  name\n   7\n    own_name_that_is_never_cut_short\n"
-        "(no room for spare; names=full makes\n  room)\n",
+        ("cost  name\n   7\n    own_name_that_is_never_cut_short\n"
+         "(no room for spare; names=full makes\n  room)\n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         struct table *table = TABLE_NEW(NULL, narrow);
