@@ -19,8 +19,12 @@ NI static int called_back(int x)
     return x + sink;
 }
 
-/* Refers to nothing by its distance, so it runs anywhere. */
-NI __attribute__((no_stack_protector)) static int pattern(int (*callback)(int), int n)
+/* Refers to nothing by its distance, so it runs anywhere. Unoptimised, x86 would call a thunk. */
+#if defined(__i386__) && !defined(__clang__)
+__attribute__((optimize("O1")))
+#endif
+NI __attribute__((no_stack_protector)) static int
+pattern(int (*callback)(int), int n)
 {
     int sum = 0;
     while (n--)
