@@ -89,10 +89,8 @@ static UWord run(struct machine *machine, Addr address)
         start_afresh();
     struct bases *bases = bases_of_thread();
     if (!bases || !handlers_run(machine, address, bases)) {
-        bool had_piece = !pieces_are_spoiled && pieces_find(address)
-                             ? pieces_find(address)->n_instructions
-                             : false;
-        if (!bases || had_piece)
+        const struct piece *piece = pieces_are_spoiled ? NULL : pieces_find(address);
+        if (!bases || (piece && piece->n_instructions))
             give_up();
         return true;
     }

@@ -138,6 +138,7 @@ void pieces_put_link(uint8_t **at, struct link link)
     x86_put_bytes(at, &link, sizeof link);
 }
 
+/* Every piece is longer than the jump that this puts at its start. */
 static void end_piece(struct piece *piece)
 {
     piece->has_ended = true;

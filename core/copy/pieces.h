@@ -7,8 +7,6 @@
 enum {
     /* In an address: the piece runs that one instruction, and then leaves copied code. */
     PIECE_SINGLE_BIT = 63,
-    /* An ended piece begins with a jump of this size. */
-    PIECE_MIN_BYTES = 6,
 };
 
 struct piece {
