@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import json
-import os
 import signal
 import socket
 import subprocess
@@ -12,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from harness import DEADLINE_S, LIVEGRIND, need, succeed
-from live import NOBODY, need_public_valgrind, wait_until
+from live import wait_until
 from test_pools import functions_of
-from test_servers import NGINX, NGINX_CONFIGURATION, POSTGRESQL, ended_by, family
+from test_servers import NGINX, NGINX_CONFIGURATION, POSTGRESQL, ended_by, family, start_postgresql
 
 pytestmark = pytest.mark.long
 
@@ -45,15 +44,8 @@ def heap_at_breakpoint(spawn, pid, recipe, function, send_request):
 
 
 def test_postgresql(spawn, public):
-    need(POSTGRESQL / "postgres", "gdb")
-    owner = {} if os.getuid() else NOBODY
-    if owner:
-        need_public_valgrind()
-    succeed(POSTGRESQL / "initdb", "--no-sync", "-U", "test", "-D", "data", **owner)
-    settings = ["-k", Path.cwd(), "-c", "listen_addresses=", "-c", "fsync=off"]
-    with open("log", "w") as log:
-        run = [public, "run", "-o", "profile.%p", POSTGRESQL / "postgres", "-D", "data"]
-        server = spawn([*run, *settings], stderr=log, **owner)
+    need("gdb")
+    server = start_postgresql(spawn, public)
     with ended_by(signal.SIGINT, server.pid):
         wait_until(lambda: "ready to accept" in Path("log").read_text() or server.poll())
         tell(server.pid, "event", "on", "PortalRun:text=debug_query_string")

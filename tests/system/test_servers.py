@@ -68,8 +68,7 @@ def ended_by(number, pid):
         wait_until(lambda: is_gone(pid))
 
 
-@pytest.mark.parametrize("n_rounds", ROUNDS)
-def test_postgresql_loses_no_query(spawn, public, n_rounds):
+def start_postgresql(spawn, public):
     need(POSTGRESQL / "postgres")
     # It refuses to run as root, who then drives another user's processes.
     owner = {} if os.getuid() else NOBODY
@@ -79,7 +78,12 @@ def test_postgresql_loses_no_query(spawn, public, n_rounds):
     settings = ["-k", Path.cwd(), "-c", "listen_addresses=", "-c", "fsync=off"]
     with open("log", "w") as log:
         run = [public, "run", "-o", "profile.%p", POSTGRESQL / "postgres", "-D", "data"]
-        server = spawn([*run, *settings], stderr=log, **owner)
+        return spawn([*run, *settings], stderr=log, **owner)
+
+
+@pytest.mark.parametrize("n_rounds", ROUNDS)
+def test_postgresql_loses_no_query(spawn, public, n_rounds):
+    server = start_postgresql(spawn, public)
     login = ["-h", Path.cwd(), "-U", "test"]
     with ended_by(signal.SIGINT, server.pid):
         wait_until(lambda: "ready to accept" in Path("log").read_text() or server.poll())
