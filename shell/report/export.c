@@ -65,23 +65,6 @@ static void write_export(FILE *out, void *context)
     job->exporter->write(job->report, out);
 }
 
-/* The same range and filters, under the view of `request`. */
-static bool select_anew(struct report *copy, const struct report *report,
-                        const struct request *request, bool shows_functions, GError **error)
-{
-    *copy = *report;
-    copy->request = request;
-    copy->selection = (struct selection){ 0 };
-    struct filter filter = request_filter(request, 0);
-    filter.range = NULL;
-    filter.shows_functions = shows_functions && !request->options[OPTION_DEPS];
-    if (!report_select_by(copy, &filter, error))
-        return false;
-    copy->selection.from = report->selection.from;
-    copy->selection.to = report->selection.to;
-    return true;
-}
-
 /* The page has the defaults for people, and the other formats those for scripts, in whatever
  * format the command answers. */
 static bool write_in_view(const struct exporter *exporter, const struct report *report,
@@ -90,9 +73,10 @@ static bool write_in_view(const struct exporter *exporter, const struct report *
     struct request request = *report->request;
     request.view = request_view(&request, exporter->write == export_page);
     struct report sides[2] = { 0 };
-    bool is_good = select_anew(&sides[0], report, &request, exporter->shows_functions, error) &&
-                   (!report->base || select_anew(&sides[1], report->base, &request,
-                                                 exporter->shows_functions, error));
+    bool is_good =
+        report_select_anew(&sides[0], report, &request, exporter->shows_functions, error) &&
+        (!report->base ||
+         report_select_anew(&sides[1], report->base, &request, exporter->shows_functions, error));
     sides[0].base = report->base ? &sides[1] : NULL;
     is_good = is_good && output_write(path, write_export, &(struct job){ exporter, sides }, error);
     selection_clear(&sides[0].selection);

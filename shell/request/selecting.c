@@ -37,6 +37,22 @@ bool report_select(struct report *report, bool shows_functions, const char *func
     return report_select_by(report, &filter, error);
 }
 
+bool report_select_anew(struct report *copy, const struct report *report,
+                        const struct request *request, bool shows_functions, GError **error)
+{
+    *copy = *report;
+    copy->request = request;
+    copy->selection = (struct selection){ 0 };
+    struct filter filter = request_filter(request, 0);
+    filter.range = NULL;
+    filter.shows_functions = shows_functions && !request->options[OPTION_DEPS];
+    if (!report_select_by(copy, &filter, error))
+        return false;
+    copy->selection.from = report->selection.from;
+    copy->selection.to = report->selection.to;
+    return true;
+}
+
 bool *report_match(struct report *report, const char *name, GError **error)
 {
     bool *flags = selection_match(&report->selection, name, error);

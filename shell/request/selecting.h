@@ -12,3 +12,8 @@ bool report_select_by(struct report *report, const struct filter *filter, GError
 
 /* selection_match, with a note if the view hides all that the name means. */
 bool *report_match(struct report *report, const char *name, GError **error);
+
+/* A copy of the report that shares its answer, with the same range and filters under the view of
+ * `request`. The caller clears its selection, even after a failure. */
+bool report_select_anew(struct report *copy, const struct report *report,
+                        const struct request *request, bool shows_functions, GError **error);
