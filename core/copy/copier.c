@@ -27,7 +27,7 @@
 
 static struct {
     unsigned slot;
-    /* No analysis and no watchpoint needs VEX. */
+    /* No analysis needs VEX. */
     bool is_wanted;
     /* The program's seccomp filter has refused what a thread needs. */
     bool is_forbidden;
@@ -39,8 +39,8 @@ static struct {
 static void choose_mode(void)
 {
     bool was_wanted = copier.is_wanted;
-    copier.is_wanted = !switches_counting_has_ended && !watching_is_on() &&
-                       !scheduler_has_exact_slices() && !copier.is_forbidden;
+    copier.is_wanted =
+        !switches_counting_has_ended && !scheduler_has_exact_slices() && !copier.is_forbidden;
     logs_accesses = false;
     for (unsigned slot = 0; modules[slot]; slot++) {
         if (switches_is_instrumenting(slot)) {
@@ -106,6 +106,8 @@ static IRSB *translate_as_call(const IRSB *in, IRStmt *mark, Addr piece_address,
     IRSB *out = deepCopyIRSBExceptStmts(in);
     IRExpr *address = emit_word(mark->Ist.IMark.addr);
     struct place place = is_stepwise ? code_map_find(mark->Ist.IMark.addr) : (struct place){ 0 };
+    watching_begin(out, is_stepwise, false);
+    watching_add_stop(out, mark->Ist.IMark.addr);
     if (is_stepwise)
         stepping_add_mark(out, mark, place_is_entry(&place));
     else

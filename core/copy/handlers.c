@@ -3,6 +3,7 @@
 #include "core/code/basic_blocks.h"
 #include "core/copy/callees.h"
 #include "core/copy/gates.h"
+#include "core/copy/guards.h"
 #include "core/copy/postponed.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
@@ -41,6 +42,7 @@ static bool use_bank(void)
 {
     const struct machine *machine = shared.machine;
     slice.counters = machine->ours.counters;
+    shared.fs_base = machine->guest.guest_FS_CONST;
     return registers_set_bases(slice.bases, (struct bases){ machine->guest.guest_FS_CONST,
                                                             ticks_base_of(slice.counters) });
 }
@@ -240,6 +242,8 @@ static void stop_short(void)
             shared.log = (struct logged_access *)registers[hazard->spilled[i]] + hazard->n_logged;
         registers[hazard->spilled[i]] = shared.spills[i];
     }
+    if (hazard->has_saved_flags)
+        shared.flags = guards_mend_flags(shared.flags);
     uint64_t n_turns = hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
     shared.progress += n_turns - (hazard->is_timed ? piece->n_instructions : 0U);
     machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
@@ -290,6 +294,17 @@ bool handlers_fault(void)
     shared.machine->guest.guest_R11 = shared.at_fault[0];
     shared.machine->guest.guest_R10 = shared.at_fault[1];
     stop_short();
+    return false;
+}
+
+/* The slice ends, as after a guard of VEX's code. */
+bool handlers_trip(void)
+{
+    struct machine *machine = shared.machine;
+    handlers_fault();
+    handlers_dismiss_fault(machine);
+    machine->ours.left_before = machine->guest.guest_RIP;
+    machine->guest.host_EvC_COUNTER = 0;
     return false;
 }
 

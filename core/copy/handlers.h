@@ -16,9 +16,10 @@ bool handlers_jump(void);
 bool handlers_return(void);
 bool handlers_link(void);
 bool handlers_empty_log(void);
-/* These three are for a hazard at `shared.subject`. After the last, the block is open as after a
+/* These four are for a hazard at `shared.subject`. After the last, the block is open as after a
  * fault under VEX. */
 bool handlers_tick(void);
+bool handlers_trip(void);
 bool handlers_go_on_after_fault(void);
 bool handlers_fault(void);
 /* The program is not to see that fault, and goes on at its instruction. */

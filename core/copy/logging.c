@@ -54,6 +54,8 @@ void logging_put(const struct step *step, const struct step *end, struct hazard 
     struct hazard retry = *state;
     struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
     for (unsigned i = 0; i < shape.n_accesses; i++) {
+        if (!shape_access_may_be_in_heap(&shape.accesses[i]))
+            continue;
         if (shape.accesses[i].is_read)
             put_entry(at, &shape.accesses[i], false, state, retry);
         if (shape.accesses[i].is_written)

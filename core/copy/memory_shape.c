@@ -7,7 +7,6 @@
 #include "core/x86/form.h"
 
 enum {
-    RSP = 4,
     POP_TO_MEMORY = 0x8f,
     /* No access of an instruction starts further from its operand. */
     MAX_OFFSET = 1 << 12,
@@ -86,8 +85,6 @@ static bool add_access(struct memory_shape *shape, const IRSB *block, const stru
         !use->guard || (use->guard->tag == Iex_Const && use->guard->Iex.Const.con->Ico.U1);
     if (!is_certain || !add_value(&sum, block, use->address))
         return false;
-    if (sum.base == RSP && !sum.adds_fs)
-        return true;
     int64_t offset = (int64_t)(sum.constant - (sum.base == X86_NO_REGISTER ? X86_FORM_ADDRESS : 0));
     if (offset < -MAX_OFFSET || offset > MAX_OFFSET || shape->n_accesses == MAX_SHAPE_ACCESSES)
         return false;
@@ -95,7 +92,7 @@ static bool add_access(struct memory_shape *shape, const IRSB *block, const stru
         .base = sum.base,
         .index = X86_NO_REGISTER,
         .adds_fs = sum.adds_fs,
-        .displacement = (int32_t)offset,
+        .displacement = offset,
         .size_bytes = (uint16_t)use->size_bytes,
         .is_read = use->is_read,
         .is_written = use->is_written,
@@ -170,19 +167,16 @@ static bool add_at_operand(struct memory_shape *shape, struct shape_access acces
 {
     struct sum sum = sum_of_operand(address, instruction);
     bool is_short = instruction->traits & X86_SHORT_ADDRESS;
-    bool is_fixed = sum.base == X86_NO_REGISTER || (sum.base == RSP && !is_short);
-    if (is_fixed && instruction->index == X86_NO_REGISTER && !access.adds_fs)
-        return true;
-    /* It forms the address after it has moved the stack pointer. */
-    if (instruction->map == 0 && instruction->opcode == POP_TO_MEMORY && sum.base == RSP)
-        sum.constant += access.size_bytes;
-    int64_t displacement = (int64_t)(sum.constant + (uint64_t)access.displacement);
-    if (is_short || displacement != (int32_t)displacement)
-        return false;
     access.base = sum.base;
     access.index = instruction->index;
     access.scale_log2 = instruction->scale_log2;
-    access.displacement = (int32_t)displacement;
+    /* It forms the address after it has moved the stack pointer. */
+    if (instruction->map == 0 && instruction->opcode == POP_TO_MEMORY && sum.base == RSP)
+        sum.constant += access.size_bytes;
+    access.displacement += (int64_t)(is_short ? (uint32_t)sum.constant : sum.constant);
+    if (!shape_access_is_constant(&access) &&
+        (is_short || access.displacement != (int32_t)access.displacement))
+        return false;
     shape->accesses[shape->n_accesses++] = access;
     return true;
 }

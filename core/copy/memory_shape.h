@@ -3,7 +3,7 @@
  * translation, and never during one. */
 #pragma once
 
-#include "core/x86/instruction.h"
+#include "core/x86/assemble.h"
 
 enum {
     /* VEX reads the operand of a fused multiply-add lane by lane. */
@@ -17,12 +17,26 @@ struct shape_access {
     uint8_t index;
     uint8_t scale_log2;
     bool adds_fs;
-    int32_t displacement;
+    /* It has 32 bits, unless the access is at a constant address. */
+    int64_t displacement;
     uint16_t size_bytes;
     /* If both, the read comes first. */
     bool is_read;
     bool is_written;
 };
+
+static inline bool shape_access_is_constant(const struct shape_access *access)
+{
+    return access->base == X86_NO_REGISTER && access->index == X86_NO_REGISTER && !access->adds_fs;
+}
+
+/* As core/ir/origins.h has it: not at a constant address, nor at a constant distance from the stack
+ * pointer or among a thread's own variables. */
+static inline bool shape_access_may_be_in_heap(const struct shape_access *access)
+{
+    bool is_fixed = access->base == X86_NO_REGISTER || access->base == RSP;
+    return !access->adds_fs && !(is_fixed && access->index == X86_NO_REGISTER);
+}
 
 enum shape_kind {
     SHAPE_REGULAR,
@@ -33,9 +47,7 @@ enum shape_kind {
 
 struct memory_shape {
     enum shape_kind kind;
-    /* In their order; none unless it is regular. Those of one turn, if the instruction repeats.
-     * As core/ir/origins.h allows, it leaves out those at a constant address or at a constant
-     * distance from the stack pointer. */
+    /* In their order; none unless it is regular. Those of one turn, if the instruction repeats. */
     unsigned n_accesses;
     struct shape_access accesses[MAX_SHAPE_ACCESSES];
 };

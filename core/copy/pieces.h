@@ -40,6 +40,8 @@ struct hazard {
     bool is_logging : 1;
     /* It repeats a string instruction, and MM_SCRATCH has the first count. */
     bool is_repeating : 1;
+    /* See guards.h. */
+    bool has_saved_flags : 1;
     /* By `enum spill`: the register that is there, or X86_NO_REGISTER. */
     uint8_t spilled[N_SPILLS];
 };

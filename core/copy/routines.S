@@ -306,6 +306,10 @@ routine routines_tick
 1:  give_back_flags
     jmp call_handler
 
+routine routines_trip
+    movq $handlers_trip, SHARED(HANDLER)
+    jmp routines_break
+
 routine routines_break
     movq MM_SCRATCH, SHARED(SCRATCH)
     mov %r11, SHARED(AT_FAULT)

@@ -71,6 +71,9 @@ struct shared_state {
     /* The real %r11 and %r10. */
     uint64_t at_fault[2];
     const struct logged_access *first_logged;
+    /* For guards.h: the flags as %ax carries them, and the thread's base of %fs. */
+    uint64_t saved_flags;
+    Addr fs_base;
 } __attribute__((aligned(64)));
 
 /* A call, or a jump that may leave its function, with a target that it has had. */
@@ -138,6 +141,8 @@ extern const uint8_t routines_tick[];
 extern const uint8_t routines_link[], routines_link_while_logging[];
 /* Calls `shared.handler`, after a fault. */
 extern const uint8_t routines_break[];
+/* From a guard; `shared.subject` is the place of a hazard. */
+extern const uint8_t routines_trip[];
 /* A `ret`, by which a handler keeps the CPU's prediction of returns in step. */
 extern const uint8_t routines_go_back[];
 

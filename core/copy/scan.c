@@ -3,8 +3,10 @@
 #include "core/arch/arch.h"
 #include "core/code/changes.h"
 #include "core/copy/blind_spots.h"
+#include "core/copy/guards.h"
 #include "core/copy/memory_shape.h"
 #include "core/copy/pieces.h"
+#include "core/ir/watching.h"
 #include "core/x86/decode.h"
 
 enum {
@@ -84,11 +86,12 @@ static bool may_log(struct step *step)
     if (shape.kind == SHAPE_UNKNOWN_TO_VEX)
         blind_spots_note(step->address);
     for (unsigned i = 0; i < shape.n_accesses; i++) {
+        if (!shape_access_may_be_in_heap(&shape.accesses[i]))
+            continue;
         unsigned size_bytes = shape.accesses[i].size_bytes;
         if (size_bytes & (size_bytes - 1) || size_bytes > 1 << MAX_LOGGED_SIZE_LOG2)
             return false;
-        /* A thread's own variables are not in the heap. */
-        step->is_logged |= !shape.accesses[i].adds_fs;
+        step->is_logged = true;
     }
     return shape.kind != SHAPE_IRREGULAR && step->instruction.kind != X86_REPEATED &&
            (!step->is_logged || scan_leaves_two(step->instruction.registers));
@@ -106,7 +109,7 @@ static bool may_copy(struct step *step)
         return false;
     if (step_goes_on(step) && is_stub(step_end(step)))
         return false;
-    return !logs_accesses || may_log(step);
+    return (!logs_accesses || may_log(step)) && (!watching_is_on() || guards_plan(step));
 }
 
 /* Bytes past a transfer are sure to be code only within a function of a file. */

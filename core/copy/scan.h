@@ -20,6 +20,8 @@ struct step {
     bool ticks;
     /* While accesses are logged: it has some. */
     bool is_logged;
+    /* While gdb has watchpoints: it may touch one. */
+    bool is_guarded;
 };
 
 /* It lies in one function, and goes on past calls and conditional jumps. */

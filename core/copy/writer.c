@@ -2,16 +2,19 @@
 
 #include "core/code/basic_blocks.h"
 #include "core/copy/borrowing.h"
+#include "core/copy/guards.h"
 #include "core/copy/logging.h"
 #include "core/copy/parking.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/transfers.h"
 #include "core/copy/wide_vectors.h"
+#include "core/ir/watching.h"
 
 enum {
     /* In any zone. */
     MAX_RUN_BYTES = MAX_RUN_STEPS * 512,
+    MAX_GUARDED_RUN_BYTES = MAX_RUN_STEPS * 2048,
     LONG_NOP = 0x1f,
     REPEAT_WHILE_NOT_EQUAL = 0xf2,
 };
@@ -20,8 +23,9 @@ static uint8_t **const hot = &space_next[ZONE_HOT];
 
 static bool make_room(void)
 {
+    size_t size_bytes = watching_is_on() ? MAX_GUARDED_RUN_BYTES : MAX_RUN_BYTES;
     for (enum zone zone = ZONE_HOT; zone <= ZONE_DATA; zone++)
-        pieces_are_spoiled |= !space_make_room(zone, MAX_RUN_BYTES);
+        pieces_are_spoiled |= !space_make_room(zone, size_bytes);
     return !pieces_are_spoiled;
 }
 
@@ -179,13 +183,19 @@ static void put_block(const struct piece *piece, const struct step *first, const
         if (is_idle(&step->instruction))
             continue;
         parking_put_fetch(hot, step->instruction.registers, &state);
+        if (step->is_guarded)
+            guards_put(step, &state);
+        guards_put_flags_back(step->instruction.kind == X86_PLAIN ? step->instruction.traits : 0,
+                              &state);
         if (step->is_logged)
             logging_put(step, end, &state);
         if (step->instruction.kind == X86_PLAIN)
             put_plain(step, state);
         else
             transfers_put(step, piece, state);
+        state.has_saved_flags &= !(step->instruction.traits & X86_OVERWRITES_FLAGS);
     }
+    guards_put_flags_back(0, &state);
     if (end[-1].instruction.kind == X86_PLAIN)
         parking_put_usual(hot, &state);
 }

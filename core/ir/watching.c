@@ -14,15 +14,6 @@ enum {
     MAX_WINDOWS = 4,
     /* The wider a guard, the more instructions come under suspicion that never hit. */
     MAX_GUARDED_BYTES = 256,
-    READS = 1,
-    WRITES = 2,
-};
-
-/* A watchpoint; or a window, which holds one or more. */
-struct watched {
-    Addr start;
-    Addr end;
-    unsigned kinds;
 };
 
 static struct {
@@ -108,6 +99,7 @@ static void make_windows(void)
         if (watching.n_windows > MAX_WINDOWS)
             join_nearest_windows();
     }
+    watching.windows[watching.n_windows].kinds = 0;
     range_set_remove(&watching.suspects, 0, (Addr)-1, NULL);
     if (was_on != watching_is_on())
         precision_require_exact(!was_on);
@@ -123,8 +115,8 @@ static bool holds(const struct watched *outer, const struct watched *inner)
 static Bool set_point(PointKind kind, Bool is_inserted, Addr address, SizeT size_bytes)
 {
     struct watched point = { address, address + size_bytes,
-                             (kind != write_watchpoint) * READS |
-                                 (kind != read_watchpoint) * WRITES };
+                             (kind != write_watchpoint) * WATCHED_READS |
+                                 (kind != read_watchpoint) * WATCHED_WRITES };
     for (size_t i = 0; i < watching.n_points; i++) {
         if (holds(&watching.points[i], &point) && holds(&point, &watching.points[i])) {
             watching.points[i--] = watching.points[--watching.n_points];
@@ -185,12 +177,22 @@ static void note_suspect(void)
     changes_discard(address, address + 1);
 }
 
+/* Else memcpy, having hit once, would be left to VEX for good. */
+static void acquit_suspects(void)
+{
+    for (size_t i = 0; i < watching.suspects.n_items; i++)
+        changes_discard(watching.suspects.items[i].start, watching.suspects.items[i].end);
+    range_set_remove(&watching.suspects, 0, (Addr)-1, NULL);
+}
+
 static void stopped(void)
 {
     if (watching_is_on() && running.thread)
         note_suspect();
-    if (watching.is_hit)
+    if (watching.is_hit) {
         VG_(helperc_invalidate_if_not_gdbserved)(VG_(get_IP)(watching.hitter));
+        acquit_suspects();
+    }
     watching.is_hit = false;
     bool has_idle_window = false;
     for (size_t i = 0; watching.has_lost_a_point && i < watching.n_windows; i++)
@@ -212,9 +214,22 @@ bool watching_is_on(void)
     return watching.n_windows != 0;
 }
 
+const struct watched *watching_windows(void)
+{
+    return watching.windows;
+}
+
+bool watching_suspects(Addr address)
+{
+    size_t index = range_set_seek(&watching.suspects, address);
+    return index < watching.suspects.n_items && watching.suspects.items[index].start <= address;
+}
+
 static unsigned kinds_of(const struct memory_use *use)
 {
-    return !use->address ? 0 : (use->is_read | use->is_swap) * READS | use->is_written * WRITES;
+    return !use->address
+               ? 0
+               : (use->is_read | use->is_swap) * WATCHED_READS | use->is_written * WATCHED_WRITES;
 }
 
 static bool may_touch(const struct memory_use *use, const struct watched *window)
@@ -300,11 +315,8 @@ static void use_guard(struct test *test)
 /* A stub's instructions are counted in a way that cannot be taken back. */
 static bool may_leave_before(Addr address)
 {
-    size_t index = range_set_seek(&watching.suspects, address);
-    if (index < watching.suspects.n_items && watching.suspects.items[index].start <= address)
-        return false;
     struct place place = code_map_find(address);
-    return !place_is_stub(&place);
+    return !watching_suspects(address) && !place_is_stub(&place);
 }
 
 static void plan_instruction(Int mark, Int end, bool allows_guards)

@@ -7,6 +7,18 @@
 
 #include "core/module.h"
 
+enum {
+    WATCHED_READS = 1,
+    WATCHED_WRITES = 2,
+};
+
+/* A watchpoint; or a window, which holds one or more. */
+struct watched {
+    Addr start;
+    Addr end;
+    unsigned kinds;
+};
+
 extern const struct module watching_module;
 
 /* Before the options are read. */
@@ -14,6 +26,10 @@ void watching_register(void);
 
 /* Whether new translations look for hits. */
 bool watching_is_on(void);
+/* What they test. One with no kinds ends the list. */
+const struct watched *watching_windows(void);
+/* Whether a guard has left before that instruction, which is yet to hit. */
+bool watching_suspects(Addr address);
 
 /* First, for each translation. Analyses expect no exit within a block, so they get no guards. */
 void watching_begin(const IRSB *in, bool is_stepwise, bool has_analyses);

@@ -52,6 +52,7 @@ static const struct form forms[] = {
     [X86_SET_32] = { 0xc7, .value_bytes = 4 },
     [X86_ADD_BYTE] = { 0x80, .value_bytes = 1 },
     [X86_TEST_BYTE] = { 0xf6, .value_bytes = 1 },
+    [X86_COMPARE_WITH_BYTE] = { 0x83, .is_wide = true, .extension = 7, .value_bytes = 1 },
 };
 
 static inline void put_byte(uint8_t **at, unsigned value)

@@ -29,6 +29,7 @@ enum x86_segment {
 };
 
 enum {
+    X86_IF_BELOW = 2,
     X86_IF_ZERO = 4,
     X86_IF_NOT_ZERO = 5,
     /* Of a jump with a distance of 32 bits. */
@@ -106,6 +107,7 @@ enum x86_operation {
     X86_SET_32,
     X86_ADD_BYTE,
     X86_TEST_BYTE,
+    X86_COMPARE_WITH_BYTE,
 };
 
 /* Each writes at `*at`, and moves that on. */

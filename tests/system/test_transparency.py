@@ -2,6 +2,7 @@
 
 import platform
 import random
+import re
 import select
 import subprocess
 from pathlib import Path
@@ -20,6 +21,7 @@ from harness import (
     succeed,
 )
 from random_code import DIGEST, EXTENSIONS, FAULTS, Writer
+from test_gdb import in_gdb
 
 CPU = set(Path("/proc/cpuinfo").read_text().split())
 HAS_COPY = "CAN_REPLACE = 1" in (Path(LIVEGRIND).parents[1] / "Makefile").read_text()
@@ -59,7 +61,12 @@ def digests_in(output):
 def run_sequences(program, engine, *arguments, options=()):
     """Checks every digest against the native one."""
     made = profile(program, *arguments, options=[f"--engine={engine}", "--summary=off", *options])
-    native, digests = dict(digests_in(succeed(program))), digests_in(made.run.stdout)
+    assert_native_digests(program, made.run.stdout)
+    return made
+
+
+def assert_native_digests(program, output):
+    native, digests = dict(digests_in(succeed(program))), digests_in(output)
     assert {name for name, _ in digests} == set(native) != set()
     wrong = {
         name: [part for part, ours, right in zip(DIGEST, digest, native[name]) if ours != right]
@@ -67,7 +74,6 @@ def run_sequences(program, engine, *arguments, options=()):
         if digest != native[name]
     }
     assert not wrong, "\n".join(f"{name}: {', '.join(parts)}" for name, parts in wrong.items())
-    return made
 
 
 def counts_in(made):
@@ -166,6 +172,41 @@ def test_faults_leave_the_portable_counts():
     program = build_sequences(faulting_sequences(kinds, 4, depth=0), *HIGH)
     expected = counts_in(profile(program, options=["--engine=portable", *EXACT]))
     assert counts_in(run_sequences(program, "copy")) == expected
+
+
+def hits_of_watchpoints(program, place, *options):
+    """Checks every digest too."""
+    commands = ["handle SIGSEGV SIGBUS SIGFPE SIGILL nostop noprint pass", "tbreak run_target"]
+    commands += [
+        "continue",
+        f"awatch -l {place}",
+        "ignore 2 999999",
+        "continue",
+        "info watchpoints",
+    ]
+    result = in_gdb(program, *commands, options=options)
+    digests = re.findall(r"^[a-z_]+_\d+ .*$", result.stdout, re.M)
+    assert_native_digests(program, "\n".join(digests))
+    return re.findall(r"already hit (\d+)", result.stdout)
+
+
+@needs_copy
+@pytest.mark.long
+@pytest.mark.parametrize("analyses", ["heap", "accesses"])
+@pytest.mark.parametrize("place", ["heap[40]", "local[40]", "area.data[40]", "stack[1900]"])
+def test_random_code_hits_a_watchpoint_as_under_vex(place, analyses):
+    program = build_sequences(ordinary_sequences(12), *HIGH)
+    hits = hits_of_watchpoints(program, place, f"--with={analyses}")
+    assert hits == hits_of_watchpoints(program, place, "--engine=portable", *EXACT) != []
+
+
+@needs_copy
+@pytest.mark.long
+def test_faults_have_the_native_context_beside_a_watchpoint():
+    # gdb takes SIGTRAP for its own.
+    kinds = [kind for kind in FAULTS if kind != "int3"]
+    program = build_sequences(faulting_sequences(kinds, 4), *HIGH)
+    assert hits_of_watchpoints(program, "*(char *) 4096") == []
 
 
 def assert_as_native(engine, source, case, status=0):

@@ -81,6 +81,8 @@ static void check_access(const struct shape_access *access, const IRSB *block,
     EXPECT(evaluate(block, use->address, &address));
     EXPECT(address == value_of(access->base) + (value_of(access->index) << access->scale_log2) +
                           (uint64_t)access->displacement + access->adds_fs * guest.guest_FS_CONST);
+    EXPECT(access->adds_fs ||
+           shape_access_may_be_in_heap(access) == (origins_of(use->address) == ORIGIN_ANYWHERE));
     EXPECT(access->size_bytes == use->size_bytes);
     EXPECT(access->is_read == use->is_read && access->is_written == use->is_written);
     EXPECT(!use->guard || use->guard->tag == Iex_Const);
@@ -133,15 +135,15 @@ bool check_sample(const uint8_t *bytes, const struct x86_instruction *instructio
     }
     EXPECT((shape.kind == SHAPE_UNKNOWN_TO_VEX) == !block);
     EXPECT(shape.kind != SHAPE_IRREGULAR || may_be_irregular(instruction));
-    if (!block || shape.kind != SHAPE_REGULAR)
+    /* VEX sees that a constant address is misaligned, which the sample's place makes it. */
+    if (!block || shape.kind != SHAPE_REGULAR || block->jumpkind == Ijk_SigSEGV)
         return false;
     unsigned n_accesses = 0;
     origins_begin(block);
     for (Int i = 0; i < block->stmts_used; i++) {
         origins_follow(block->stmts[i]);
         struct memory_use use = memory_use_follow(block, block->stmts[i]);
-        if (use.address && origins_of(use.address) == ORIGIN_ANYWHERE &&
-            n_accesses++ < shape.n_accesses)
+        if (use.address && n_accesses++ < shape.n_accesses)
             check_access(&shape.accesses[n_accesses - 1], block, &use);
     }
     EXPECT(n_accesses == shape.n_accesses);
