@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/copy/pieces.h"
-#include "core/copy/scan.h"
+#include "core/copy/step.h"
 
 /* Sets `is_guarded`. False if VEX must run the step. */
 bool guards_plan(struct step *step);

@@ -16,12 +16,10 @@ static struct memory_use use_by_guarded_load(const IRLoadG *load)
     return (struct memory_use){ load->addr, sizeofIRType(loaded), true, false, load->guard };
 }
 
-/* VEX spells an atomic update as a load and then a swap. That is one read, as on the CPU. */
 static struct memory_use use_by_swap(const IRSB *block, const IRCAS *swap)
 {
-    bool was_read = loaded_from && eqIRAtom(loaded_from, swap->addr);
     return (struct memory_use){ swap->addr, size_of(block, swap->dataLo) * (swap->dataHi ? 2 : 1),
-                                !was_read, true, .is_swap = true };
+                                true, true, .is_swap = true };
 }
 
 static struct memory_use use_by_reservation(const IRSB *block, const IRStmt *statement)
@@ -71,6 +69,9 @@ struct memory_use memory_use_of(const IRSB *block, const IRStmt *statement)
 struct memory_use memory_use_follow(const IRSB *block, const IRStmt *statement)
 {
     struct memory_use use = memory_use_of(block, statement);
+    /* VEX spells an atomic update as a load and then a swap. That is one read, as on the CPU. */
+    if (statement->tag == Ist_CAS && loaded_from && eqIRAtom(loaded_from, use.address))
+        use.is_read = false;
     if (statement->tag == Ist_IMark || use.address)
         loaded_from = statement->tag == Ist_WrTmp ? use.address : NULL;
     return use;

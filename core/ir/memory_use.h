@@ -14,9 +14,8 @@ struct memory_use {
     bool is_swap;
 };
 
-/* Whether a swap `is_read` is known only to the next. */
 struct memory_use memory_use_of(const IRSB *block, const IRStmt *statement);
-/* For each statement of the block, in order. */
+/* For each statement of the block, in order. An atomic update then has one read. */
 struct memory_use memory_use_follow(const IRSB *block, const IRStmt *statement);
 
 /* True for a division too, and for any exit. */

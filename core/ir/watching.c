@@ -227,9 +227,7 @@ bool watching_suspects(Addr address)
 
 static unsigned kinds_of(const struct memory_use *use)
 {
-    return !use->address
-               ? 0
-               : (use->is_read | use->is_swap) * WATCHED_READS | use->is_written * WATCHED_WRITES;
+    return !use->address ? 0 : use->is_read * WATCHED_READS | use->is_written * WATCHED_WRITES;
 }
 
 static bool may_touch(const struct memory_use *use, const struct watched *window)
@@ -299,7 +297,7 @@ static bool widen(struct test *guard, const struct memory_use *use)
         return false;
     guard->lead_bytes = -start;
     guard->use.size_bytes = (Int)(end - start);
-    guard->use.is_read |= use->is_read | use->is_swap;
+    guard->use.is_read |= use->is_read;
     guard->use.is_written |= use->is_written;
     return true;
 }

@@ -185,7 +185,7 @@ def hits_of_watchpoints(program, place, *options):
         "info watchpoints",
     ]
     result = in_gdb(program, *commands, options=options)
-    digests = re.findall(r"^[a-z_]+_\d+ .*$", result.stdout, re.M)
+    digests = re.findall(r"^\w+_\d+ .*$", result.stdout, re.M)
     assert_native_digests(program, "\n".join(digests))
     return re.findall(r"already hit (\d+)", result.stdout)
 
