@@ -56,6 +56,11 @@ _livegrind() {
     case ${#words[@]}:${words[1]} in
     2:*) _livegrind_offer < <("$program" --help | sed -n 's/^  livegrind \([a-z]*\).*/\1/p') ;;
     *:run | *:shell | *:gdb) _livegrind_launch ;;
+    *:view)
+        if [[ $typed == -* || ${words[-2]} == -- ]]; then
+            _livegrind_launch
+        fi
+        ;;
     3:attach | 3:ctl)
         _livegrind_offer < <(
             [[ $typed != -* ]] || echo --tree

@@ -39,6 +39,8 @@ static const struct subcommand {
       subcommand_shell },
     { "gdb", "[OPTIONS] [--] PROGRAM [ARG...]", "start it with gdb attached; or -p PID", 1, ANY,
       subcommand_gdb },
+    { "view", "FILE | PID | [OPTIONS] -- PROGRAM", "the full-screen view, live or saved", 0, ANY,
+      subcommand_view, TAKES_SYSROOT },
     { "attach", "[--tree] [PID|HOST:PORT]", "the prompt, on a program under livegrind", 0, 2,
       subcommand_attach, TAKES_SYSROOT | SKIPS_PREFIX },
     { "open", "FILE", "the prompt, on a saved profile", 1, 1, subcommand_open, TAKES_SYSROOT },
@@ -83,16 +85,17 @@ static const char options_help[] =
     "  --summary=on|off                print a summary on stderr at the end [on]\n"
     "  --max-contexts=N                calling contexts to tell apart [8M]\n"
     "  --engine=auto|portable|copy     what runs the program; no count depends on it [auto]\n"
-    "  --stdin=FILE, --tty=TERMINAL    for shell and gdb: the program's input, or all its streams\n"
+    "  --stdin=FILE, --tty=TERMINAL    for shell, view and gdb: the program's input, or all "
+    "streams\n"
     "  -ex COMMAND, -x FILE, -batch    for gdb: passed on to it, as is -i=mi for an editor\n"
     "Callgrind's, as they are (switching.md has the rest, and Massif's and DHAT's):\n"
     "  --cache-sim=yes --branch-sim=yes --collect-jumps=yes --collect-systime=yes\n"
     "  --toggle-collect=FUNCTION --collect-atstart=no --instr-atstart=no\n"
     "  --dump-before=FUNCTION --dump-after=FUNCTION --zero-before=FUNCTION\n"
     "  --callgrind-out-file=FILE --massif-out-file=FILE --dhat-out-file=FILE\n"
-    "Options of report, open, diff, attach and ctl:\n"
+    "Options of report, open, view, diff, attach and ctl:\n"
     "  --sysroot=DIR                   where the files of the profiled machine are\n"
-    "Options of attach and ctl:\n"
+    "Options of attach, view and ctl:\n"
     "  --tree                          that process and all that descend from it, as one\n"
     "Options of diff (those of the command diff work too):\n"
     "  --fail-above=METRIC=GROWTH      exit with 3 if it grew by more: instructions=5%, "
@@ -127,7 +130,7 @@ static int subcommand_help(char **arguments, GError **error)
     bool is_subcommand = !topic || find_subcommand(topic);
     if (is_subcommand)
         print_usage(stdout);
-    /* `diff` and `gdb` are commands too. */
+    /* `diff`, `view` and `gdb` are commands too. */
     if (topic && is_subcommand && !commands_find(topic, NULL))
         topic = NULL;
     return help_print(topic, stdout, error) ? STATUS_OK : STATUS_FAILED;
@@ -155,10 +158,13 @@ static bool take_options(char **arguments, unsigned options, GError **error)
 {
     char **kept = arguments;
     char *directory = NULL;
-    for (char **word = arguments; *word; word++)
+    for (char **word = arguments; *word; word++) {
+        /* What follows is a program's. */
+        options = g_str_equal(*word, "--") ? 0 : options;
         if (!((options & TAKES_SYSROOT) && subcommand_take_value(&word, "--sysroot", &directory)) &&
             !((options & SKIPS_PREFIX) && g_str_has_prefix(*word, "--vgdb-prefix=")))
             *kept++ = *word;
+    }
     *kept = NULL;
     return !directory || binaries_set_sysroot(directory, error);
 }

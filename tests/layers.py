@@ -42,6 +42,7 @@ shell/export/*
 shell/report/*
 shell/command/*
 shell/session/* shell/companion/*
+shell/screen/*
 shell/subcommands/*
 shell/main.c
 """

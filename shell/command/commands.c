@@ -21,7 +21,7 @@ enum {
 
 const struct command *const commands[] = {
     COMMAND("help", COMMAND_HELP, "[COMMAND|TOPIC]", "list the commands, or explain one",
-            .completions = { "COMMAND|metrics|view|sites" }),
+            .completions = { "COMMAND|metrics|frames|sites" }),
     &status_command,
     COMMAND("collect", COMMAND_CONTROL, "on|off", "count instructions and calls, or stop counting",
             "The call stack and all heap figures stay right while collection is off.",
@@ -84,6 +84,10 @@ const struct command *const commands[] = {
     COMMAND("watch", COMMAND_PROMPT, "COMMAND...",
             "repeat a report in place until a key is pressed",
             .examples = "watch top\nwatch heap ready..", .syntax = { 0, 1, ANY_NUMBER }),
+    COMMAND("view", COMMAND_PROMPT, "[REPORT...]",
+            "the full-screen view; ? lists its keys, and q leaves",
+            "Without the prompt, it is 'livegrind view FILE', 'view PID' or 'view -- PROGRAM'.",
+            "view\nview heap ready..", .syntax = { 0, 0, ANY_NUMBER }),
     COMMAND("gdb", COMMAND_PROMPT, "[ARGUMENT...]",
             "hand the program to gdb, and take it back when gdb quits",
             .examples = "gdb -batch -ex backtrace", .syntax = { 0, 0, ANY_NUMBER }),

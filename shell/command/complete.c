@@ -125,7 +125,8 @@ struct completion complete_line(const char *line, const struct profile *(*load)(
     struct words words;
     if (line[0] == '!' || words_split(before, &words))
         return completer.result;
-    char **rest = words.items + (words.n_items && strcmp(words.items[0], "watch") == 0);
+    char **rest = words.items + (words.n_items && (g_str_equal(words.items[0], "watch") ||
+                                                   g_str_equal(words.items[0], "view")));
     const struct command *command = *rest ? commands_find(*rest, NULL) : NULL;
     if (command)
         complete_argument(&completer, command, rest + 1);

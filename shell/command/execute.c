@@ -25,11 +25,11 @@ static GPtrArray *find_warnings(const struct profile *profile)
 static bool run_report(const struct command *command, struct report *report,
                        const struct destination *destination, GError **error)
 {
-    debuginfod_allow_announcing(request_is_for_people(report->request));
+    debuginfod_allow_announcing(request_is_for_people(report->request) && !destination->take);
     late_symbols_update(report->profile);
     g_autoptr(GPtrArray) warnings = find_warnings(report->profile);
-    bool are_inside =
-        !request_is_for_people(report->request) && destination->warnings == destination->out;
+    bool are_inside = destination->take || (!request_is_for_people(report->request) &&
+                                            destination->warnings == destination->out);
     for (guint i = 0; i < warnings->len && !are_inside; i++)
         text_line(destination->warnings, "livegrind: warning: %s",
                   (const char *)warnings->pdata[i]);
@@ -48,7 +48,11 @@ static bool run_report(const struct command *command, struct report *report,
     report_note_symbols(report, command->shows_functions);
     if (command->shows_functions)
         runtime_notes_add(report);
-    report_render(report, succeeded ? warnings : NULL, destination->out, destination->use_colour);
+    if (!destination->take)
+        report_render(report, succeeded ? warnings : NULL, destination->out,
+                      destination->use_colour);
+    else if (succeeded)
+        destination->take(report, warnings, destination->context);
     selection_clear(&report->selection);
     return succeeded;
 }

@@ -9,6 +9,9 @@ struct destination {
     bool use_colour;
     /* It may be `out`; a report in JSON then has its warnings only inside. */
     FILE *warnings;
+    /* If set, it gets a finished report in place of all the above, and may change its tables. */
+    void (*take)(struct report *report, const GPtrArray *warnings, void *context);
+    void *context;
 };
 
 /* `words` starts with the command's name and ends with NULL. `profile` may be NULL for help. */

@@ -21,7 +21,7 @@ static void print_list(FILE *out)
     print_kind(COMMAND_PROMPT, "At the prompt only:", out);
     fprintf(out, "  %-31s %s\n", "!COMMAND", "run a shell command");
     fputs("A RANGE is a..b, a.. or ..b, between marks. Options are key=value.\n"
-          "'help COMMAND' gives a command's options and examples. There are also 'help view', "
+          "'help COMMAND' gives a command's options and examples. There are also 'help frames', "
           "'help metrics'\n"
           "and 'help sites'.\n",
           out);
@@ -50,14 +50,14 @@ static void print_metrics(FILE *out)
     fputs("For example:\n  top metric=allocated\n  top sort=D1mr show=Dr,DLmr\n", out);
 }
 
-static void print_view(FILE *out)
+static void print_frames(FILE *out)
 {
-    fputs("The view is how every report and export shows functions and stacks. It changes no "
-          "total.\n",
+    fputs("These options, the programmer's view, say how functions and stacks are shown. They "
+          "change no total.\n",
           out);
     print_options(&(struct syntax){ 0 }, TAKES_VIEW, out);
     fputs(
-        "In text and the page, inlined=on, names=short and wrappers=hide are the defaults. JSON, "
+        "For people, inlined=on, names=short and wrappers=hide are the defaults. JSON, "
         "exports\n"
         "and --fail-above change only when an option is given. hide=, keep= and source-map= can be "
         "repeated.\n"
@@ -94,8 +94,8 @@ static const struct topic {
     unsigned options;
 } topics[] = {
     { "metrics", print_metrics, TAKES_METRICS },
-    { "view", print_view, TAKES_VIEW },
-    { "patterns", print_view },
+    { "frames", print_frames, TAKES_VIEW },
+    { "patterns", print_frames },
     { "sites", print_sites },
     { "site", print_sites },
 };
@@ -129,7 +129,7 @@ static void print_command(const struct command *command, FILE *out)
     bool has_view = (command->syntax.options & TAKES_VIEW) == TAKES_VIEW;
     print_options(&command->syntax, command->syntax.options & ~(has_view ? TAKES_VIEW : 0U), out);
     if (has_view)
-        fputs("  inlined= names= hide= keep= wrappers= source-map=   see 'help view'\n", out);
+        fputs("  inlined= names= hide= keep= wrappers= source-map=   see 'help frames'\n", out);
     if (command->syntax.columns) {
         g_auto(GStrv) names = columns_sort_names(command->syntax.columns);
         g_autofree char *columns = g_strjoinv(", ", names);
@@ -153,5 +153,10 @@ bool help_print(const char *topic, FILE *out, GError **error)
         print_command(command, out);
     else if (!topic)
         print_list(out);
+    /* The word has that meaning too. */
+    if (command && g_str_equal(command->name, "view")) {
+        fputc('\n', out);
+        print_frames(out);
+    }
     return !unknown || print_topic(topic, out) || fail_with(error, &unknown);
 }

@@ -116,3 +116,15 @@ const char *shown_event(const char *name)
     g_autofree char *shown = g_strconcat(shown_name(function), name + strlen(function), NULL);
     return g_intern_string(shown);
 }
+
+const char *shown_names_next(const char *text, char **name, char **symbol)
+{
+    g_autofree char *copy = shown_names_are_in(text) ? g_strdup(text) : NULL;
+    char *rest = copy;
+    const char *cut[2] = { NULL };
+    if (!rest || !cut_name(&rest, &cut[0], &cut[1]))
+        return NULL;
+    *name = g_strdup(cut[0]);
+    *symbol = g_strdup(cut[1]);
+    return text + (rest - copy);
+}

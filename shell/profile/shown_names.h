@@ -39,3 +39,6 @@ enum {
 
 /* The text with each name as the set has it, or whole if that is NULL; for the caller to free. */
 char *shown_names_expand(struct short_names *names, const char *text, unsigned flags);
+/* The first name in the text and its symbol, both for the caller to free. Returns what follows it,
+ * or NULL if there is none. */
+const char *shown_names_next(const char *text, char **name, char **symbol);

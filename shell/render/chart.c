@@ -4,18 +4,20 @@
 #include <string.h>
 
 enum {
-    MAX_WIDTH = 64,
+    USUAL_WIDTH = 64,
+    MAX_WIDTH = 512,
     MIN_WIDTH = 8,
-    HEIGHT = 8,
+    USUAL_HEIGHT = 8,
     STEPS_PER_ROW = 8,
     MARGIN = 11,
 };
 
-/* The span of time, and its columns. */
+/* The span of time, and the chart's size. */
 struct axis {
     uint64_t start;
     uint64_t end;
     size_t width;
+    int height;
 };
 
 static size_t column_of(const struct axis *axis, uint64_t clock)
@@ -48,11 +50,12 @@ static void draw_row(const struct axis *axis, const uint64_t heights[MAX_WIDTH],
 {
     static const char *const bars[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
     g_autoptr(GString) line = g_string_new("");
-    bool is_top = row == HEIGHT - 1;
+    bool is_top = row == axis->height - 1;
     g_string_printf(line, "%*s %s", MARGIN - 1, is_top ? text_rounded_bytes(peak).text : "",
                     is_top ? "┤" : "│");
     for (size_t column = 0; column < axis->width; column++) {
-        int steps = (int)((double)heights[column] / (double)peak * HEIGHT * STEPS_PER_ROW + 0.5);
+        int steps =
+            (int)((double)heights[column] / (double)peak * axis->height * STEPS_PER_ROW + 0.5);
         steps = MAX(steps, heights[column] != 0) - row * STEPS_PER_ROW;
         g_string_append(line, bars[CLAMP(steps, 0, STEPS_PER_ROW)]);
     }
@@ -87,22 +90,23 @@ static void draw_axis(const struct table *marks, const struct axis *axis, GStrin
         text_count(axis->end).text);
 }
 
-char *chart_draw(const struct table *curve, guint width)
+char *chart_draw(const struct table *curve, guint width, guint height)
 {
     if (!curve->rows->len)
         return NULL;
     uint64_t start = table_cell(curve, 0, curve->columns)->count;
     uint64_t end = table_cell(curve, curve->rows->len - 1, curve->columns)->count;
-    struct axis axis = { start, end,
-                         width ? CLAMP(width, MARGIN + 1 + MIN_WIDTH, MARGIN + 1 + MAX_WIDTH) -
-                                     MARGIN - 1
-                               : MAX_WIDTH };
+    int widest = height ? MAX_WIDTH : USUAL_WIDTH;
+    struct axis axis = {
+        start, end, (size_t)(width ? CLAMP((int)width - MARGIN - 1, MIN_WIDTH, widest) : widest),
+        height ? (int)height : USUAL_HEIGHT
+    };
     uint64_t heights[MAX_WIDTH] = { 0 };
     uint64_t peak = start == end ? 0 : fill_columns(curve, &axis, heights);
     if (!peak)
         return NULL;
     GString *out = g_string_new("");
-    for (int row = HEIGHT - 1; row >= 0; row--)
+    for (int row = axis.height - 1; row >= 0; row--)
         draw_row(&axis, heights, peak, row, out);
     draw_axis(curve->marks, &axis, out);
     return g_string_free(out, FALSE);

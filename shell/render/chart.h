@@ -3,6 +3,6 @@
 
 #include "shell/render/table.h"
 
-/* Of a SHAPE_CURVE, in a style's width; for the caller to free. NULL if it stays at 0, or no time
+/* Of a SHAPE_CURVE, in a style's sizes; for the caller to free. NULL if it stays at 0, or no time
  * passes. */
-char *chart_draw(const struct table *curve, guint width);
+char *chart_draw(const struct table *curve, guint width, guint height);

@@ -77,7 +77,8 @@ static void add_part(GArray *grid, const struct table *table, const struct colum
                      guint part, const char *heading, const GPtrArray *labels, bool is_dispensable)
 {
     struct grid_column made = { column->type >= COLUMN_TEXT, is_dispensable,
-                                column->is_further_metric, g_ptr_array_new_with_free_func(g_free) };
+                                column->is_further_metric, g_ptr_array_new_with_free_func(g_free),
+                                column };
     g_ptr_array_add(made.texts, text_printable(heading));
     bool is_blank = true;
     for (guint place = 0; place < table->rows->len; place++) {

@@ -10,6 +10,7 @@ struct grid_column {
     bool is_further_metric;
     /* The heading, and then one for each row. */
     GPtrArray *texts;
+    const struct column *source;
 };
 
 /* Of struct grid_column, without those that are blank throughout. */

@@ -44,7 +44,8 @@ static void lay_table(GArray *pieces, const struct table *table, const struct st
 {
     if (table->audience == FOR_SCRIPTS)
         return;
-    char *chart = table->shape == SHAPE_CURVE ? chart_draw(table, style->width) : NULL;
+    char *chart =
+        table->shape == SHAPE_CURVE ? chart_draw(table, style->width, style->chart_height) : NULL;
     g_autoptr(GArray) grid =
         table->sentence || table->shape == SHAPE_CURVE ? NULL : grid_new(table);
     if (!table->n_columns || chart || (grid ? grid->len : table->sentence && table->rows->len)) {
@@ -56,7 +57,8 @@ static void lay_table(GArray *pieces, const struct table *table, const struct st
     if (chart)
         lay(pieces, PIECE_PICTURE, chart);
     if (grid && grid->len)
-        g_array_append_vals(pieces, &(struct piece){ PIECE_GRID, NULL, g_steal_pointer(&grid) }, 1);
+        g_array_append_vals(pieces,
+                            &(struct piece){ PIECE_GRID, NULL, g_steal_pointer(&grid), table }, 1);
     bool has_stacks = false;
     for (guint place = 0; table->sentence && place < table->rows->len; place++)
         if (table_row_is_for(table, place, FOR_PEOPLE))

@@ -20,6 +20,8 @@ struct piece {
     char *text;
     /* It has a column and a row at least. */
     GArray *grid;
+    /* Whose grid that is. */
+    const struct table *table;
 };
 
 #define NOTE_START "Note: "

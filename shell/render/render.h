@@ -30,6 +30,8 @@ struct style {
     bool shortens_names;
     /* The columns that no line of text exceeds; 0 for no limit. */
     guint width;
+    /* The rows of a chart, which is then as wide as a line; 0 for the usual size. */
+    guint chart_height;
 };
 
 /* The first two take NULL for the notes. */

@@ -181,6 +181,7 @@ void table_sort(struct table *table, const struct column *column)
         table_row(table, place)->rank = rank_of(table, place, column);
     table->columns[column - table->columns].is_dispensable = false;
     table->columns[column - table->columns].is_further_metric = false;
+    table->sorted_by = column;
     /* A row starts with its rank. */
     ranking_sort(table->rows);
 }

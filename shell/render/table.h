@@ -152,6 +152,8 @@ struct table {
     GArray *rows;
     GArray *cells;
     GStringChunk *texts;
+    /* Of the last table_sort, or NULL. */
+    const struct column *sorted_by;
 };
 
 /* A table keeps copies of its title, its sentence, and the texts of its cells. */

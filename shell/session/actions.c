@@ -36,13 +36,15 @@ static bool await_stop(struct session *session, const char *activity, GError **e
 static bool action_wait(struct session *session, GError **error)
 {
     return (session->pid || session_require_program(session, error)) &&
-           await_stop(session, "running", error);
+           (session->is_in_view || await_stop(session, "running", error));
 }
 
 /* `goal` completes "the program ended before ...". */
 static bool run_to(struct session *session, const char *goal, GError **error)
 {
     session_resume(session);
+    if (session->is_in_view)
+        return true;
     g_autofree char *printable = text_printable(goal);
     g_autofree char *activity = g_strconcat("running until ", printable, NULL);
     bool has_stopped = await_stop(session, activity, error);
@@ -82,7 +84,7 @@ static bool action_finish(struct session *session, GError **error)
 static bool action_set(struct session *session, char **arguments, GError **error)
 {
     const struct profile *profile = *arguments ? session_profile(session, NULL) : NULL;
-    return settings_set(session->settings, arguments, profile, stdout, error);
+    return settings_set(session->settings, arguments, profile, session->out, error);
 }
 
 static bool action_unset(struct session *session, char **arguments, GError **error)
@@ -97,6 +99,11 @@ static bool action_gdb(struct session *session, char **arguments, GError **error
     if (was_running && session->is_connected)
         session_resume(session);
     return succeeded;
+}
+
+static bool action_view(struct session *session, char **arguments, GError **error)
+{
+    return session->show_view(session, arguments, error);
 }
 
 static bool action_detach(struct session *session, GError **error)
@@ -126,19 +133,13 @@ static const struct action {
     /* Or this, which gets the words after its name, in the number that its syntax allows. */
     bool (*act_on)(struct session *session, char **arguments, GError **error);
 } actions[] = {
-    { "continue", action_continue },
-    { "pause", session_pause },
-    { "until", NULL, action_until },
-    { "finish", action_finish },
-    { "wait", action_wait },
-    { "watch", NULL, action_watch },
-    { "gdb", NULL, action_gdb },
-    { "detach", action_detach },
-    { "kill", session_kill },
-    { "quit", action_quit },
-    { "backtrace", NULL, action_backtrace },
-    { "set", NULL, action_set },
-    { "unset", NULL, action_unset },
+    { "continue", action_continue }, { "pause", session_pause },
+    { "until", NULL, action_until }, { "finish", action_finish },
+    { "wait", action_wait },         { "watch", NULL, action_watch },
+    { "view", NULL, action_view },   { "gdb", NULL, action_gdb },
+    { "detach", action_detach },     { "kill", session_kill },
+    { "quit", action_quit },         { "backtrace", NULL, action_backtrace },
+    { "set", NULL, action_set },     { "unset", NULL, action_unset },
 };
 
 bool actions_run(struct session *session, const struct command *command, char **arguments,

@@ -1,6 +1,5 @@
 #include "shell/session/answers.h"
 
-#include "shell/command/execute.h"
 #include "shell/profile/binaries.h"
 #include "shell/session/console.h"
 #include "shell/session/process_tree.h"
@@ -19,7 +18,9 @@ struct job {
     /* The same, if it is a tree's. */
     struct profile *sum;
     char **words;
-    bool use_colour;
+    struct destination destination;
+    /* For the destination's context; or NULL. */
+    GDestroyNotify release;
     int done_fd;
     char *text;
     size_t size_bytes;
@@ -32,6 +33,8 @@ struct job {
 static void job_clear(void *item)
 {
     struct job *job = item;
+    if (job->release)
+        job->release(job->destination.context);
     g_strfreev(job->words);
     close(job->done_fd);
     free(job->text);
@@ -46,8 +49,8 @@ static void *run_job(void *item)
 {
     struct job *job = item;
     FILE *out = open_memstream(&job->text, &job->size_bytes);
-    execute_on_profile(job->profile, job->words, &(struct destination){ out, job->use_colour, out },
-                       &job->error);
+    job->destination.out = job->destination.warnings = out;
+    execute_on_profile(job->profile, job->words, &job->destination, &job->error);
     fclose(out);
     eventfd_write(job->done_fd, 1);
     g_atomic_rc_box_release_full(job, job_clear);
@@ -82,14 +85,18 @@ static bool await_job(struct session *session, struct job *job)
     return false;
 }
 
-static GString *run_report(struct session *session, const struct profile *profile,
-                           struct profile *sum, char **words, GError **error)
+/* Unless it is cancelled, `sum` gets back what the job has there. */
+static GString *run_report(struct session *session, struct job wanted, struct profile **sum,
+                           GError **error)
 {
-    struct job *job = g_atomic_rc_box_new0(struct job);
-    *job = (struct job){ profile, sum, g_strdupv(words), text_wants_colour(STDOUT_FILENO),
-                         eventfd(0, EFD_CLOEXEC) };
+    struct job *job = g_atomic_rc_box_dup(sizeof wanted, &wanted);
+    job->sum = g_steal_pointer(sum);
+    job->done_fd = eventfd(0, EFD_CLOEXEC);
     GString *text = NULL;
-    if (!await_job(session, job))
+    bool is_done = await_job(session, job);
+    if (is_done)
+        *sum = g_steal_pointer(&job->sum);
+    if (!is_done)
         fail(error, "cancelled");
     else if (job->error)
         fail_with(error, &job->error);
@@ -107,9 +114,8 @@ static bool is_for_the_tool(const struct session *session, const struct command 
            (!command->report || (session->is_connected && !words[1]));
 }
 
-/* `sum` gets the result too, if that is the caller's to free. */
-static const struct profile *prepare(struct session *session, const struct command *command,
-                                     char **words, struct profile **sum, GError **error)
+const struct profile *answers_prepare(struct session *session, const struct command *command,
+                                      char **words, struct profile **sum, GError **error)
 {
     g_autofree char *line = text_join_quoted(words);
     g_autofree char *request = command->reads_memory ? g_strconcat("_prepare ", line, NULL) : NULL;
@@ -143,9 +149,24 @@ GString *answers_render(struct session *session, const struct command *command, 
 {
     if (is_for_the_tool(session, command, words))
         return ask_tool(session, command, words, error);
-    struct profile *sum = NULL;
-    const struct profile *profile = prepare(session, command, words, &sum, error);
-    return profile ? run_report(session, profile, sum, words, error) : NULL;
+    g_autoptr(owned_profile) sum = NULL;
+    const struct profile *profile = answers_prepare(session, command, words, &sum, error);
+    if (!profile)
+        return NULL;
+    struct destination destination = { .use_colour = !session->is_in_view &&
+                                                     text_wants_colour(STDOUT_FILENO) };
+    return run_report(session, (struct job){ profile, NULL, g_strdupv(words), destination }, &sum,
+                      error);
+}
+
+bool answers_hand_over(struct session *session, struct profile **sum, char **words,
+                       const struct destination *destination, GDestroyNotify release,
+                       GError **error)
+{
+    struct job job = { *sum ? *sum : session->profile, NULL, g_strdupv(words), *destination,
+                       release };
+    g_autoptr(GString) text = run_report(session, job, sum, error);
+    return text != NULL;
 }
 
 bool answers_print(struct session *session, const struct command *command, char **words,
@@ -157,7 +178,7 @@ bool answers_print(struct session *session, const struct command *command, char 
         return text != NULL;
     }
     g_autoptr(owned_profile) sum = NULL;
-    const struct profile *profile = prepare(session, command, words, &sum, error);
+    const struct profile *profile = answers_prepare(session, command, words, &sum, error);
     struct destination destination = { stdout, text_wants_colour(STDOUT_FILENO), stderr };
     return profile && execute_on_profile(profile, words, &destination, error);
 }

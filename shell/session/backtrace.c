@@ -95,7 +95,7 @@ bool action_backtrace(struct session *session, char **arguments, GError **error)
     report_init(&report, profile, &request);
     add_calls(&report, reply->str);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new();
-    report_render(&report, warnings, stdout, text_wants_colour(STDOUT_FILENO));
+    report_render(&report, warnings, session->out, text_wants_colour(fileno(session->out)));
     report_clear(&report);
     return true;
 }

@@ -20,6 +20,7 @@ static struct {
     bool is_interactive;
     bool is_held;
     bool shows_progress;
+    const struct console_listener *listener;
     /* Whole lines. */
     GString *pending;
     GString *partial;
@@ -56,6 +57,10 @@ void console_notice(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (console.listener) {
+        console.listener->take_notice(text, console.listener->context);
+        return;
+    }
     if (!console.is_interactive) {
         fflush(stdout);
         text_line(stderr, "%s", text);
@@ -81,6 +86,10 @@ static void move_from_partial(size_t size_bytes)
 
 void console_program_output(const char *bytes, size_t size_bytes)
 {
+    if (console.listener) {
+        console.listener->take_output(bytes, size_bytes, console.listener->context);
+        return;
+    }
     g_string_append_len(console.partial, bytes, (gssize)size_bytes);
     const char *newline = memrchr(console.partial->str, '\n', console.partial->len);
     if (newline)
@@ -106,10 +115,16 @@ void console_hold(bool is_held)
     show_pending();
 }
 
+void console_divert(const struct console_listener *listener)
+{
+    console_flush();
+    console.listener = listener;
+}
+
 void console_progress(const char *activity, gint64 started_us)
 {
     gint64 elapsed_us = g_get_monotonic_time() - started_us;
-    if (!console.is_interactive || console.is_held || elapsed_us < QUIET_US)
+    if (!console.is_interactive || console.is_held || console.listener || elapsed_us < QUIET_US)
         return;
     printf(CLEAR_LINE "%s, %.1f s (Ctrl-C stops)", activity, (double)elapsed_us / 1e6);
     fflush(stdout);

@@ -17,6 +17,15 @@ void console_flush(void);
 /* While another program or `watch` has the screen, everything is kept for later. */
 void console_hold(bool is_held);
 
+struct console_listener {
+    void (*take_output)(const char *bytes, size_t size_bytes, void *context);
+    void (*take_notice)(const char *text, void *context);
+    void *context;
+};
+
+/* Until this is called with NULL, the listener gets everything, and nothing is printed. */
+void console_divert(const struct console_listener *listener);
+
 /* On a terminal, a line that shows how time passes. `started_us` is on GLib's monotonic clock. */
 void console_progress(const char *activity, gint64 started_us);
 void console_end_progress(void);

@@ -27,6 +27,7 @@ struct session session_new(bool may_prompt)
     console_start(is_interactive);
     return (struct session){ .is_interactive = is_interactive,
                              .settings = g_ptr_array_new_with_free_func(g_free),
+                             .out = stdout,
                              .program.output_fd = -1,
                              .hotline = HOTLINE_CLOSED,
                              .profile_fd = -1,

@@ -58,6 +58,11 @@ bool signals_take(enum signal_kind kind)
     return read(signals_fd(kind), bytes, sizeof bytes) > 0;
 }
 
+void signals_interrupt(void)
+{
+    on_signal(SIGINT);
+}
+
 void signals_defer_suspension(bool is_on)
 {
     signals.was_continued = false;

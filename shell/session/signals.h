@@ -16,6 +16,8 @@ enum signal_kind {
 /* Readable after such a signal, until that is taken. */
 int signals_fd(enum signal_kind kind);
 bool signals_take(enum signal_kind kind);
+/* As Ctrl-C would, from any thread. */
+void signals_interrupt(void);
 
 /* For whoever has changed the terminal's modes. While this is on, Ctrl-Z only causes a wakeup. */
 void signals_defer_suspension(bool is_on);

@@ -7,12 +7,20 @@
 #include "shell/profile/profile.h"
 #include "shell/session/program.h"
 
+#include <stdio.h>
+
 struct session {
     bool is_interactive;
     /* The user has asked to leave. */
     bool is_over;
     /* See settings.h. */
     GPtrArray *settings;
+    /* Where the prompt's own commands print. */
+    FILE *out;
+    /* The command `view`, which stands above the session; NULL where there is no prompt. */
+    bool (*show_view)(struct session *session, char **words, GError **error);
+    /* While it has the terminal, no command waits for the program to stop. */
+    bool is_in_view;
 
     bool is_connected;
     /* Somebody is there for the program to stop for. */

@@ -1,6 +1,8 @@
-/* The subcommands that open a session: shell, gdb, attach, open and ctl. */
+/* The subcommands that open a session: shell, view, attach, open and ctl. */
 #include "gdbstub/client/proc.h"
+#include "shell/base/output.h"
 #include "shell/command/execute.h"
+#include "shell/screen/screen.h"
 #include "shell/session/actions.h"
 #include "shell/session/console.h"
 #include "shell/session/dispatch.h"
@@ -12,12 +14,20 @@
 #include <string.h>
 #include <unistd.h>
 
-static int converse(struct session *session, GError **error)
+enum front_end {
+    AT_PROMPT,
+    IN_VIEW,
+};
+
+static int converse(struct session *session, enum front_end front_end, GError **error)
 {
     bool succeeded = true;
+    session->show_view = front_end == AT_PROMPT ? screen_show : NULL;
     if (session->is_connected)
         session_attend(session);
-    if (session->is_interactive)
+    if (front_end == IN_VIEW)
+        succeeded = screen_show(session, (char *[]){ NULL }, error);
+    else if (session->is_interactive)
         prompt_run(session);
     else
         succeeded = script_run(session, error);
@@ -31,7 +41,7 @@ static int converse(struct session *session, GError **error)
     return succeeded ? STATUS_OK : STATUS_FAILED;
 }
 
-int subcommand_shell(char **arguments, GError **error)
+static int start_program(char **arguments, enum front_end front_end, GError **error)
 {
     g_auto(owned_session) session = session_new(true);
     g_auto(owned_launch) launch = { 0 };
@@ -43,11 +53,18 @@ int subcommand_shell(char **arguments, GError **error)
         return status;
     /* Without a companion, there is only the one process to drive. */
     process_tree_follow(&session, NULL);
-    if (session.is_interactive)
+    if (front_end == IN_VIEW)
+        session_resume(&session);
+    else if (session.is_interactive)
         console_notice("Process %d waits before its first instruction. Try 'continue', 'until "
                        "main' or 'help'.",
                        session.pid);
-    return converse(&session, error);
+    return converse(&session, front_end, error);
+}
+
+int subcommand_shell(char **arguments, GError **error)
+{
+    return start_program(arguments, AT_PROMPT, error);
 }
 
 bool subcommand_check_address(const char *address, GError **error)
@@ -104,11 +121,8 @@ static bool check_tree(const char *address, GError **error)
            fail(error, "--tree needs a process id on this machine, not '%s'", address);
 }
 
-int subcommand_attach(char **arguments, GError **error)
+static int join_program(char **arguments, bool is_tree, enum front_end front_end, GError **error)
 {
-    bool is_tree = take_tree(arguments);
-    if (*arguments && arguments[1])
-        return FAIL_USAGE(error, "usage: livegrind attach [--tree] [PID|HOST:PORT]");
     if (is_tree && !check_tree(*arguments, error))
         return STATUS_USAGE;
     if (*arguments && !subcommand_check_address(*arguments, error))
@@ -117,14 +131,54 @@ int subcommand_attach(char **arguments, GError **error)
     g_auto(owned_session) session = session_new(true);
     bool is_attached = address && session_attach(&session, address, error) &&
                        (!is_tree || process_tree_follow(&session, error));
-    return is_attached ? converse(&session, error) : STATUS_FAILED;
+    return is_attached ? converse(&session, front_end, error) : STATUS_FAILED;
+}
+
+int subcommand_attach(char **arguments, GError **error)
+{
+    bool is_tree = take_tree(arguments);
+    if (*arguments && arguments[1])
+        return FAIL_USAGE(error, "usage: livegrind attach [--tree] [PID|HOST:PORT]");
+    return join_program(arguments, is_tree, AT_PROMPT, error);
+}
+
+static int open_profile(const char *path, enum front_end front_end, GError **error)
+{
+    g_auto(owned_session) session = session_new(true);
+    return session_open_profile(&session, path, error) ? converse(&session, front_end, error)
+                                                       : STATUS_FAILED;
 }
 
 int subcommand_open(char **arguments, GError **error)
 {
-    g_auto(owned_session) session = session_new(true);
-    return session_open_profile(&session, arguments[0], error) ? converse(&session, error)
-                                                               : STATUS_FAILED;
+    return open_profile(arguments[0], AT_PROMPT, error);
+}
+
+static bool is_program(const char *word)
+{
+    g_autofree char *found = g_find_program_in_path(word);
+    return output_content(word) == CONTENT_PROGRAM ||
+           (found && output_content(word) == CONTENT_NONE);
+}
+
+int subcommand_view(char **arguments, GError **error)
+{
+    if (!screen_check_terminal(error))
+        return STATUS_USAGE;
+    if (g_strv_contains((const char *const *)arguments, "--"))
+        return start_program(arguments, IN_VIEW, error);
+    bool is_tree = take_tree(arguments);
+    const char *word = *arguments;
+    if (word && is_program(word))
+        return FAIL_USAGE(error, "%s is no profile; to run it: livegrind view -- %s", word, word);
+    if (word && (arguments[1] || *word == '-'))
+        return FAIL_USAGE(error, "usage: livegrind view FILE, view [--tree] [PID|HOST:PORT], or "
+                                 "view [OPTIONS] -- PROGRAM [ARG...]");
+    bool is_file = word && !is_tree &&
+                   (g_file_test(word, G_FILE_TEST_IS_REGULAR) || strchr(word, '/') ||
+                    !subcommand_check_address(word, NULL));
+    return is_file ? open_profile(word, IN_VIEW, error)
+                   : join_program(arguments, is_tree, IN_VIEW, error);
 }
 
 /* In a tree of several, the root is asked as the others are, so that it cannot hold them up. */

@@ -11,6 +11,7 @@ int subcommand_diff(char **arguments, GError **error);
 int subcommand_merge(char **arguments, GError **error);
 int subcommand_shell(char **arguments, GError **error);
 int subcommand_gdb(char **arguments, GError **error);
+int subcommand_view(char **arguments, GError **error);
 int subcommand_attach(char **arguments, GError **error);
 int subcommand_open(char **arguments, GError **error);
 int subcommand_ctl(char **arguments, GError **error);

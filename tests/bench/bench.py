@@ -15,6 +15,7 @@ import latency
 import length
 import marks
 import scale
+import screen
 import symbols
 import timeline
 import tree
@@ -69,6 +70,7 @@ EXTRAS = {
     "waits": waits.report,
     "tree": tree.report,
     "watching": watching.report,
+    "view": screen.report,
 }
 
 Results = dict[str, dict[str, Usage]]

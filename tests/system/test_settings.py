@@ -111,9 +111,9 @@ def test_gdb_takes_over_the_prompts_settings():
 
 def test_help_is_short_and_points_to_the_rest():
     text = succeed(LIVEGRIND, "help", "top")
-    assert len(text.splitlines()) < 24 and "'help metrics'" in text and "'help view'" in text
+    assert len(text.splitlines()) < 24 and "'help metrics'" in text and "'help frames'" in text
     assert re.search(r"D1mr .* --with=cache\n", succeed(LIVEGRIND, "help", "metrics"))
-    for topic in "view", "hide", "keep=", "patterns":
+    for topic in "frames", "view", "hide", "keep=", "patterns":
         assert "object:GLOB" in succeed(LIVEGRIND, "help", topic)
     assert "s17" in succeed(LIVEGRIND, "help", "sites")
     assert "by=function|line|file|object" in succeed(LIVEGRIND, "help", "heap")

@@ -1,0 +1,10 @@
+/* The session's side of the view: it runs errands, and meanwhile follows the program. */
+#pragma once
+
+#include "shell/screen/desk.h"
+#include "shell/session/session.h"
+
+/* Puts the first standing on the desk, before the other thread looks. */
+void clerk_prepare(struct session *session, struct desk *desk);
+/* Until ERRAND_LEAVE. */
+void clerk_serve(struct session *session, struct desk *desk);

@@ -1,0 +1,159 @@
+#include "shell/screen/supply.h"
+
+#include "shell/command/commands.h"
+#include "shell/screen/flame.h"
+#include "shell/screen/moves.h"
+
+enum {
+    PERIOD_US = 1000000,
+    /* A key that comes while a report is under way may have to wait for it. */
+    IDLE_US = 60000,
+    MAX_SHEETS = 64,
+};
+
+void supply_init(struct supply *supply)
+{
+    *supply = (struct supply){ g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                     (GDestroyNotify)sheet_unref),
+                               .is_stale = true };
+}
+
+void supply_clear(struct supply *supply)
+{
+    g_hash_table_unref(supply->sheets);
+    g_clear_pointer(&supply->offers, sheet_unref);
+}
+
+/* Its line is the same for all that get the same sheet. NULL for a page with no report. */
+static struct errand *errand_for(const struct page *page)
+{
+    char **words = page_command(page);
+    g_autofree char *command = words ? text_join_quoted(words) : NULL;
+    struct size room = paint_size();
+    return words ? ERRAND_NEW(ERRAND_SHEET, words,
+                              g_strdup_printf("%dx%d %u %s", room.width, room.height, page->limit,
+                                              command),
+                              page->limit, .room = room)
+                 : NULL;
+}
+
+static void ask(struct screen *screen, struct errand *errand, bool is_fresh)
+{
+    errand->is_fresh = is_fresh;
+    screen->supply.asked_us = g_get_monotonic_time();
+    screen->supply.is_asking_anew = is_fresh && screen->supply.is_stale;
+    screen->supply.is_stale &= !is_fresh;
+    tray_put(&screen->desk->to_clerk, errand);
+}
+
+/* A search of the program's memory is not for every second. */
+static bool is_watched(const struct screen *screen)
+{
+    const struct page *page = screen_page(screen);
+    return screen->standing.is_live && !screen->supply.is_frozen && page->words->len &&
+           !commands_find(page->words->pdata[0], NULL)->reads_memory;
+}
+
+static void deliver(struct page *page, struct sheet *sheet)
+{
+    if (sheet == page->viewport.sheet)
+        return;
+    viewport_set_sheet(&page->viewport, sheet);
+    if (page->kind == PAGE_FLAME ? flame_lacks_boxes(sheet, paint_size().width)
+                                 : !sheet->is_tree && page->viewport.has_lost_pin)
+        page_grow(page, false);
+}
+
+void supply_page(struct screen *screen)
+{
+    struct supply *supply = &screen->supply;
+    struct page *page = screen_page(screen);
+    if (page->kind == PAGE_OUTPUT &&
+        (!page->viewport.sheet || page->n_changes != screen->transcript.n_changes)) {
+        g_autoptr(owned_sheet) sheet = transcript_sheet(&screen->transcript);
+        viewport_set_sheet(&page->viewport, sheet);
+        page->n_changes = screen->transcript.n_changes;
+    }
+    g_autoptr(owned_errand) errand = NULL;
+    struct sheet *sheet = NULL;
+    /* Each sheet may show that a longer one is needed. */
+    for (guint limit = page->limit + 1; limit != page->limit;) {
+        limit = page->limit;
+        g_clear_pointer(&errand, errand_free);
+        errand = errand_for(page);
+        if ((sheet = errand ? g_hash_table_lookup(supply->sheets, errand->line) : NULL))
+            deliver(page, sheet);
+    }
+    if (!errand || sheet)
+        supply->awaited_us = 0;
+    else if (!supply->awaited_us)
+        supply->awaited_us = g_get_monotonic_time();
+    if (errand && !supply->asked_us && (!sheet || supply->is_stale))
+        ask(screen, g_steal_pointer(&errand), supply->is_stale);
+}
+
+static void ask_for_neighbour(struct screen *screen)
+{
+    static const enum page_kind likely[] = { PAGE_SOURCE, PAGE_TOP,    PAGE_TREE,   PAGE_CALLERS,
+                                             PAGE_HEAP,   PAGE_EVENTS, PAGE_THREADS };
+    const struct page *from = screen_page(screen);
+    const char *function = moves_selected_function(from);
+    for (size_t i = 0; i < G_N_ELEMENTS(likely) && !screen->supply.asked_us; i++) {
+        if (page_needs_subject(likely[i]) && !function)
+            continue;
+        struct page *page = page_new(likely[i], from, function);
+        g_autoptr(owned_errand) errand = errand_for(page);
+        page_free(page);
+        if (!g_hash_table_contains(screen->supply.sheets, errand->line))
+            ask(screen, g_steal_pointer(&errand), false);
+    }
+}
+
+gint64 supply_look_ahead(struct screen *screen)
+{
+    struct supply *supply = &screen->supply;
+    bool is_idle = !screen->standing.is_live && !supply->is_stale && !supply->has_cancelled;
+    if (supply->asked_us || !(is_idle || is_watched(screen)))
+        return 0;
+    gint64 due_us = is_idle ? screen->pressed_us + IDLE_US : supply->due_us;
+    if (g_get_monotonic_time() < due_us)
+        return due_us;
+    if (is_idle)
+        ask_for_neighbour(screen);
+    else
+        ask(screen, errand_for(screen_page(screen)), true);
+    return 0;
+}
+
+void supply_take_answer(struct screen *screen, const struct errand *errand)
+{
+    struct supply *supply = &screen->supply;
+    if (errand->is_fresh || g_hash_table_size(supply->sheets) == MAX_SHEETS)
+        g_hash_table_remove_all(supply->sheets);
+    /* A slow report gets no more than half of the time. */
+    if (errand->is_fresh)
+        supply->due_us =
+            supply->asked_us + MAX(PERIOD_US, 2 * (g_get_monotonic_time() - supply->asked_us));
+    supply->asked_us = 0;
+    supply->is_asking_anew = false;
+    g_hash_table_insert(supply->sheets, g_strdup(errand->line), sheet_ref(errand->sheet));
+    if (errand->sheet->command) {
+        g_clear_pointer(&supply->offers, sheet_unref);
+        supply->offers = sheet_ref(errand->sheet);
+    }
+    if (errand->problem && errand->sheet->command)
+        screen_say(screen, LOOK_PROBLEM, "These figures are old: %s", errand->problem);
+}
+
+void supply_cancel(struct screen *screen)
+{
+    desk_cancel(screen->desk);
+    screen->supply.has_cancelled = true;
+}
+
+void supply_resume(struct supply *supply)
+{
+    if (supply->has_cancelled)
+        g_hash_table_remove_all(supply->sheets);
+    supply->has_cancelled = false;
+}
