@@ -14,7 +14,7 @@ import pytest
 from seeds import SEED
 
 pytest.register_assert_rewrite("harness", "live", "facts", "portable")
-pytest_plugins = ["sampling", "skips"]
+pytest_plugins = ["pages", "sampling", "skips"]
 
 # For a whole test. One that is asked for more rounds than usual may take any time.
 IS_THOROUGH = any(name in os.environ for name in ("SEEDS", "KILLS", "COMMANDS", "ALLOCATIONS"))
@@ -100,8 +100,17 @@ def public(monkeypatch):
 
 @pytest.fixture(scope="session")
 def browser():
-    from browser import Browser
+    from browser import Chromium
 
-    started = Browser()
+    started = Chromium()
     yield started
-    started.driver.quit()
+    started.quit()
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    from browser import Firefox
+
+    started = Firefox()
+    yield started
+    started.quit()

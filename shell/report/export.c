@@ -16,8 +16,9 @@ enum {
 
 static void export_page(struct report *report, FILE *out)
 {
-    static const struct command *const reports[] = { &top_command, &calls_command, &heap_command,
-                                                     NULL };
+    static const struct command *const reports[] = { &top_command,    &calls_command,
+                                                     &heap_command,   &accesses_command,
+                                                     &events_command, NULL };
     export_html(report, reports, out);
 }
 

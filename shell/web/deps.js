@@ -1,22 +1,19 @@
 // Data dependences: the functions that could gain most, and one of them with arrows.
-import { data } from "./data.js";
-import { byId, element, quiet, refill } from "./dom.js";
-import { count, fileName, shortName } from "./format.js";
+import { choose, chosen } from "./address.js";
+import { byId, element, quiet, svgElement } from "./dom.js";
+import { count, fileName } from "./format.js";
+import { legibleKeyOf } from "./function_keys.js";
+import { drawName, nameOf } from "./names.js";
 import { drawTable, Table } from "./table.js";
+import { data, textOf } from "./texts.js";
 
 const ARROW_ROW_PIXELS = 20;
 const ARROW_GUTTER_PIXELS = 150;
 // The data has the text of any gap that is this short.
 const MAX_PLAIN_LINES = 8;
 
+const opportunities = new Table(byId("opportunities"));
 const isBinding = (row) => !row.minor;
-
-function svgElement(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
 
 const placeName = (place) =>
   place.line ? `${place.function} (${fileName(place.file)}:${place.line})` : place.function;
@@ -78,20 +75,21 @@ function sourceWithArrows({ line, dependences, tables: [, pairs], text }) {
 
 function showStudy(study, cells) {
   byId("study-title").replaceChildren(
-    shortName(cells.function.value),
-    " ",
+    drawName(nameOf(cells.function.value)),
     quiet(`parallelism ${cells.parallelism.value.toFixed(2)}`),
   );
   const tables = study.tables
     .filter((table) => table.rows.length)
-    .flatMap((table, place) => [element("h3", {}, table.title), drawTable(table, `study${place}`)]);
+    .flatMap((table, place) => [
+      element("h3", {}, textOf(table.title)),
+      drawTable(table, `study${place}`),
+    ]);
   const warning = "Optimised: registers are not tracked, so dependences are missing. Use -O0.";
   const keys = ["RAW", "WAR", "WAW"].flatMap((kind) => [
     element("b", { className: kind }, kind),
     " ",
   ]);
-  refill(
-    byId("study"),
+  byId("study").replaceChildren(
     study.isOptimised ? element("h3", { className: "grew" }, warning) : "",
     element("h3", {}, ...keys, "· dashed where a loop carries it"),
     sourceWithArrows(study),
@@ -103,12 +101,16 @@ export function showDependences() {
   byId("deps").hidden = !data.deps;
   if (!data.deps) return;
   const { studies, functions } = data.deps;
-  const table = new Table(byId("opportunities"));
   const rows = functions.rows.map((row, id) => ({ ...row, id }));
-  const choose = (chosen) => {
-    table.show({ ...functions, rows }, { onChoose: choose, chosen });
-    showStudy(studies[chosen], rows[chosen].cells);
-  };
-  if (studies.length) choose(0);
-  else table.container.append(element("h3", {}, "No function that ran has lines. Use -O0 -g."));
+  // Functions of one name have a study each, so the key has its line too.
+  const keyOf = (id) => `${legibleKeyOf(rows[id].cells.function.value)}.${studies[id].line}`;
+  const chosenId = Math.max(
+    rows.findIndex(({ id }) => keyOf(id) === chosen("study")),
+    0,
+  );
+  const onChoose = (id) => choose({ study: keyOf(id) });
+  const empty = "No function that ran has lines. Use -O0 -g.";
+  opportunities.show({ ...functions, rows }, { onChoose, chosenId, empty });
+  byId("study").parentNode.hidden = !studies.length;
+  if (studies.length) showStudy(studies[chosenId], rows[chosenId].cells);
 }

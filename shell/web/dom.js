@@ -8,6 +8,13 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export function svgElement(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
 export function button(properties, ...children) {
   return element("button", { type: "button", ...properties }, ...children);
 }
@@ -19,9 +26,8 @@ export function styled(made, style) {
 
 export const quiet = (text) => element("span", { className: "quiet" }, text);
 
-// Whatever had the focus gets it back, if the new content has its id.
-export function refill(container, ...children) {
-  const focused = container.contains(document.activeElement) && document.activeElement.id;
-  container.replaceChildren(...children);
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+// For lists that are too long to be a call's arguments.
+export function holding(made, children) {
+  for (const child of children) made.append(child);
+  return made;
 }

@@ -1,105 +1,134 @@
-// Allocation sites, and one site's stack and accesses by offset.
-import { data, periodsIn, seriesFor, sum } from "./data.js";
-import { byId, element, quiet, styled } from "./dom.js";
-import { count, frameName, positionOf, withUnit } from "./format.js";
+// The table of allocation sites, and one site's figures and stack.
+import { drawAccesses } from "./access_map.js";
+import { choose, chosen } from "./address.js";
+import { columnsFor, countCell } from "./cells.js";
+import { metricNamed, sum } from "./data.js";
+import { byId, element, holding, quiet } from "./dom.js";
+import { compared, counted, percent, positionOf } from "./format.js";
+import { drawName } from "./names.js";
+import { blockMetrics, sitesOf, sumSites } from "./site_sums.js";
 import { Table } from "./table.js";
+import { data, FORM, textOf } from "./texts.js";
 
-const MAP_ROW_BYTES = 64;
-for (const site of data.sites) site.stack = site.stack.map((place) => data.places[place]);
-const blockMetrics = data.metrics.filter((metric) => metric.isOfBlocks);
+const table = new Table(byId("sites"));
+const allocated = metricNamed("allocated");
+const hasAccesses = Boolean(metricNamed("heap-read"));
 
-// Those of `heap`, and before its stack one for a metric that it lacks.
-function columnsFor(metric) {
-  const { heap } = data.columns;
-  if (heap.some(({ key }) => key === metric.key)) return heap;
-  return heap.toSpliced(-1, 0, { key: metric.key, heading: metric.name, type: "count" });
+// The columns of `accesses` that have no key of their own.
+const ALIASES = { D1_misses: "(D1 misses)", LL_misses: "(LL misses)" };
+const ACCESSES = "(accesses)";
+const TRAFFIC_KEYS = [ACCESSES, "reads", "writes", ...Object.values(ALIASES)];
+const keyOf = (metric) => ALIASES[metric.key] ?? metric.key;
+
+// The columns of `accesses`, ranked as there, unless the metric is about the heap's sizes.
+function layOut(metric) {
+  const isTraffic = metric.name.startsWith("heap-") || (hasAccesses && !metric.isOfBlocks);
+  const sort = metric.isOfBlocks ? keyOf(metric) : isTraffic ? ACCESSES : allocated.key;
+  const keys = [...TRAFFIC_KEYS, sort, allocated.key, "site_id", "stack"];
+  const columns = isTraffic
+    ? data.columns.accesses.filter(({ key }) => keys.includes(key))
+    : data.columns.heap;
+  const extra = { key: sort, heading: metric.name, type: "count" };
+  return { sort, columns: columns.some(({ key }) => key === sort) ? columns : [extra, ...columns] };
 }
 
-function listStack(stack) {
-  const items = stack.map((frame) => {
-    const remarks = [frame.inlined && "(inlined)", frame.folded && "(recursion folded above)"];
-    const details = [positionOf(frame), ...remarks].filter(Boolean).join(" ");
-    const className = frame.own ? "own" : "";
-    return element(
-      "li",
-      { className, title: frame.function },
-      frameName(frame),
-      " ",
-      quiet(details),
-    );
+function byColumn(figures) {
+  const columns = { reads: figures.reads, writes: figures.writes };
+  columns[ACCESSES] = figures.reads + figures.writes;
+  for (const metric of blockMetrics) columns[keyOf(metric)] = figures[metric.key];
+  return columns;
+}
+
+// Each is {site, now, before}, with figures by the key of their column.
+function listSites({ view, range, isMatch }, base) {
+  const [now, before] = [range, base].map((side) => side && sumSites(view, side).map(byColumn));
+  const numberOf = ({ site }) => Number(site.id.match(/\d+/));
+  return sitesOf(view)
+    .map((site) => ({ site, now: now[site.place], before: before?.[site.place] }))
+    .filter((entry) => [entry.now, entry.before ?? {}].flatMap(Object.values).some(Boolean))
+    .filter(({ site }) => site.stack.some((frame) => isMatch(frame.shown)))
+    .sort((a, b) => b.now[allocated.key] - a.now[allocated.key] || numberOf(a) - numberOf(b));
+}
+
+function listStack({ stack, oldStack }) {
+  const items = stack.map((frame, place) => {
+    const oldLine = oldStack?.[place].line ?? frame.line;
+    const remarks = [
+      positionOf(frame),
+      oldLine !== frame.line && `was line ${oldLine}`,
+      frame.isInlined && "inlined",
+      frame.isFolded && "recursion folded above",
+    ];
+    const parts = [drawName(textOf(frame.shown)), quiet(remarks.filter(Boolean).join(", "))];
+    const className = frame.isOwn ? "named own" : "named";
+    return element("li", { className, title: textOf(frame.shown, FORM.whole) }, ...parts);
   });
-  return element("ol", { className: "stack" }, ...items);
+  return holding(element("ol", { className: "stack", tabIndex: -1 }), items);
 }
 
-// For each byte, [reads, writes].
-function sumMaps(maps, range) {
-  const bytes = [];
-  for (const runs of periodsIn(range).map((period) => maps[period])) {
-    for (let i = 0, offset = 0; i < runs.length; i += 3) {
-      for (const end = offset + runs[i]; offset < end; offset++) {
-        const [reads, writes] = bytes[offset] ?? [0, 0];
-        bytes[offset] = [reads + runs[i + 1], writes + runs[i + 2]];
-      }
-    }
-  }
-  return bytes;
+function showSite({ site, now, before }, { view, range }, base) {
+  const isCompared = (metric) => base && view.total(metric, base) !== undefined;
+  const figures = blockMetrics
+    .map((metric) => [
+      now[keyOf(metric)],
+      isCompared(metric) ? before[keyOf(metric)] : undefined,
+      metric.title,
+    ])
+    .filter(([amount, old]) => amount || old)
+    .map((each) => compared(...each));
+  const oldRange = hasAccesses && isCompared(metricNamed("heap-read")) ? base : undefined;
+  byId("site-title").textContent = `Site ${site.id}`;
+  byId("site").replaceChildren(
+    element("p", {}, figures.join("; ")),
+    listStack(site),
+    ...(hasAccesses ? drawAccesses(site, range, oldRange) : []),
+  );
 }
 
-function drawMap(bytes, kind, title) {
-  const most = Math.max(...bytes.map((counts) => counts[kind]));
-  const cells = bytes.flatMap((counts, offset) => {
-    const cell = element("i", { title: `offset ${offset}: ${count(counts[kind])} ${title}` });
-    styled(cell, { "--heat": counts[kind] ? 0.15 + 0.85 * Math.sqrt(counts[kind] / most) : 0 });
-    return offset % MAP_ROW_BYTES ? [cell] : [quiet(`${offset}`), cell];
-  });
-  const heading = `The ${title} of each of the first ${count(bytes.length)} bytes: 0 to ${count(most)}`;
-  return [element("h3", {}, heading), element("div", { className: `map ${title}` }, ...cells)];
+// What the sites that the page lacks have of the range.
+function describeRest({ view, range, metric }) {
+  if (!view.sitesLeftOut) return "";
+  const measure = metric.isOfBlocks ? metric : allocated;
+  const total = view.total(measure, range);
+  const rest = total - sum(sumSites(view, range).map((figures) => figures[measure.key]));
+  const share = total ? `, with ${percent(rest, total)} of the ${measure.title}` : "";
+  return `less ${counted(view.sitesLeftOut, "smaller sites")}${share}`;
 }
 
-export class Sites {
-  #table = new Table(byId("sites"));
-  #chosen = null;
-
-  show(view) {
-    const { metric, range, matchesName } = view;
-    const places = new Map(blockMetrics.map((each) => [each, seriesFor(each, range)]));
-    const amount = (site, each) => sum(places.get(each).map((place) => site.amounts[place]));
-    const sites = data.sites.filter(
-      (site) =>
-        blockMetrics.some((each) => amount(site, each)) &&
-        site.stack.some((frame) => [frame.function, frameName(frame)].some(matchesName)),
-    );
-    byId("memory").hidden = !sites.length;
-    if (!sites.length) return;
-
-    const first = metric.isOfBlocks ? metric : blockMetrics[0];
-    const largest = (a, b) => (amount(b, first) > amount(a, first) ? b : a);
-    const chosen = sites.includes(this.#chosen) ? this.#chosen : sites.reduce(largest);
-    const rows = sites.map((site) => {
-      const amounts = blockMetrics.map((each) => [each.key, { value: amount(site, each) }]);
-      const cells = { ...Object.fromEntries(amounts), stack: { value: site.stack } };
-      cells.site_id = { value: site.id };
-      return { id: data.sites.indexOf(site), cells };
-    });
-    const onChoose = (id) => {
-      this.#chosen = data.sites[id];
-      this.show(view);
+export function showSites(scene) {
+  const { view, metric } = scene;
+  const base = scene.before && scene.base;
+  const entries = listSites(scene, base);
+  byId("memory").hidden = !entries.length;
+  if (!entries.length) return;
+  const { sort, columns } = layOut(metric);
+  // The old profile may lack an analysis, and then has no figures in its columns.
+  const lacks = (name) => base && view.total(metricNamed(name) ?? allocated, base) === undefined;
+  const lacksOld = (key) =>
+    lacks(key.endsWith("misses)") ? "heap-D1m" : "heap-read") && TRAFFIC_KEYS.includes(key);
+  const oldOf = (entry, key) => (lacksOld(key) ? undefined : entry.before?.[key]);
+  const size = (entry) => Math.abs(entry.now[sort] - (oldOf(entry, sort) ?? 0));
+  const largest = entries.reduce((a, b) => (size(b) > size(a) ? b : a));
+  const shown = entries.find(({ site }) => site.id === chosen("site")) ?? largest;
+  const rows = entries.map((entry) => {
+    const counts = Object.entries(entry.now).map(([key, now]) => [
+      key,
+      countCell(now, oldOf(entry, key)),
+    ]);
+    const { id, place, stack } = entry.site;
+    return {
+      id: place,
+      cells: { ...Object.fromEntries(counts), site_id: { value: id }, stack: { value: stack } },
     };
-    const columns = columnsFor(first);
-    const sort = columns.find(({ key }) => key === first.key).heading;
-    this.#table.show({ columns, rows }, { sort, onChoose, chosen: data.sites.indexOf(chosen) });
-
-    const figures = blockMetrics
-      .filter((each) => amount(chosen, each))
-      .map((each) => withUnit(amount(chosen, each), each));
-    const bytes = chosen.maps ? sumMaps(chosen.maps, range) : [];
-    const maps = bytes.length
-      ? [...drawMap(bytes, 0, "reads"), ...drawMap(bytes, 1, "writes")]
-      : [];
-    byId("site").replaceChildren(
-      element("p", {}, figures.join("; ")),
-      listStack(chosen.stack),
-      ...maps,
-    );
-  }
+  });
+  const onChoose = (place) => choose({ site: sitesOf(view)[place].id });
+  table.show(
+    {
+      columns: columns.flatMap((column) => columnsFor([column], base && !lacksOld(column.key))),
+      rows,
+    },
+    { sort, onChoose, chosenId: shown.site.place },
+  );
+  byId("other-sites").textContent = describeRest(scene);
+  showSite(shown, scene, base);
 }

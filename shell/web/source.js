@@ -1,105 +1,133 @@
-// A function's source, with the cost and calls of each line.
-import { DOUBT, data, doubtsFor, isInlined, metricNamed, periodsFor, periodsIn } from "./data.js";
-import { element, quiet, styled } from "./dom.js";
-import { count, cssShare, fileName } from "./format.js";
+// A function's source, with the cost and calls of each line. It opens at the costliest.
+import { sum } from "./data.js";
+import { button, byId, element, holding, quiet, styled } from "./dom.js";
+import { count, counted, cssShare, fileName, signed, trend } from "./format.js";
+import { fillList } from "./keys.js";
+import { labelsWithSource, lineMetrics, listFunction } from "./listing.js";
+import { nameOf, nameThatFits } from "./names.js";
+import { DOUBT, signFor } from "./view.js";
 
-const CONTEXT_LINES = 2;
-// The data has the text of any gap that is this short.
-const MAX_SHOWN_GAP = 8;
-const LINE_ROW = 3 + data.lineMetrics.length;
-const CALL_ROW = 5 + data.lineMetrics.length;
+const MAX_CALLEE_CHARACTERS = 36;
+const MAX_CALL_INDENT = 8;
+const NO_SOURCE =
+  "The page has no lines for this function. They need -g and the source file; the notes say what else is left out.";
+const NO_COST = { self: 0, calls: new Map() };
+const NO_CALL = { count: 0, inclusive: 0 };
 
-export const labelsWithSource = new Set(
-  data.lines.flatMap((rows) => rows.filter((_, i) => i % LINE_ROW === 0)),
-);
+const costOf = ({ self, calls } = NO_COST) =>
+  self + sum([...calls.values()].map((call) => call.inclusive));
 
-function entryIn(map, key, make) {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key);
+// In a comparison, the line that changed most; and among equals, the costliest.
+function costliestRow(rows, isComparison) {
+  const size = (row) => (isComparison ? Math.abs(costOf(row.now) - costOf(row.before)) : 0);
+  const isLarger = (a, b) => (size(a) - size(b) || costOf(a.now) - costOf(b.now)) > 0;
+  return rows.reduce((a, b) => (isLarger(b, a) ? b : a), rows[0]);
 }
 
-// By file and line: {self, calls}, with {count, inclusive} by callee.
-function sumLines(label, range, column) {
-  const files = new Map();
-  const counted = periodsFor(metricNamed(data.lineMetrics[column]), range);
-  const lineAt = (rows, i) => {
-    const lines = entryIn(files, rows[i + 1], () => new Map());
-    return entryIn(lines, rows[i + 2], () => ({ self: 0, calls: new Map() }));
-  };
-  for (const period of periodsIn(range)) {
-    const [lines, calls] = [data.lines[period], data.calls[period]];
-    const weight = Number(counted.includes(period));
-    for (let i = 0; i < lines.length; i += LINE_ROW)
-      if (lines[i] === label) lineAt(lines, i).self += weight * lines[i + 3 + column];
-    for (let i = 0; i < calls.length; i += CALL_ROW) {
-      if (calls[i] !== label) continue;
-      const call = entryIn(lineAt(calls, i).calls, calls[i + 3], () => ({
-        count: 0,
-        inclusive: 0,
-      }));
-      call.count += calls[i + 4];
-      call.inclusive += weight * calls[i + 5 + column];
+class Listing {
+  #scene;
+  #onChoose;
+  #measures;
+  #isComparison;
+  #costliest;
+  #most;
+
+  // `measures` are of the lines' metric, in the range and in the base if there is one.
+  constructor(scene, onChoose, measures, rows) {
+    const isComparison = measures.length > 1;
+    this.#measures = measures;
+    this.#scene = scene;
+    this.#onChoose = onChoose;
+    this.#isComparison = isComparison;
+    this.#costliest = costliestRow(rows, isComparison);
+    this.#most = rows.reduce((most, row) => Math.max(most, costOf(row.now)), 0);
+  }
+
+  #drawRow({ className = "", now = 0, before = 0, sign = "", number = "" }, ...content) {
+    const cell = (name, text) => element("td", { className: name }, text);
+    const amount = cell("amount", now ? sign + count(now) : "");
+    const figures = [styled(amount, { "--share": cssShare(now, this.#most) })];
+    if (this.#isComparison) {
+      figures.unshift(cell("quiet", before ? sign + count(before) : ""));
+      figures.push(cell(trend(now - before), now === before ? "" : signed(now - before)));
     }
+    const code = element("td", { className: "code" }, ...content);
+    return element("tr", { className }, ...figures, cell("quiet", number), code);
   }
-  return files;
-}
 
-// With null for each gap.
-function linesToShow(costly, text) {
-  const shown = [];
-  for (const [place, line] of costly.entries()) {
-    const isAfterGap = !place || line - costly[place - 1] > MAX_SHOWN_GAP;
-    if (isAfterGap && place) shown.push(null);
-    const next = costly[place + 1] ?? Infinity;
-    const last = next - line > MAX_SHOWN_GAP ? line + CONTEXT_LINES : next - 1;
-    for (let near = isAfterGap ? line - CONTEXT_LINES : line; near <= last; near++)
-      if (near === line || near in text) shown.push(near);
+  #drawCall(row, label) {
+    const callee = this.#scene.view.functions[label];
+    const [now, before] = [row.now, row.before].map((side) => side?.calls.get(label) ?? NO_CALL);
+    const onclick = () => this.#onChoose(callee);
+    const name = this.#scene.hasShortNames
+      ? nameThatFits(callee, (form) => form.length <= MAX_CALLEE_CHARACTERS)
+      : nameOf(callee);
+    const link = button({ className: "link", title: callee.signature, onclick }, name);
+    const doubts = this.#measures.reduce((bits, each) => bits | each.doubts.ofLabel[label], 0);
+    const sign = doubts & DOUBT.calls ? "~" : signFor("inclusive", doubts);
+    const old = this.#isComparison && before.count !== now.count ? `${count(before.count)} → ` : "";
+    const isInlined = callee.inlined && !now.count && !before.count;
+    const times = isInlined ? "  inlined" : `  ${old}${counted(now.count, "calls")}`;
+    const arrow = `${row.text.match(/^\s*/)[0].slice(0, MAX_CALL_INDENT)}↳ `;
+    const figures = { className: "call", now: now.inclusive, before: before.inclusive, sign };
+    return this.#drawRow(figures, arrow, link, times);
   }
-  return shown;
-}
 
-function sourceRow(className, amount, number, ...content) {
-  const cells = [
-    element("td", { className: "amount" }, amount ? count(amount) : ""),
-    element("td", { className: "quiet" }, number),
-    element("td", { className: "code" }, ...content),
-  ];
-  return element("tr", { className }, ...cells);
-}
+  #drawLine(row) {
+    const [now, before] = [row.now ?? NO_COST, row.before ?? NO_COST];
+    const classes = [row === this.#costliest && "costliest", row.isOld && "old"].filter(Boolean);
+    const number = `${row.isOld ? "old " : ""}${row.line || "-"}`;
+    const callees = [...new Set([...now.calls.keys(), ...before.calls.keys()])];
+    return [
+      this.#drawRow(
+        { className: classes.join(" "), now: now.self, before: before.self, number },
+        row.text,
+      ),
+      ...callees.map((label) => this.#drawCall(row, label)),
+    ];
+  }
 
-function listFile({ path, lines: text }, costs, heading, linkTo) {
-  const most = [...costs.values()].reduce((highest, cost) => Math.max(highest, cost.self), 0);
-  const costly = [...costs.keys()].sort((a, b) => a - b);
-  const body = element("tbody");
-  for (const line of linesToShow(costly, text)) {
-    const { self = 0, calls = [] } = costs.get(line) ?? {};
-    const row = sourceRow("", self, line === null ? "⋮" : `${line || "-"}`, text[line] ?? "");
-    body.append(styled(row, { "--share": cssShare(self, most) }));
-    const indent = text[line]?.match(/^\s*/)[0] ?? "";
-    for (const [callee, call] of calls) {
-      const times =
-        !call.count && isInlined(callee)
-          ? "  inlined"
-          : `  ${count(call.count)} call${call.count === 1 ? "" : "s"}`;
-      body.append(sourceRow("call", call.inclusive, "", `${indent}↳ `, linkTo(callee), times));
+  drawFile({ file: { path }, isChanged, rows }, heading) {
+    const body = element("tbody");
+    let last = Infinity;
+    for (const row of rows) {
+      if (!row.isOld && row.line > last + 1) body.append(this.#drawRow({ number: "⋮" }));
+      last = row.isOld ? last : row.line;
+      holding(body, this.#drawLine(row));
     }
+    const caption = element(
+      "caption",
+      { title: path ?? "" },
+      path ? fileName(path) : "No line information",
+      quiet(
+        ` ${heading}${isChanged ? "; the file has changed, so lines are paired by their text" : ""}`,
+      ),
+    );
+    return element("table", { className: "source" }, caption, body);
   }
-  const caption = element(
-    "caption",
-    { title: path ?? "" },
-    path ? fileName(path) : "No line information",
-    quiet(heading),
+}
+
+export function showSource(scene, onChoose) {
+  const { view, range } = scene;
+  const { label } = scene.function;
+  const metric = lineMetrics.includes(scene.metric) ? scene.metric : lineMetrics[0];
+  const base = scene.base && view.total(metric, scene.base) !== undefined ? scene.base : undefined;
+  const measures = [range, base].filter(Boolean).map((side) => view.measure(metric, side));
+  const isRough = measures.some(({ doubts }) => doubts.ofLabel[label] & ~DOUBT.lowerBound);
+  const sides = base ? ": old, new and the change" : "";
+  const heading = `${metric.title} by line${sides}${isRough ? ", partly estimated" : ""}`;
+  const files = listFunction(view, label, metric, range, base);
+  const rows = files.flatMap((file) => file.rows);
+  const listing = new Listing(scene, onChoose, measures, rows);
+  const absence = element(
+    "p",
+    { className: "quiet" },
+    labelsWithSource(view).has(label) ? "None of its lines ran in this range." : NO_SOURCE,
   );
-  return element("table", { className: "source" }, caption, body);
-}
-
-export function annotate(label, view, linkTo) {
-  const column = Math.max(data.lineMetrics.indexOf(view.metric.name), 0);
-  const metric = metricNamed(data.lineMetrics[column]);
-  const isRough = doubtsFor(metric, view.range).ofLabel[label] & ~DOUBT.lowerBound;
-  const heading = ` ${metric.title} by line${isRough ? ", partly estimated" : ""}`;
-  const files = [...sumLines(label, view.range, column)];
-  if (files.length)
-    return files.map(([file, costs]) => listFile(data.files[file], costs, heading, linkTo));
-  return [element("p", { className: "quiet" }, "The page has no source lines for this function.")];
+  const pane = byId("source");
+  const tables = files.map((file) => listing.drawFile(file, heading));
+  fillList(pane, tables.length ? tables : [absence], ".costliest + .call button");
+  const line = pane.querySelector(".costliest")?.getBoundingClientRect();
+  const frame = pane.getBoundingClientRect();
+  pane.scrollTo(0, line ? pane.scrollTop + line.top - frame.top - frame.height / 3 : 0);
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 import workloads
-from browser import Browser
+from browser import Chromium
 from usage import measure
 
 N_OPENINGS = 5
@@ -20,13 +20,13 @@ def report_page(livegrind: str, directory: Path) -> None:
     profile(livegrind, "cc1", directory)
     export = measure([livegrind, "report", "cc1", "export", "html", "page.html"], directory)
     page = directory / "page.html"
-    browser = Browser()
+    browser = Chromium()
     samples = []
     for _ in range(N_OPENINGS):
         start = time.perf_counter()
         browser.open(page)
         samples.append(time.perf_counter() - start)
-    browser.driver.quit()
+    browser.quit()
     print("\n| Page | export s |   MB | opens, median s | worst s |")
     print("|------|---------:|-----:|----------------:|--------:|")
     figures = f"{export.cpu_s:8.2f} | {page.stat().st_size / 1e6:4.1f} | {median(samples):15.2f}"

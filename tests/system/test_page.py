@@ -1,4 +1,4 @@
-"""`export html`, in Chromium, with real clicks and keys."""
+"""`export html`, in a browser, with real clicks and keys."""
 
 import re
 from pathlib import Path
@@ -6,243 +6,189 @@ from pathlib import Path
 import pytest
 
 from harness import LIVEGRIND, build, line_of, profile, succeed
-
-Keys = pytest.importorskip("selenium.webdriver").Keys
-
-
-@pytest.fixture(autouse=True)
-def no_script_errors(browser):
-    browser.errors()
-    yield
-    assert browser.errors() == []
+from pages import figures, in_both, number
 
 
-@pytest.fixture
-def stages(browser):
-    made = profile(build("stages.c"), options=["--with=accesses,leaks"])
-    made.text("export", "html", "la page.html")
-    browser.open("la page.html")
-    return made
+@in_both
+def test_click_zooms_and_shows_callers_callees_and_source(page, stages):
+    narrow = page.box("relax").size["width"]
+    page.box("relax").click()
+    assert narrow < page.box("relax").size["width"] == page.box("all").size["width"]
+    assert "load" not in page.boxes()
+    assert number(page.text("#frame")) == stages.function("relax")["inclusive"]
+    assert page.rows("callers") == {"solve": [stages.function("relax")["inclusive"], 3]}
+    assert page.rows("callees")["work"][1] == 30
 
-
-def number(text):
-    return int(re.search(r"[-+\d,]+", text)[0].replace(",", ""))
-
-
-def rows(browser, table):
-    """By the name in the last column, the numbers in the others."""
-    cells = browser.driver.execute_script(
-        "return [...document.querySelectorAll(arguments[0])].map((row) => [...row.cells].map("
-        "(cell) => cell.firstChild.textContent))",
-        f"#{table} tbody tr",
-    )
-    return {row[-1]: [number(cell) for cell in row[:-1]] for row in cells}
-
-
-def box(browser, name):
-    return browser.find(f'#flame [aria-label="{name}"]')
-
-
-def click_text(browser, selector, text):
-    [each for each in browser.find_all(selector) if each.text.startswith(text)][0].click()
-
-
-def figures(made, name, *filters):
-    function = made.function(name, *filters)
-    return [function["self"], function["inclusive"], function["calls"]]
-
-
-def test_click_zooms_and_shows_callers_callees_and_source(browser, stages):
-    narrow = box(browser, "relax").size["width"]
-    box(browser, "relax").click()
-    assert narrow < box(browser, "relax").size["width"] == box(browser, "all").size["width"]
-    assert browser.find_all('#flame [aria-label="load"]') == []
-    assert number(browser.find("#frame").text) == stages.function("relax")["inclusive"]
-    assert rows(browser, "callers") == {"solve": [stages.function("relax")["inclusive"], 3]}
-    assert rows(browser, "callees")["work"][1] == 30
-
-    click_text(browser, "#callees button", "work")
+    page.click("#callees .link", "work")
     hot = line_of("stages.c", "@hot")
     (line,) = [each for each in stages.json("annotate", "work")["lines"] if each["line"] == hot]
-    assert f"{line['self']:,} {hot} {line['text'].strip()}" in re.sub(
-        " +", " ", browser.find(".source").text
-    )
-    browser.find("#unzoom").click()
-    assert box(browser, "relax").size["width"] == narrow
+    assert [f"{line['self']:,}", str(hot), line["text"]] in page.source()
+    page.click("#unzoom")
+    assert page.box("relax").size["width"] == narrow
 
 
-def test_range_between_marks_updates_the_rest(browser, stages):
-    browser.find('.chart [title="loaded..solved"]').click()
-    assert rows(browser, "functions")["work"] == figures(stages, "work", "loaded..solved")
-    assert rows(browser, "functions")["work"][2] == 30
-    assert browser.find_all('#flame [aria-label="load"]') == []
-    assert "50,000" in browser.find("#sites").text
+@in_both
+def test_a_failing_script_would_be_seen(page):
+    Path("bad.html").write_text("<script>nothing.there()</script>")
+    page.open("bad.html")
+    page.browser.wait_until(lambda: "nothing" in "".join(page.browser.errors()))
 
-    start, end = (browser.find(f'.chart [title="{r}"]') for r in ("ready..loaded", "start..ready"))
-    browser.actions().drag_and_drop(start, end).perform()
+
+def test_a_double_click_is_one_click(page, stages):
+    page.actions().double_click(page.box("load")).perform()
+    assert page.zoomed()[-1] == page.text("#chosen") == "load"
+    page.actions().double_click(page.with_text("#callers .link", "main")).perform()
+    assert page.text("#chosen") == "main"
+    page.actions().double_click(page.period("ready..loaded")).perform()
+    assert page.range() == "ready..loaded"
+
+
+def test_range_between_marks_updates_the_rest(page, stages):
+    page.choose_range("loaded", "solved")
+    assert page.functions()["work"] == figures(stages, "work", "loaded..solved")
+    assert page.functions()["work"][2] == 30
+    assert "load" not in page.boxes()
+    assert "50,000" in page.text("#sites")
+
+    page.choose_range("start", "loaded")
     total = stages.json("summary", "..loaded")["instructions"]
-    assert number(browser.find("#metric-instructions").text) == total
-    assert number(browser.find("#metric-peak-heap").get_attribute("title")) == 4000
-    assert "50,000" not in browser.find("#sites").text
+    assert number(page.text("#metric-instructions b")) == total
+    assert number(page.find("#metric-peak-heap").get_attribute("title")) == 4000
+    assert "50,000" not in page.text("#sites")
 
 
-def test_heap_metrics_and_bottom_up(browser, stages):
+def test_heap_metrics(page, stages):
     for metric, name, amount in [
         ("allocated", "solve", 50064),
         ("peak-heap", "solve", 50000),
         ("live-heap", "load", 4000),
         ("definitely-lost", "solve", 64),
     ]:
-        browser.find(f"#metric-{metric}").click()
-        browser.actions().move_to_element(box(browser, name)).perform()
-        assert number(browser.find("#frame").text) == amount
-    assert f"stages.c:{line_of('stages.c', '@lost')}" in browser.find("#site").text
+        page.click(f"#metric-{metric}")
+        assert number(page.reading(name)) == amount
+    assert f"stages.c:{line_of('stages.c', '@lost')}" in page.text("#site")
 
-    browser.find("#metric-instructions").click()
-    browser.find("#bottom-up").click()
-    assert box(browser, "work").get_attribute("aria-level") == "2"
-    box(browser, "work").click()
-    widths = [box(browser, caller).size["width"] for caller in ("relax", "load")]
+
+def test_bottom_up_as_a_graph_and_as_a_tree(page, stages):
+    page.click("#bottom-up")
+    assert page.box("work").get_attribute("aria-level") == "2"
+    page.box("work").click()
+    widths = [page.box(caller).size["width"] for caller in ("relax", "load")]
     assert widths[0] / widths[1] == pytest.approx(3, rel=0.01)
 
-
-def test_access_map_follows_the_range(browser, stages):
-    click_text(browser, "#sites button", "load")
-    assert browser.find_all(".map.reads i")[8].get_attribute("title") == "offset 8: 40,000 reads"
-    assert browser.find_all(".map.reads i")[7].get_attribute("title") == "offset 7: 0 reads"
-    browser.find('.chart [title="ready..loaded"]').click()
-    assert browser.find_all(".map.reads i")[8].get_attribute("title") == "offset 8: 10,000 reads"
-
-
-def test_search_and_sorting(browser, stages):
-    click_text(browser, "#functions th button", "calls")
-    calls = [number(cell.text) for cell in browser.find_all("#functions td:nth-child(3)")[:10]]
-    assert calls == [f["calls"] for f in stages.json("top", "sort=calls")["functions"][:10]]
-
-    browser.actions().send_keys("/RELAX").perform()
-    assert list(rows(browser, "functions")) == ["relax"]
-    assert [each.text for each in browser.find_all("#flame .match")] == ["relax"]
-    assert number(browser.find("#matched").text) == stages.function("relax")["inclusive"]
+    page.click("#as-tree")
+    wanted = {row["name"]: row["self"] for row in stages.json("tree", "up=work")["contexts"]}
+    for depth, name in enumerate(["work", "relax", "solve"], 2):
+        row = f'#outline [aria-level="{depth}"][aria-label="{name}"]'
+        assert page.text(f"{row} .amount").startswith(f"{wanted[name]:,}")
+        if name == "relax":
+            page.click(row)
+    assert page.text("#chosen") == "relax"
 
 
-def test_keyboard_alone_zooms(browser, stages):
-    for _ in range(40):
-        if browser.driver.switch_to.active_element.get_attribute("id") != "flame":
-            browser.actions().send_keys(Keys.TAB).perform()
-    for _ in range(15):
-        if browser.find("#frame b").text != "solve":
-            browser.actions().send_keys(Keys.DOWN).perform()
-    browser.actions().send_keys(Keys.RIGHT, Keys.ENTER).perform()
-    assert browser.find("#chosen").text.split()[0] == "load"
-    assert box(browser, "load").size["width"] == box(browser, "all").size["width"]
-    browser.actions().send_keys(Keys.ESCAPE).perform()
-    assert box(browser, "load").size["width"] < box(browser, "solve").size["width"]
+def test_search_and_sorting(page, stages):
+    page.click("#functions th button", "calls")
+    calls = [number(row["calls"]) for row in page.cells("functions")[:10]]
+    top = stages.json("top", "sort=calls", "inlined=on")["functions"]
+    assert calls == [f["calls"] for f in top[:10]]
+
+    page.press("/RELAX")
+    assert list(page.functions()) == ["relax"]
+    assert page.texts("#flame .match") == ["relax"]
+    assert number(page.text("#matched")) == stages.function("relax")["inclusive"]
 
 
-def test_theme_follows_the_system_and_the_button(browser, stages):
+def test_events_are_those_of_the_report_in_each_range(page, stages):
+    keys = ["count", "instructions", "mean", "min", "max"]
+    for marks in (("start", "now"), ("ready", "loaded"), ("loaded", "now")):
+        page.choose_range(*marks)
+        events = stages.json("events", "..".join(marks))["events"]
+        wanted = {e["name"]: [e[key] or 0 for key in [*keys, "allocated_bytes"]] for e in events}
+        assert wanted and page.rows("events", *keys, "allocated B") == wanted
+
+
+def test_what_is_hidden_is_not_drawn(page, stages):
+    assert not page.find("#deps").is_displayed()
+    drawn = "return [...document.querySelectorAll('[hidden]')].filter((e) => e.offsetParent)"
+    assert page.driver.execute_script(drawn) == []
+
+
+def test_one_of_a_thing_is_singular(page, stages):
+    page.choose_range("ready", "loaded")
+    page.click("#metric-allocations")
+    assert page.reading("load").startswith("1 allocation (")
+    assert "1 allocation;" in page.text("#site")
+    titles = [each.get_attribute("title") for each in page.find_all("#metrics button")]
+    assert "1 allocation" in titles
+    assert re.findall(r"(?<![\d,.])\b1\s[a-z]+s\b", page.find("body").text) == []
+
+
+@pytest.mark.parametrize("size", [(1400, 800), (800, 700)], ids=["wide", "narrow"])
+def test_source_opens_on_the_screen_at_the_costliest_line(page, size):
+    steps = [f"for (int i = 0; i < {9000 if n == 150 else 9}; i++) sink++;" for n in range(200)]
+    text = ["volatile int sink;", "void lengthy(void) {", *steps, "}", "int main(void) {"]
+    Path("long.c").write_text("\n".join([*text, "lengthy(); for (;sink < 50000;) sink++; }"]))
+    with page.window(*size):
+        page.show(profile(build(Path("long.c").absolute(), "gcc", "-g")).quick)
+        assert page.text("#chosen") == "main"
+        page.reading("lengthy")
+        page.box("lengthy").click()
+        assert "9000" in page.text(".costliest")
+        assert page.is_in_sight(".costliest .code") and page.is_in_sight("#callers .link")
+
+
+def test_theme_follows_the_system_and_the_button(browser, shared_page):
     def is_dark():
         return number(browser.find("body").value_of_css_property("background-color")[5:8]) < 128
 
     for scheme in ("dark", "light"):
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        browser.open("la page.html")
+        browser.open(shared_page("stages.c", options=["--with=accesses,leaks"]).page)
         assert is_dark() == (scheme == "dark")
     browser.find("#theme").click()
     assert is_dark()
 
 
-def test_text_stays_text_and_nothing_is_fetched(browser):
+def test_text_stays_text_and_nothing_is_fetched(page):
     name = "</script><!--<script>&amp;"
     Path("odd.c").write_text(
         f'void odd(void) __asm__("{name}");\nvoid odd(void) {{}}\nint main(void) {{ odd(); }}'
     )
     program = build(Path("odd.c").absolute(), "clang", "-g", output="<img src=x>")
-    profile(program, "<b>", options=["--event=*script*"]).text(
-        "export", "html", "page.html", "under=main"
-    )
-    browser.open("page.html")
-    assert "<img src=x>' '<b>'" in browser.find("h1").text
-    for part in ("#flame", "#functions", "#timeline"):
-        assert name in browser.find(part).text
-    assert browser.find_all("img, h1 *") == []
-    assert browser.driver.execute_script("return performance.getEntriesByType('resource')") == []
-
-
-def test_two_ranges_differ(browser, stages):
-    browser.find('.chart [title="loaded..solved"]').click()
-    click_text(browser, "#against option", "a range")
-    click_text(browser, "#base-from option", "ready")
-    work = stages.json("diff", "ready..loaded", "loaded..solved")["functions"][0]
-    assert rows(browser, "functions")["work"][:2] == [work["self"]["new"], work["self"]["change"]]
-    assert [box(browser, name).text.split()[1] for name in ("solve", "load")] == ["new", "gone"]
-    colours = [box(browser, n).value_of_css_property("background-color") for n in ("solve", "load")]
-    (red, _, blue), (gone_red, _, gone_blue) = (
-        map(int, re.findall(r"\d+", c)[:3]) for c in colours
-    )
-    assert red > blue and gone_red < gone_blue
-
-
-def test_two_builds_differ(browser):
-    old = profile(build("stages.c", "gcc", "-O0", "-g")).path.rename("old")
-    new = profile(build("stages.c"), options=["--with=leaks"])
-    succeed(LIVEGRIND, "diff", old, new.path, "--html=page.html")
-    browser.open("page.html")
-    assert rows(browser, "functions")["work"][1] < 0
-    assert re.fullmatch(r"relax +-\d+\.\d%", box(browser, "relax").text)
-    browser.find("#metric-definitely-lost").click()
-    assert box(browser, "solve").text == "solve"
+    made = profile(program, "<b>", options=["--event=*script*"]).quick
+    page.show(made, "under=main", fragment="#metric=<img src=y>&function=<img src=z>")
+    assert "<img src=x>' '<b>'" in page.text("h1")
+    assert "metric=<img src=y>" in page.text("#remarks") and "<img src=z>" in page.text("#remarks")
+    page.press("t")
+    for part in ("#flame", "#outline", "#functions", "#timeline", "#events"):
+        assert name in page.text(part)
+    assert page.find_all("img, h1 *") == []
+    assert page.driver.execute_script("return performance.getEntriesByType('resource')") == []
 
 
 @pytest.mark.parametrize("filters", [[], ["under=main"]])
-def test_table_is_that_of_top_under_recursion(browser, filters):
-    made = profile(build("recursion_cycle.c"))
-    made.text("export", "html", "page.html", *filters)
-    browser.open("page.html")
+def test_table_is_that_of_top_under_recursion(page, shared_page, filters):
+    made = shared_page("recursion_cycle.c")
+    page.show(made, *filters)
     for name in ("tree", "leaf", "ping", "pong"):
-        assert rows(browser, "functions")[name] == figures(made, name, *filters)
-    click_text(browser, "#functions button", "pong")
-    assert {name: row[1] for name, row in rows(browser, "callers").items()} == {"ping": 50}
+        assert page.functions()[name] == figures(made, name, *filters)
+    page.click("#functions .link", "pong")
+    assert page.rows("callers", "calls") == {"ping": [50]}
 
 
-def test_folding_keeps_the_total_and_says_so(browser, stages):
-    stages.text("export", "html", "page.html", "limit=30")
-    browser.open("page.html")
-    assert number(browser.find("#metric-instructions").text) == stages.check_laws()
-    folded = re.search(r"with ([\d,]+) instructions.*lower bounds", browser.find("#notes").text)
-    assert rows(browser, "functions")["[small calls]"][0] == number(folded[1])
+def test_folding_keeps_the_total_and_says_so(page, stages):
+    page.show(stages, "limit=30")
+    assert number(page.text("#metric-instructions b")) == stages.check_laws()
+    folded = re.search(r"with ([\d,]+) instructions.*lower bounds", page.text("#notes"))
+    assert page.functions()["[small calls]"][0] == number(folded[1])
 
 
-def test_merged_profile_has_no_time_axis(browser, stages):
-    succeed(LIVEGRIND, "merge", "-o", "both", "profile", "profile")
-    succeed(LIVEGRIND, "report", "both", "export", "html", "page.html")
-    browser.open("page.html")
-    assert not browser.find("#time").is_displayed()
-    assert "highest of any one process" in browser.find("#notes").text
-    click_text(browser, "#from option", "loaded")
-    assert rows(browser, "functions")["work"][2] == 60
-
-
-def test_dependences(browser):
-    made = profile(build("parallel.c", "gcc", "-O0", "-g"), options=["--with=deps"])
-    made.text("export", "html", "page.html")
-    browser.open("page.html")
-    click_text(browser, "#opportunities button", "stencil")
-    assert "serial: carries before" in browser.find("#deps").text
-
-
-def test_tables_have_the_columns_and_rows_of_the_reports(browser):
-    options = ["--with=deps", "--event=stencil", "--event=reduce"]
-    made = profile(build("parallel.c", "gcc", "-O0", "-g"), options=options)
-    made.text("export", "html", "page.html")
-    browser.open("page.html")
-    click_text(browser, "#opportunities button", "stencil")
-
-    def words(selector):
-        return [row.get_attribute("innerText").split() for row in browser.find_all(selector)]
-
-    for table, report in (("#study0", ["stencil"]), ("#table0", [])):
-        lines = [line.split() for line in made.text("deps", *report, "names=full").splitlines()]
-        assert len(words(f"{table} tr")) > 1
-        assert [row for row in words(f"{table} tr") if row not in lines] == []
-    assert words("#sites th")[:2] == [["live", "B"], ["B", "at", "peak"]]
+def test_merged_profile_has_no_time_axis(page, stages):
+    succeed(LIVEGRIND, "merge", "-o", "both", stages.path, stages.path)
+    succeed(LIVEGRIND, "report", *stages.options, "both", "export", "html", "page.html")
+    page.open("page.html")
+    assert not page.find("#time").is_displayed()
+    assert "highest of any one process" in page.text("#notes")
+    page.choose_range("loaded", "now")
+    assert page.functions()["work"][2] == 60

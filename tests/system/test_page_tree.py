@@ -15,20 +15,23 @@ SAVED = ROOT / "tests" / "profiles" / "087e20b"
 MEASURE = """
 import { readFileSync } from "node:fs";
 globalThis.document = { getElementById: () => ({ textContent: readFileSync("data", "utf8") }) };
-const { callCounts, data, metricNamed } = await import("./web/data.js");
-const { measure, neighbours } = await import("./web/frame_tree.js");
+const { data } = await import("./web/texts.js");
+const { newSide: side, rangeName } = await import("./web/data.js");
+const { readView } = await import("./web/view.js");
+const view = readView(data.views[0]);
+const marks = [...side.bounds.keys()].filter((place) => !side.bounds[place].isSlice);
 const answers = {};
-for (const [to, last] of data.marks.entries())
-  for (const [from, first] of data.marks.slice(0, to).entries()) {
-    const all = data.metrics.map((metric) => [metric.name, measure(metric, [from, to])]);
-    const calls = measure(metricNamed("calls"), [from, to], callCounts([from, to]));
-    const view = { now: all[0][1], calls };
-    answers[`${first.name}..${last.name}`] = data.functions.map(([name, object], label) => ({
+for (const to of marks)
+  for (const from of marks.filter((place) => place < to)) {
+    const range = { side, from, to };
+    const all = data.metrics.map((metric) => [metric.name, view.measure(metric, range)]);
+    const scene = { now: all[0][1], calls: view.countCalls(range) };
+    answers[rangeName(range)] = view.functions.map(({ name, object, label }) => ({
       name,
       object,
       costs: all.map(([metric, of]) => [metric, of.self[label], of.inclusive[label]]),
-      callers: neighbours(label, true, view).map((row) => [
-        data.functions[row.label][0], row.calls, row.inclusive]),
+      callers: view.tree.neighbours(label, true, scene).map((row) => [
+        view.functions[row.label].name, row.calls, row.inclusive]),
     }));
   }
 console.log(JSON.stringify(answers));

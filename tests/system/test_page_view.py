@@ -1,136 +1,163 @@
-"""The page under the programmer's view, in Chromium."""
+"""The page under the programmer's view."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import LIVEGRIND, PROGRAMS, build, line_of, profile, succeed
-from test_page import box, click_text, figures, no_script_errors, rows  # noqa: F401
+from harness import PROGRAMS, build, line_of, profile
+from pages import figures
 
 FILL = "art::Canvas<…>::fill"
+OWN_NAME_IS_WHOLE = """
+const own = arguments[0].querySelector(".name").lastChild;
+const [part, pane] = [own, own.closest(".pane, section")].map((e) => e.getBoundingClientRect());
+return own.scrollWidth <= part.width + 1 && part.right <= pane.right;
+"""
 
 
-@pytest.fixture
-def canvas():
-    return profile(build("canvas.cc", "g++", "-O2", "-g"))
+def top_of(made, *options):
+    top = made.json("top", "names=short", *options)["functions"]
+    return {f["short_name"]: [f["self"], f["inclusive"], f["calls"]] for f in top}
 
 
-def show(browser, made, *options):
-    made.text("export", "html", "page.html", *options)
-    browser.open("page.html")
-
-
-def search(browser, text):
-    browser.find("#search").clear()
-    browser.find("#search").send_keys(text)
-    return rows(browser, "functions")
-
-
-def test_inlined_functions_are_rows_and_boxes_in_each_range(browser, canvas):
-    show(browser, canvas, "format=json")
-    for marks in ("start..now", "start..drawn", "drawn..now"):
-        if marks != "start..now":
-            browser.find(f'.chart [title="{marks}"]').click()
+def test_inlined_functions_are_rows_and_boxes_in_each_range(page, canvas):
+    page.show(canvas, "format=json")
+    page.search("art::")
+    for marks in (("start", "now"), ("start", "drawn"), ("drawn", "now")):
+        page.choose_range(*marks)
         for name in ("art::blend", "art::shade", "art::render"):
-            assert search(browser, name)[name] == figures(canvas, name, marks, "inlined=on")
-            assert "~" not in browser.find("#functions").text
-    search(browser, "art::")
-    click_text(browser, "#functions button", "art::blend")
-    assert "(inlined)" in browser.find("#chosen").text
-    assert f"{line_of('canvas.cc', '@BLENDS')} " in browser.find(".source").text
-    click_text(browser, "#callers button", "art::render")
-    assert "↳ art::blend  inlined" in browser.find(".source").text
-
-    show(browser, canvas, "inlined=off")
-    assert "art::blend" not in rows(browser, "functions")
-    assert rows(browser, "functions")["art::render"] == figures(canvas, "art::render")
+            assert page.functions()[name] == figures(canvas, name, "..".join(marks), "inlined=on")
+        assert "~" not in page.text("#functions").replace("::~", "")
+    page.click("#functions .link", "art::blend")
+    assert "inlined" in page.text("#chosen")
+    assert page.texts(".costliest td")[1] == str(line_of("canvas.cc", "@BLENDS"))
+    page.click("#callers .link", "art::render")
+    assert "↳ art::blend  inlined" in page.text(".source")
 
 
-def test_estimates_are_marked_only_in_the_range_that_has_them(browser, canvas):
-    def reading(name):
-        browser.actions().move_to_element(box(browser, name)).perform()
-        return browser.find("#frame").text
-
-    show(browser, canvas, "under=main")
-    assert "~ is an estimate" in browser.find("#notes").text
-    browser.find('.chart [title="start..drawn"]').click()
-    assert reading("art::blend")[0].isdigit()
-    browser.find('.chart [title="drawn..now"]').click()
-    assert reading("art::blend")[0] == "~" and reading("art::render")[0].isdigit()
-    browser.find("#bottom-up").click()
-    assert reading("art::blend")[0].isdigit()
-
-    show(browser, canvas, "under=art::put(int)")
-    assert browser.find("#functions tbody td").text.startswith("~")
-    browser.find("#metric-calls").click()
-    assert "~" not in browser.find("#functions").text
+@pytest.mark.parametrize("given", [[], ["inlined=off", "keep=mine"]], ids=["usual", "given"])
+def test_each_position_of_the_switches_has_the_figures_of_top(page, canvas, given):
+    page.show(canvas, *given)
+    is_inlined, is_mine = not given, bool(given)
+    for key in "imim":
+        options = [f"inlined={'on' if is_inlined else 'off'}", *["keep=mine"] * is_mine]
+        shown, wanted = page.functions(), top_of(canvas, *options)
+        ours = [name for name in wanted if name.startswith(("art::", "main", "[hidden]"))]
+        assert {name: shown.get(name) for name in ours if wanted[name][0] > 1000} == {
+            name: wanted[name] for name in ours if wanted[name][0] > 1000
+        }
+        assert ("art::blend" in shown, "[hidden]" in shown) == (is_inlined, is_mine)
+        site = canvas.json("heap", "wrappers=hide", *options)["sites"][-1]
+        assert site["site_id"] in [row["site"] for row in page.cells("sites")]
+        page.press(key)
+        is_inlined, is_mine = is_inlined ^ (key == "i"), is_mine ^ (key == "m")
 
 
-def test_names_are_short_and_whole_on_hover_and_in_search(browser, canvas):
-    show(browser, canvas)
-    assert set(search(browser, "art::put")) == {"art::put(int)", "art::put(double)"}
-    assert list(search(browser, "Canvas<std::vector<long"))[0] == FILL
-    assert "std::allocator<long>" in browser.find("#functions .link").get_attribute("title")
-    assert list(search(browser, "Canvas<…>::fi")) == [FILL]
-    assert "std::allocator<long>" in box(browser, FILL).get_attribute("title")
-
-    show(browser, canvas, "names=full")
-    assert "std::allocator<long>" in list(search(browser, "::fill"))[0]
+def test_the_zoom_and_the_function_outlast_a_switch(page, canvas):
+    page.open(canvas.page, "#keep=mine")
+    page.box("art::put(int)").click()
+    for key in "mim":
+        page.press(key)
+        assert page.zoomed()[-2:] == ["main", "art::put(int)"] == ["main", page.text("#chosen")]
 
 
-def test_sites_have_their_ids_and_no_wrappers(browser, canvas):
-    show(browser, canvas, "under=main")
-    (site,) = canvas.json("heap", "under=main", "wrappers=hide")["sites"]
-    assert site["site_id"] in browser.find("#sites tbody").text.split()
-    assert (
-        f"{FILL} canvas.cc:{line_of('canvas.cc', '@GROWS')} ‹ main" in browser.find("#sites").text
+def test_a_switch_with_no_other_position_is_disabled(page, canvas):
+    page.show(canvas, "under=art::blend", "keep=art::*")
+    assert [page.find(f"#{key}").is_enabled() for key in ("inlined", "mine")] == [False, False]
+
+
+def test_estimates_are_marked_only_in_the_range_that_has_them(page, canvas):
+    page.show(canvas, "under=main")
+    assert "~ is an estimate" in page.text("#notes")
+    page.choose_range("start", "drawn")
+    assert page.reading("art::blend")[0].isdigit()
+    page.choose_range("drawn", "now")
+    assert page.reading("art::blend")[0] == "~" and page.reading("art::render")[0].isdigit()
+    page.click("#bottom-up")
+    assert page.reading("art::blend")[0].isdigit()
+
+    page.show(canvas, "under=art::put(int)")
+    assert page.text("#functions tbody td").startswith("~")
+    page.click("#metric-calls")
+    assert "~" not in page.text("#functions")
+
+
+def test_names_are_short_and_whole_on_hover_in_search_and_by_the_switch(page, canvas):
+    page.open(canvas.page)
+    assert set(page.search("art::put")) == {"art::put(int)", "art::put(double)"}
+    assert list(page.search("Canvas<std::vector<long"))[0] == FILL
+    assert "std::allocator<long>" in page.find("#functions .fitted").get_attribute("title")
+    assert list(page.search("Canvas<…>::fi")) == [FILL]
+    assert "std::allocator<long>" in page.box(FILL).get_attribute("title")
+
+    page.click("#short-names")
+    assert set(page.search("art::put")) == {"art::put(int)", "art::put(double)"}
+    assert "std::allocator<long>" in page.text("#sites") + list(page.search("::fill"))[0]
+    page.show(canvas, "names=full")
+    assert "std::allocator<long>" in list(page.search("::fill"))[0]
+
+
+def test_a_long_name_gives_up_its_scopes_and_never_its_own_part(page):
+    scope = "a_scope_with_a_long_name_" * 6
+    methods = "".join(
+        f"static void {name} {{ for (int i = 0; i < 99999; i++) sink++; }}"
+        for name in ("grind(int)", "grind(char)")
     )
-    assert browser.find(".stack li").text.startswith("std::vector<…>::_M_realloc_insert")
-    browser.find("#metric-allocated").click()
-    assert browser.find_all("#functions .link")[0].text == "std::vector<…>::_M_realloc_insert"
+    Path("long.cc").write_text(
+        f"volatile int sink; template <class T> struct Box {{}};"
+        f"template <class T> struct {scope} {{ {methods} }};"
+        f"template <class T> void both() {{ {scope}<T>::grind(1); {scope}<T>::grind('c'); }}"
+        "int main() { both<Box<Box<int>>>(); both<Box<Box<long>>>(); }"
+    )
+    page.show(profile(build(Path("long.cc").absolute(), "g++", "-g")).quick)
+    for _ in ("short", "full"):
+        texts = [text for text in page.texts("#flame [role]") if "grind" in text]
+        assert sorted(texts) == ["grind(char)"] * 2 + ["grind(int)"] * 2
+        assert len([name for name in page.functions() if "grind" in name]) == 4
+        for selector in ("#functions .fitted", "#chosen"):
+            assert "grind" in page.text(selector)
+            assert page.driver.execute_script(OWN_NAME_IS_WHOLE, page.find(selector))
+        page.press("n")
 
-    show(browser, canvas, "under=main", "wrappers=show")
-    assert "::allocate" in browser.find(".stack li").text
+
+def test_sites_have_their_ids_and_no_wrappers(page, canvas):
+    page.show(canvas, "under=main")
+    (site,) = canvas.json("heap", "under=main", "wrappers=hide")["sites"]
+    assert [row["site"] for row in page.cells("sites")] == [site["site_id"]]
+    assert f"{FILL}canvas.cc:{line_of('canvas.cc', '@GROWS')} ‹ main" in page.text("#sites")
+    assert page.text(".stack li").startswith("std::vector<…>::_M_realloc_insert")
+    page.click("#metric-allocated")
+    assert page.text("#functions .link") == "std::vector<…>::_M_realloc_insert"
+
+    page.show(canvas, "under=main", "wrappers=show")
+    assert "::allocate" in page.text(".stack li")
 
 
-def test_hidden_frames_give_their_cost_to_their_callers(browser, canvas):
+def test_hidden_frames_give_their_cost_to_their_callers(page, canvas):
     view = ["keep=mine", "hide=art::shade"]
-    show(browser, canvas, *view)
-    browser.find('.chart [title="start..drawn"]').click()
-    top = canvas.json("top", "..drawn", "inlined=on", "names=short", *view)["functions"]
-    wanted = {f["short_name"]: [f["self"], f["inclusive"], f["calls"]] for f in top}
+    page.show(canvas, *view)
+    page.choose_range("start", "drawn")
+    wanted = top_of(canvas, "..drawn", "inlined=on", *view)
     assert {"[hidden]", "art::blend", FILL} <= set(wanted) and "art::shade" not in wanted
-    assert {k: v for k, v in rows(browser, "functions").items() if k != "[thread]"} == wanted
+    assert {k: v for k, v in page.functions().items() if k != "[thread]"} == wanted
 
 
-def test_comparison_has_inlined_functions_whatever_the_format(browser, canvas):
-    old = canvas.path.rename("old")
-    Path("more.cc").write_text((PROGRAMS / "canvas.cc").read_text().replace("30000", "90000"))
-    new = profile(build(Path("more.cc").absolute(), "g++", "-O2", "-g"))
-    succeed(LIVEGRIND, "diff", old, new.path, "--html=page.html", "--format=json")
-    browser.open("page.html")
-    answer = succeed(LIVEGRIND, "diff", old, new.path, "inlined=on", "--format=json")
-    blend = json.loads(answer)["functions"][0]
-    assert blend["name"] == "art::blend" == browser.find("#functions .link").text
-    shown = search(browser, "art::")
-    assert shown["art::blend"][:2] == [blend["self"]["new"], blend["self"]["change"]]
-    assert shown["art::shade"][1] == 0
-
-
-def test_functions_of_one_signature_are_told_apart_by_their_lines(browser):
+def test_functions_of_one_signature_are_told_apart_by_their_lines(page):
     for name, rest in (("a", "void a(void)"), ("b", "void a(void);\nint main(void)")):
         calls = "step();" + "a();" * (name == "b")
         Path(f"{name}.c").write_text(f"static void step(void) {{}}\n{rest} {{ {calls} }}\n")
-    show(browser, profile(build(Path("a.c").absolute(), "gcc", "-g", "b.c")))
-    assert set(search(browser, "step")) == {"step (a.c:1)", "step (b.c:1)"}
+    page.show(profile(build(Path("a.c").absolute(), "gcc", "-g", "b.c")).quick)
+    assert set(page.search("step")) == {"step (a.c:1)", "step (b.c:1)"}
+    for name in ("step (a.c:1)", "step (b.c:1)"):
+        page.click("#functions .link", name)
+        assert page.text("#chosen") == name
 
 
-def test_moved_source_is_found(browser):
+def test_moved_source_is_found(page):
     Path("old").mkdir()
     source = Path(shutil.copy(PROGRAMS / "canvas.cc", "old")).absolute()
-    made = profile(build(source, "g++", "-O2", "-g"))
+    made = profile(build(source, "g++", "-O2", "-g")).quick
     Path("old").rename("new")
-    show(browser, made, f"source-map={source.parent}={Path('new').absolute()}")
-    assert "// BLENDS" in browser.find(".source").text
+    page.show(made, f"source-map={source.parent}={Path('new').absolute()}")
+    assert "// BLENDS" in page.text(".source")

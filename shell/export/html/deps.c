@@ -1,4 +1,5 @@
 /* The page's dependences: the tables of `deps` for the most promising functions, and source. */
+#include "shell/export/html/files.h"
 #include "shell/export/html/page.h"
 #include "shell/render/render.h"
 #include "shell/request/dep_tables.h"
@@ -43,6 +44,12 @@ static json_t *study_json(struct page *page, const struct dep_study *study)
     FOR_EACH_ITEM (const struct dependence, dependence, study->dependences) {
         page_add_text_near(texts, source, dependence->from);
         page_add_text_near(texts, source, dependence->to);
+    }
+    for (guint i = 0; i < MIN(study->pairs->len, MAX_PAIRS); i++) {
+        const struct independent_pair *pair =
+            &g_array_index(study->pairs, struct independent_pair, i);
+        page_add_text_near(texts, source, pair->first.line);
+        page_add_text_near(texts, source, pair->second.line);
     }
     return made;
 }

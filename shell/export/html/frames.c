@@ -1,4 +1,4 @@
-/* The page's tree of stacks, with each frame's own amounts. The page works out the rest. */
+/* A view's tree of stacks, with each frame's own amounts. The page works out the rest. */
 #include "shell/export/html/page.h"
 
 #include "shell/query/frame_steps.h"
@@ -8,79 +8,75 @@
 enum {
     /* These keep the time that a browser needs to open the page to about a second. */
     MAX_FRAMES = 300000,
-    MAX_AMOUNTS = 1500000,
+    MAX_AMOUNTS = 3000000,
 };
 
 struct weight {
-    /* The largest share that the frame and those below it have of any series. */
+    /* The sum of the shares that the frame and those below it have of each series. */
     double share;
+    /* The series in which it has an amount of its own, and the last of them. */
     guint n_series;
+    const struct series *last;
 };
 
 struct frames {
-    struct page *page;
-    /* The stacks of both sides. */
+    struct page_view *view;
+    /* The stacks of both sides, and for each of those frames: */
     struct frame_tree all;
-    uint32_t *frame_of_node[N_SIDES];
-    /* For each of those. */
     struct weight *weights;
     bool *is_kept;
-    uint32_t folded_label;
     struct frame_tree kept;
 };
 
-/* The series as a column of `all`, or of `kept`; for the caller to free. */
-static uint64_t *column_of(const struct frames *frames, const struct series *series, bool of_kept)
+static void weigh_series(struct frames *frames, enum side side, const struct series *series)
 {
-    uint64_t *self = g_new0(uint64_t, of_kept ? frames->kept.n_frames : frames->all.n_frames);
     FOR_EACH_ITEM (const struct node_amount, entry, series->amounts) {
-        uint32_t frame = frames->frame_of_node[series->side][entry->owner];
-        self[of_kept ? frames->kept.moved_to[frame] : frame] += entry->amount;
+        struct weight *weight = &frames->weights[frames->view->frame_of_node[side][entry->owner]];
+        weight->share += (double)entry->amount / (double)series->total;
+        weight->n_series += weight->last != series;
+        weight->last = series;
     }
-    return self;
 }
 
-static struct weight *weigh(const struct frames *frames)
+static void weigh(struct frames *frames)
 {
-    guint n_frames = frames->all.n_frames;
-    struct weight *weights = g_new0(struct weight, n_frames);
-    FOR_EACH_ITEM (const struct series, series, frames->page->series) {
-        if (!series->total)
-            continue;
-        g_autofree uint64_t *self = column_of(frames, series, false);
-        g_autofree uint64_t *below = frame_tree_subtrees(&frames->all, self);
-        for (guint frame = 1; frame < n_frames; frame++) {
-            weights[frame].share =
-                MAX(weights[frame].share, (double)below[frame] / (double)series->total);
-            weights[frame].n_series += below[frame] != 0;
-        }
-    }
-    return weights;
+    frames->weights = g_new0(struct weight, frames->all.n_frames);
+    FOR_EACH_ITEM (const struct period, period, frames->view->periods)
+        for (guint i = 0; i < frames->view->page->metrics->len; i++)
+            if (period->series[i].total)
+                weigh_series(frames, period->side, &period->series[i]);
+    for (guint frame = frames->all.n_frames - 1; frame; frame--)
+        frames->weights[frame_at(&frames->all, frame).parent].share += frames->weights[frame].share;
 }
 
 /* A caller never ranks below its callee, so the first of the ranking form a tree.
  * Returns how many are left out. */
 static guint choose(struct frames *frames)
 {
-    guint n_frames = frames->all.n_frames;
     const struct weight *weights = frames->weights;
     g_autoptr(GArray) ranking = ranking_new();
-    for (uint32_t frame = 1; frame < n_frames; frame++)
-        if (weights[frame].n_series)
+    for (uint32_t frame = 1; frame < frames->all.n_frames; frame++)
+        if (weights[frame].share > 0)
             ranking_add(ranking,
-                        (struct rank){ .key = (int64_t)(MIN(weights[frame].share, 1) * 1e18),
+                        (struct rank){ (int64_t)(weights[frame].share / weights[0].share * 1e18),
                                        .index = frame });
     ranking_sort(ranking);
-    guint limit = request_count(frames->page->report->request, OPTION_LIMIT, MAX_FRAMES);
-    bool is_limit_given = frames->page->report->request->options[OPTION_LIMIT] != NULL;
+    const struct request *request = frames->view->report->request;
+    guint limit = request_count(request, OPTION_LIMIT, MAX_FRAMES);
+    frames->is_kept = g_new0(bool, frames->all.n_frames);
     guint n_kept = 0;
-    for (size_t n_amounts = 0;
-         n_kept < MIN(ranking->len, limit) && (is_limit_given || n_amounts < MAX_AMOUNTS);
+    for (size_t n_amounts = 0; n_kept < MIN(ranking->len, limit) &&
+                               (request->options[OPTION_LIMIT] || n_amounts < MAX_AMOUNTS);
          n_kept++) {
         frames->is_kept[ranking_index(ranking, n_kept)] = true;
         n_amounts += weights[ranking_index(ranking, n_kept)].n_series;
     }
     return ranking->len - n_kept;
+}
+
+static uint32_t label_of_small_calls(const struct frames *frames)
+{
+    return page_count_groups(frames->view) + LABEL_OF_SMALL_CALLS;
 }
 
 /* The callees that a kept frame loses become one frame, with all that is below them. */
@@ -91,48 +87,61 @@ static uint32_t fold_small(struct frame_tree *to, uint32_t parent, const struct 
     struct frame frame = frame_at(from, number);
     if (frame.parent && !frames->is_kept[frame.parent])
         return parent;
-    if (!frames->weights[number].n_series)
-        return 0;
     if (!frames->is_kept[number])
-        frame.function = frames->folded_label;
-    return frame_tree_merge(to, parent, frame, frame.function);
+        frame.function = label_of_small_calls(frames);
+    return frames->weights[number].share > 0 ? frame_tree_merge(to, parent, frame, frame.function)
+                                             : 0;
 }
 
-/* Returns how much of the series is folded. */
-static uint64_t add_amounts(const struct frames *frames, const struct series *series, json_t *list)
+/* Adds to `folded` how much of them is in frames of small calls. */
+static json_t *pack_amounts(const struct frames *frames, enum side side, const GArray *amounts,
+                            uint64_t *folded)
 {
-    g_autofree uint64_t *own = column_of(frames, series, true);
-    uint64_t folded = 0;
-    for (uint32_t frame = 1, last = 0; frame < frames->kept.n_frames; frame++) {
+    GString *list = g_string_new("");
+    g_autofree uint64_t *own = amounts->len ? g_new0(uint64_t, frames->kept.n_frames) : NULL;
+    FOR_EACH_ITEM (const struct node_amount, entry, amounts)
+        own[frames->view->frame_of_node[side][entry->owner]] += entry->amount;
+    for (uint32_t frame = 1, last = 0; own && frame < frames->kept.n_frames; frame++) {
         if (!own[frame])
             continue;
-        PAGE_APPEND(list, frame - last, own[frame]);
+        PAGE_PACK(list, frame - last, own[frame]);
         last = frame;
-        folded += frame_at(&frames->kept, frame).function == frames->folded_label ? own[frame] : 0;
+        if (folded && frame_at(&frames->kept, frame).function == label_of_small_calls(frames))
+            *folded += own[frame];
     }
-    return folded;
+    return page_packed(frames->view->page->texts, list);
 }
 
-static void add_all_amounts(const struct frames *frames, guint n_folded)
+/* The calls of hidden functions are their callers' cost in `metric=calls`, but no calls of them. */
+static void add_hidden_calls(const struct frames *frames, const struct period *period)
 {
-    struct page *page = frames->page;
-    json_t *all = page_list(page->data, "series");
+    g_autoptr(GArray) hidden = g_array_new(FALSE, FALSE, sizeof(struct node_amount));
+    FOR_EACH_ITEM (const struct node_amount, entry, period->series[METRIC_CALLS].amounts)
+        if (selection_hides(&period->selection, entry->node))
+            g_array_append_vals(hidden, entry, 1);
+    json_object_set_new(period->data, "hiddenCalls",
+                        pack_amounts(frames, period->side, hidden, NULL));
+}
+
+static void add_amounts(const struct frames *frames, guint n_folded)
+{
+    struct page_view *view = frames->view;
     uint64_t folded = 0;
     uint64_t total = 0;
-    for (guint number = 0; number < page->series->len; number++) {
-        const struct series *series = page_series(page, number);
-        if (!series->amounts) {
-            json_array_append_new(all, json_null());
-            continue;
+    FOR_EACH_ITEM (const struct period, period, view->periods) {
+        json_t *list = page_list(period->data, "series");
+        for (guint i = 0; i < view->page->metrics->len; i++) {
+            const GArray *amounts = period->series[i].amounts;
+            json_array_append_new(list,
+                                  amounts ? pack_amounts(frames, period->side, amounts,
+                                                         i == METRIC_INSTRUCTIONS ? &folded : NULL)
+                                          : json_null());
         }
-        uint64_t amount = add_amounts(frames, series, page_list(all, NULL));
-        if (number % page->metrics->len == METRIC_INSTRUCTIONS) {
-            folded += amount;
-            total += series->total;
-        }
+        total += period->series[METRIC_INSTRUCTIONS].total;
+        add_hidden_calls(frames, period);
     }
     if (n_folded)
-        report_note(page->report,
+        report_note(view->report,
                     "The %s smallest calling contexts, with %s instructions (%s), are shown as "
                     "[small calls], so a function's figures on the page are lower bounds. "
                     "limit=all keeps them.",
@@ -140,100 +149,44 @@ static void add_all_amounts(const struct frames *frames, guint n_folded)
                     text_percent(folded, MAX(total, 1)).text);
 }
 
-/* The calls of hidden functions are their callers' cost in `metric=calls`, but no calls of them. */
-static void add_hidden_calls(const struct frames *frames)
+static guint count_nodes(const struct page_view *view, enum side side)
 {
-    const struct page *page = frames->page;
-    json_t *all = page_list(page->data, "hiddenCalls");
-    for (guint period = 0; period < page->periods->len; period++) {
-        const struct series *calls = page_series(page, period * page->metrics->len + METRIC_CALLS);
-        g_autoptr(GArray) hidden = g_array_new(FALSE, FALSE, sizeof(struct node_amount));
-        FOR_EACH_ITEM (const struct node_amount, entry, calls->amounts)
-            if (selection_hides(&page->report->selection, entry->node))
-                g_array_append_vals(hidden, entry, 1);
-        add_amounts(frames, &(struct series){ NEW, hidden }, page_list(all, NULL));
-    }
+    return page_side(view->report, side)->profile->nodes->len;
 }
 
-/* Pairs of a number and its enum doubt. */
-static void add_doubt_pairs(json_t *list, const uint8_t *doubts, size_t n_doubts)
+static void add_side(struct frames *frames, enum side side)
 {
-    for (size_t number = 0; number < n_doubts; number++)
-        if (doubts[number])
-            PAGE_APPEND(list, number, doubts[number]);
+    struct page_view *view = frames->view;
+    frame_steps_merge_functions(&frames->all, &page_side(view->report, side)->selection.tree,
+                                view->comparison.pairing.group_of[side]);
+    size_t size_bytes = (count_nodes(view, side) + 1) * sizeof(uint32_t);
+    view->frame_of_node[side] = memcpy(g_malloc(size_bytes), frames->all.frame_of_node, size_bytes);
 }
 
-/* What is not exact in one period, or in the base. */
-static void add_doubts(const struct frames *frames, enum side side,
-                       const struct selection *selection)
+void page_add_frames(struct page_view *view)
 {
-    const struct page *page = frames->page;
-    g_auto(owned_costs) costs = { 0 };
-    costs_init(&costs, selection);
-    guint n_groups = page->pairing.groups->len;
-    g_autofree uint8_t *of_code = g_new0(uint8_t, n_groups);
-    g_autofree uint8_t *of_others = g_new0(uint8_t, n_groups);
-    for (uint32_t function = 0; function < selection->profile->functions->len; function++) {
-        uint32_t group = page->pairing.group_of[side][function];
-        of_code[group] |= costs_doubts(&costs, costs.metric, function);
-        of_others[group] |= costs_doubts(&costs, metric_find("allocated", NULL), function);
-    }
-    g_autofree uint8_t *of_frames = g_new0(uint8_t, frames->kept.n_frames);
-    for (uint32_t node = 1; node < selection->profile->nodes->len; node++)
-        of_frames[frames->kept.moved_to[frames->frame_of_node[side][node]]] |=
-            costs.frame_doubts[frame_of_node(&selection->tree, node)];
-    json_t *lists = page_list(json_object_get(page->data, "doubts"), NULL);
-    add_doubt_pairs(page_list(lists, NULL), of_code, n_groups);
-    add_doubt_pairs(page_list(lists, NULL), of_others, n_groups);
-    add_doubt_pairs(page_list(lists, NULL), of_frames, frames->kept.n_frames);
-}
-
-static uint32_t add_pseudo_function(struct page *page, const char *name)
-{
-    json_t *functions = json_object_get(page->data, "functions");
-    PAGE_PUSH(functions, "[s n]", name);
-    return (uint32_t)json_array_size(functions) - 1;
-}
-
-/* Returns each node's frame, for the caller to free. */
-static uint32_t *add_side(struct frames *frames, const struct report *report, enum side side)
-{
-    frame_steps_merge_functions(&frames->all, &report->selection.tree,
-                                frames->page->pairing.group_of[side]);
-    size_t size_bytes = (report->profile->nodes->len + 1) * sizeof(uint32_t);
-    return memcpy(g_malloc(size_bytes), frames->all.frame_of_node, size_bytes);
-}
-
-void page_add_frames(struct page *page)
-{
-    struct frames frames = { page };
-    const struct report *base = page->report->base;
-    frames.frame_of_node[NEW] = add_side(&frames, page->report, NEW);
-    frames.frame_of_node[OLD] = base ? add_side(&frames, base, OLD) : NULL;
-    frames.weights = weigh(&frames);
-    frames.is_kept = g_new0(bool, frames.all.n_frames);
-    uint32_t gap_label = add_pseudo_function(page, GAP_NAME);
-    frames.folded_label = add_pseudo_function(page, "[small calls]");
+    struct frames frames = { view };
+    FOR_EACH_SIDE (side, view->report)
+        add_side(&frames, side);
+    weigh(&frames);
     guint n_folded = choose(&frames);
     frame_tree_derive(&frames.kept, &frames.all, fold_small, &frames);
-    add_all_amounts(&frames, n_folded);
-    add_hidden_calls(&frames);
-    page_list(page->data, "doubts");
-    FOR_EACH_ITEM (const struct selection, period, page->periods)
-        add_doubts(&frames, NEW, period);
-    if (base)
-        add_doubts(&frames, OLD, &base->selection);
+    FOR_EACH_SIDE (side, view->report)
+        for (guint node = 0; node < count_nodes(view, side); node++)
+            view->frame_of_node[side][node] = frames.kept.moved_to[view->frame_of_node[side][node]];
+    view->n_frames = frames.kept.n_frames;
+    add_amounts(&frames, n_folded);
 
-    json_t *list = page_list(page->data, "frames");
+    GString *list = g_string_new("");
     for (uint32_t number = 1; number < frames.kept.n_frames; number++) {
         struct frame frame = frame_at(&frames.kept, number);
-        PAGE_APPEND(list, number - frame.parent,
-                    frame.function == GAP_FUNCTION ? gap_label : frame.function);
+        PAGE_PACK(list, number - frame.parent,
+                  frame.function == GAP_FUNCTION ? page_count_groups(view) + LABEL_OF_GAPS
+                                                 : frame.function);
     }
+    json_object_set_new(view->data, "frames", page_packed(view->page->texts, list));
     g_free(frames.weights);
     g_free(frames.is_kept);
-    g_free(frames.frame_of_node[OLD]);
-    g_free(frames.frame_of_node[NEW]);
     frame_tree_clear(&frames.kept);
     frame_tree_clear(&frames.all);
 }

@@ -1,11 +1,24 @@
-/* The data of the HTML page, in parts. Each adds its keys to `data`; shell/web/data.js lists them.
- * Figures are given for each period, and the page adds up those of the range that is chosen. */
+/* The data of the HTML page, in parts. Each adds its keys; shell/web/data.js lists them.
+ * Figures are given for each period, and the page adds up those of the range that is chosen.
+ * Each position of the page's switches has a view, which the same queries make as for a report. */
 #pragma once
 
 #include "shell/base/arrays.h"
+#include "shell/export/html/texts.h"
 #include "shell/export/labels.h"
-#include "shell/query/pairing.h"
+#include "shell/query/comparison.h"
 #include "shell/request/metrics.h"
+
+/* What the views share. */
+struct page {
+    struct report *report;
+    GPtrArray *metrics;
+    /* The moments that bound each side's periods. With no base, the old side has none. */
+    GArray *bounds[N_SIDES];
+    struct page_texts *texts;
+    struct page_files *files;
+    json_t *data;
+};
 
 struct node_amount {
     uint32_t node;
@@ -13,47 +26,60 @@ struct node_amount {
     uint64_t amount;
 };
 
-/* One metric in one period, or in the whole base. */
+/* One metric in one period. */
 struct series {
-    enum side side;
     /* Of struct node_amount, where it is not 0; NULL if the base lacks the metric. */
     GArray *amounts;
+    uint64_t *by_lane;
     uint64_t total;
 };
 
-struct page {
-    struct report *report;
-    /* With no base, of the profile with itself. The page's functions are its groups. */
-    struct pairing pairing;
-    GPtrArray *metrics;
-    /* Selections from one mark to the next. They share the arrays of the report's. */
-    GArray *periods;
-    /* Period by period, a series for each metric; then the same for the base, if there is one. */
-    GArray *series;
+struct period {
+    enum side side;
+    /* It shares the arrays of its side's. */
+    struct selection selection;
+    /* One for each of the page's metrics. */
+    struct series *series;
     json_t *data;
-    /* The names on the page, and the texts of `data` that wait for them to be settled. */
-    struct short_names *names;
-    json_t *unsettled;
 };
 
-static inline const struct selection *page_period(const struct page *page, guint index)
+struct page_view {
+    struct page *page;
+    /* Its notes are the view's alone. */
+    struct report *report;
+    /* With no base, of the selection with itself. The view's functions are its groups. */
+    struct comparison comparison;
+    /* The new side's, and then the old one's. */
+    GArray *periods;
+    /* page_add_frames fills these in: the page's frame for each node of a side. */
+    uint32_t *frame_of_node[N_SIDES];
+    guint n_frames;
+    json_t *data;
+};
+
+/* NULL for the old side if there is no base. */
+static inline struct report *page_side(struct report *report, enum side side)
 {
-    return &g_array_index(page->periods, struct selection, index);
+    return side == NEW ? report : report->base;
 }
 
-static inline const struct series *page_series(const struct page *page, guint index)
+/* The new one first. */
+#define FOR_EACH_SIDE(side, report) \
+    for (int side = NEW; (side) >= ((report)->base ? OLD : NEW); (side)--)
+
+static inline uint32_t page_group(const struct page_view *view, enum side side, uint32_t function)
 {
-    return &g_array_index(page->series, struct series, index);
+    return view->comparison.pairing.group_of[side][function];
+}
+
+static inline guint page_count_groups(const struct page_view *view)
+{
+    return view->comparison.pairing.groups->len;
 }
 
 /* Adds a new array to an object, or with NULL for `key` to an array. */
 json_t *page_list(json_t *parent, const char *key);
 #define PAGE_PUSH(list, ...) json_array_append_new(list, json_pack(__VA_ARGS__))
-#define PAGE_APPEND(list, ...) \
-    page_append(list, (uint64_t[]){ __VA_ARGS__ }, G_N_ELEMENTS(((uint64_t[]){ __VA_ARGS__ })))
-void page_append(json_t *list, const uint64_t *numbers, size_t n_numbers);
-/* Adds the text of a line and its neighbours to an object, under their numbers. */
-void page_add_text_near(json_t *lines, const GPtrArray *source, int64_t line);
 
 /* The columns that people see; and those with their rows. The table is freed. */
 json_t *page_columns(const struct column *columns);
@@ -61,13 +87,27 @@ json_t *page_table(struct page *page, struct table *table);
 /* Gives a report's table a section of its own, if it has rows, and frees it. */
 void page_add_table(struct page *page, const char *title, struct table *table);
 
-/* A text for `data` that may hold marked names. They get their forms in page_settle_names. */
-json_t *page_text(struct page *page, const char *text);
-
-/* The first goes before the frames, and the second after all else. */
-void page_add_functions(struct page *page);
-void page_settle_names(struct page *page);
-void page_add_frames(struct page *page);
-void page_add_sources(struct page *page);
-void page_add_sites(struct page *page);
+/* The parts of the page. The periods go first. */
+void page_add_periods(struct page *page);
+void page_add_occurrences(struct page *page);
 void page_add_deps(struct page *page);
+/* Returns the notes of the view that the page opens with, for the caller to free. */
+GPtrArray *page_add_views(struct page *page);
+
+/* The parts of a view, in this order. */
+void page_add_frames(struct page_view *view);
+void page_add_functions(struct page_view *view);
+void page_add_sites(struct page_view *view);
+void page_add_events(struct page_view *view);
+/* Those that need a period's costs. `functions` is from page_choose_sources. */
+void page_add_doubts(struct page_view *view, struct period *period, const struct costs *costs);
+void page_add_lines(struct page_view *view, struct period *period, const struct costs *costs,
+                    const bool *functions);
+/* For each side, flags the functions whose lines are to be on the page; the caller frees them. */
+void page_choose_sources(struct page_view *view, bool *functions[N_SIDES]);
+
+/* The labels that follow the groups. */
+enum {
+    LABEL_OF_GAPS,
+    LABEL_OF_SMALL_CALLS,
+};

@@ -1,149 +1,253 @@
-/* The page's allocation sites: stacks, amounts, and accesses by offset. */
+/* A view's allocation sites: stacks, amounts, and accesses by offset. */
 #include "shell/export/html/page.h"
-
-#include "shell/base/pair_map.h"
+#include "shell/export/html/site_pairs.h"
 #include "shell/query/offset_counts.h"
 
 #include <string.h>
 
 enum {
     MAX_SITES = 200,
-    MAX_MAP_BYTES = 1024,
-    MAX_MAP_NUMBERS = 300000,
+    MAX_MAP_CHARACTERS = 2000000,
+};
+
+/* A site's columns are the page's metrics of blocks, and then these. */
+enum {
+    READS,
+    WRITES,
+    N_TRAFFIC_COLUMNS
 };
 
 struct sites {
-    struct page *page;
-    struct heap_usage usage;
-    GArray *stacks;
-    uint32_t *stack_of_node;
-    /* For each stack, in the series that was summed last. */
+    struct page_view *view;
+    struct heap_usage usages[N_SIDES];
+    GArray *stacks[N_SIDES];
+    GArray *pairs;
+    /* By heap site, and by the node of its allocating call: a pair's place plus 1, or 0. */
+    uint32_t *pair_of_site[N_SIDES];
+    uint32_t *pair_of_node[N_SIDES];
+    /* Places in the page's metrics. */
+    GArray *metrics;
+    guint n_columns;
+    /* By those places plus 1, and by column: the period that was summed last. */
     uint64_t *amounts;
 };
 
-/* Returns the series's total; 0 if it is not about heap blocks. */
-static uint64_t sum_series(struct sites *sites, guint number)
+static const struct site_pair *pair_at(const struct sites *sites, uint32_t place)
 {
-    const struct series *series = page_series(sites->page, number);
-    const struct metric *metric = sites->page->metrics->pdata[number % sites->page->metrics->len];
-    memset(sites->amounts, 0, (sites->stacks->len + 1) * sizeof *sites->amounts);
-    for (guint i = 0; metric_is_of_blocks(metric) && i < series->amounts->len; i++) {
-        const struct node_amount *entry = &g_array_index(series->amounts, struct node_amount, i);
-        sites->amounts[MIN(sites->stack_of_node[entry->node], sites->stacks->len)] += entry->amount;
-    }
-    return metric_is_of_blocks(metric) ? series->total : 0;
+    return &g_array_index(sites->pairs, struct site_pair, place);
 }
 
-/* By the largest share of any series. */
-static GArray *rank_stacks(struct sites *sites, guint n_series)
+static uint64_t *amounts_of(const struct sites *sites, uint32_t successor)
 {
-    GArray *ranking = ranking_new();
-    for (uint32_t stack = 0; stack < sites->stacks->len; stack++)
-        ranking_add(ranking, (struct rank){ .index = stack });
-    for (guint number = 0; number < n_series; number++) {
-        uint64_t total = sum_series(sites, number);
-        for (guint stack = 0; total && stack < ranking->len; stack++) {
-            int64_t *key = &g_array_index(ranking, struct rank, stack).key;
-            *key =
-                MAX(*key, (int64_t)(MIN((double)sites->amounts[stack] / (double)total, 1) * 1e18));
+    return &sites->amounts[(size_t)successor * sites->n_columns];
+}
+
+static void find_pairs_of(struct sites *sites, enum side side)
+{
+    const struct selection *selection = &page_side(sites->view->report, side)->selection;
+    const struct profile *profile = selection->profile;
+    g_autofree uint32_t *pair_of_stack = g_new0(uint32_t, sites->stacks[side]->len + 1);
+    for (uint32_t place = 0; place < sites->pairs->len; place++)
+        if (pair_at(sites, place)->stacks[side] != NO_STACK)
+            pair_of_stack[pair_at(sites, place)->stacks[side]] = place + 1;
+    sites->pair_of_site[side] = g_new0(uint32_t, profile->heap_sites->len + 1);
+    sites->pair_of_node[side] = g_new0(uint32_t, profile->nodes->len + 1);
+    for (guint site = 0; site < profile->heap_sites->len; site++) {
+        uint32_t stack = sites->usages[side].stack_of_site[site];
+        if (stack == NO_STACK)
+            continue;
+        uint32_t call = metric_allocating_call(selection, profile_heap_site(profile, site)->node);
+        sites->pair_of_site[side][site] = sites->pair_of_node[side][call] = pair_of_stack[stack];
+    }
+}
+
+static void sum_period(struct sites *sites, const struct period *period)
+{
+    memset(sites->amounts, 0, sizeof(uint64_t) * (sites->pairs->len + 1) * sites->n_columns);
+    for (guint column = 0; column < sites->metrics->len; column++) {
+        const GArray *amounts =
+            period->series[g_array_index(sites->metrics, guint, column)].amounts;
+        for (guint i = 0; amounts && i < amounts->len; i++) {
+            const struct node_amount *entry = &g_array_index(amounts, struct node_amount, i);
+            amounts_of(sites, sites->pair_of_node[period->side][entry->node])[column] +=
+                entry->amount;
         }
+    }
+    const struct selection *selection = &period->selection;
+    FOR_EACH_ROW (i, selection, ROWS_ACCESSES) {
+        const struct access_row *row = profile_access_row(selection->profile, i);
+        if (!selection_has(selection, profile_heap_site(selection->profile, row->site)->node,
+                           row->lane))
+            continue;
+        uint64_t *traffic =
+            amounts_of(sites, sites->pair_of_site[period->side][row->site]) + sites->metrics->len;
+        traffic[READS] += row->traffic.n_reads;
+        traffic[WRITES] += row->traffic.n_writes;
+    }
+}
+
+/* A site counts if it is large in the whole run, or in the average period, however short. */
+struct standing {
+    double amount;
+    double sum_of_shares;
+};
+
+static void add_standings(const struct sites *sites, struct standing *standings)
+{
+    for (guint column = 0; column < sites->n_columns; column++) {
+        double total = 0;
+        for (guint pair = 1; pair <= sites->pairs->len; pair++)
+            total += (double)amounts_of(sites, pair)[column];
+        standings[column].amount += total;
+        for (guint pair = 1; total > 0 && pair <= sites->pairs->len; pair++) {
+            struct standing *standing = &standings[(size_t)pair * sites->n_columns + column];
+            standing->amount += (double)amounts_of(sites, pair)[column];
+            standing->sum_of_shares += (double)amounts_of(sites, pair)[column] / total;
+        }
+    }
+}
+
+static GArray *rank_pairs(struct sites *sites)
+{
+    /* The first row has the totals. */
+    g_autofree struct standing *standings =
+        g_new0(struct standing, (size_t)(sites->pairs->len + 1) * sites->n_columns);
+    FOR_EACH_ITEM (const struct period, period, sites->view->periods) {
+        sum_period(sites, period);
+        add_standings(sites, standings);
+    }
+    GArray *ranking = ranking_new();
+    for (uint32_t pair = 0; pair < sites->pairs->len; pair++) {
+        const struct standing *row = &standings[(size_t)(pair + 1) * sites->n_columns];
+        double share = 0;
+        for (guint column = 0; column < sites->n_columns; column++) {
+            share = MAX(share, row[column].amount / MAX(standings[column].amount, 1));
+            share = MAX(share, row[column].sum_of_shares / sites->view->periods->len);
+        }
+        ranking_add(ranking, (struct rank){ (int64_t)(share * 1e18), .index = pair });
     }
     ranking_sort(ranking);
     return ranking;
 }
 
-/* For each period, runs of length, reads and writes. Returns how many numbers that took. */
-static size_t add_maps(const struct sites *sites, uint32_t stack, json_t *maps)
+static void pack_offsets(GString *list, struct offset_counts counts)
 {
-    g_autofree bool *is_chosen = g_new0(bool, sites->stacks->len);
-    is_chosen[stack] = true;
-    size_t n_numbers = 0;
-    for (guint period = 0; period < sites->page->periods->len; period++) {
-        struct offset_counts counts = offset_counts_sum(page_period(sites->page, period),
-                                                        ROWS_ACCESSES, &sites->usage, is_chosen, 0);
-        g_array_set_size(counts.bytes, MIN(counts.bytes->len, MAX_MAP_BYTES));
-        json_t *runs = page_list(maps, NULL);
-        for (guint start = 0; start < counts.bytes->len;
-             start += offset_counts_run(&counts, start)) {
-            const struct byte_counts *byte =
-                &g_array_index(counts.bytes, struct byte_counts, start);
-            PAGE_APPEND(runs, offset_counts_run(&counts, start), byte->n_reads, byte->n_writes);
-        }
-        n_numbers += json_array_size(runs);
-        g_array_unref(counts.bytes);
+    guint n_runs = 0;
+    for (guint at = 0; at < counts.bytes->len; at += offset_counts_run(&counts, at))
+        n_runs++;
+    PAGE_PACK(list, counts.n_unmapped_bytes, n_runs);
+    for (guint at = 0; at < counts.bytes->len; at += offset_counts_run(&counts, at)) {
+        const struct byte_counts *byte = &g_array_index(counts.bytes, struct byte_counts, at);
+        PAGE_PACK(list, offset_counts_run(&counts, at), byte->n_reads, byte->n_writes);
     }
-    return n_numbers;
+    g_array_unref(counts.bytes);
 }
 
-/* Stacks share their frames, which `numbers` has by what they show. */
-static json_t *stack_json(struct sites *sites, GHashTable *numbers, uint32_t node)
+static GString *pack_maps(const struct sites *sites, const struct site_pair *pair)
 {
-    struct stack_view *view = sites->usage.stacks;
-    json_t *places = json_object_get(sites->page->data, "places");
-    json_t *list = json_array();
-    for (const struct stack *stack = stack_of(view, node); stack; stack = stack->outer) {
-        struct source_frame frame = stack_frame(stack);
-        bool is_own = stack_is_own(view, stack);
-        uint32_t number = pair_map_number(numbers, stack->place->number,
-                                          4U * is_own + 2U * frame.is_folded + frame.is_inlined);
-        if (number == json_array_size(places))
-            PAGE_PUSH(places, "{so so so so sb sb sb}", "function", json_text(frame.function),
-                      "short_function", page_text(sites->page, shown_frame(&frame)), "file",
-                      json_text(frame.file), "line", json_line(frame.line), "inlined",
-                      frame.is_inlined, "folded", frame.is_folded, "own", is_own);
-        PAGE_APPEND(list, number);
+    GString *list = g_string_new("");
+    FOR_EACH_ITEM (const struct period, period, sites->view->periods) {
+        enum side side = period->side;
+        g_autofree bool *is_chosen = g_new0(bool, sites->stacks[side]->len + 1);
+        is_chosen[MIN(pair->stacks[side], sites->stacks[side]->len)] = true;
+        const enum row_table tables[] = { ROWS_ACCESSES, ROWS_MISSES };
+        for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+            pack_offsets(list, offset_counts_sum(&period->selection, tables[i],
+                                                 &sites->usages[side], is_chosen, 0));
     }
     return list;
 }
 
-static void add_stacks(struct sites *sites, const GArray *ranking, guint n_shown, json_t *list)
+/* As shell/web/site_sums.js reads them. */
+enum {
+    IS_INLINED = 1,
+    IS_OWN = 2,
+    IS_FOLDED = 4,
+};
+
+static json_t *stack_json(const struct sites *sites, enum side side, uint32_t place)
 {
-    const struct profile *profile = sites->page->report->profile;
-    size_t n_map_numbers = 0;
-    g_autoptr(GHashTable) numbers = pair_map_new();
-    page_list(sites->page->data, "places");
-    for (guint place = 0; place < n_shown; place++) {
-        uint32_t stack = ranking_index(ranking, place);
-        uint32_t node = g_array_index(sites->stacks, struct heap_stack, stack).node;
-        json_t *site = json_pack("{ss so s[]}", "id", stack_site_id(sites->usage.stacks, node),
-                                 "stack", stack_json(sites, numbers, node), "amounts");
+    if (place == NO_STACK)
+        return json_null();
+    struct page_texts *texts = sites->view->page->texts;
+    struct stack_view *stacks = sites->usages[side].stacks;
+    uint32_t node = g_array_index(sites->stacks[side], struct heap_stack, place).node;
+    GString *list = g_string_new("");
+    for (const struct stack *stack = stack_of(stacks, node); stack; stack = stack->outer) {
+        struct source_frame frame = stack_frame(stack);
+        unsigned flags = (frame.is_inlined ? IS_INLINED : 0) | (frame.is_folded ? IS_FOLDED : 0) |
+                         (stack_is_own(stacks, stack) ? IS_OWN : 0);
+        PAGE_PACK(list, page_text_place(texts, shown_frame(&frame)),
+                  page_text_place(texts, frame.file), (uint64_t)MAX(frame.line, 0), flags);
+    }
+    return json_pack("{ss so}", "id", stack_site_id(stacks, node), "stack",
+                     page_packed(texts, list));
+}
+
+static void add_stacks(const struct sites *sites, const GArray *ranking)
+{
+    struct page_view *view = sites->view;
+    json_t *list = page_list(view->data, "sites");
+    size_t n_map_characters = 0;
+    for (guint place = 0; place < ranking->len; place++) {
+        const struct site_pair *pair = pair_at(sites, ranking_index(ranking, place));
+        json_t *site = json_object();
         json_array_append_new(list, site);
-        if (profile_has_accesses(profile) && n_map_numbers < MAX_MAP_NUMBERS)
-            n_map_numbers += add_maps(sites, stack, page_list(site, "maps"));
-        else if (profile_has_accesses(profile))
-            report_note(sites->page->report, "The page has access maps only for the larger sites.");
+        json_t *sides = page_list(site, "sides");
+        FOR_EACH_SIDE (side, view->report)
+            json_array_append_new(sides, stack_json(sites, side, pair->stacks[side]));
+        if (!profile_has_accesses(view->report->profile))
+            continue;
+        if (n_map_characters >= MAX_MAP_CHARACTERS) {
+            report_note(view->report, "The page has access maps only for the larger sites.");
+            continue;
+        }
+        GString *maps = pack_maps(sites, pair);
+        n_map_characters += maps->len;
+        json_object_set_new(site, "maps", page_packed(view->page->texts, maps));
     }
 }
 
-void page_add_sites(struct page *page)
+static void add_amounts(struct sites *sites, const GArray *ranking)
 {
-    const struct selection *selection = &page->report->selection;
-    const struct profile *profile = selection->profile;
-    struct sites sites = { page };
-    heap_usage_init(&sites.usage, selection);
-    g_autoptr(GArray) stacks = sites.stacks = heap_usage_stacks(&sites.usage);
-    g_autofree uint32_t *stack_of_node = sites.stack_of_node =
-        g_new0(uint32_t, profile->nodes->len);
-    g_autofree uint64_t *amounts = sites.amounts = g_new(uint64_t, stacks->len + 1);
-    for (guint site = 0; site < profile->heap_sites->len; site++)
-        if (sites.usage.stack_of_site[site] != NO_STACK)
-            stack_of_node[metric_allocating_call(selection,
-                                                 profile_heap_site(profile, site)->node)] =
-                sites.usage.stack_of_site[site];
-
-    guint n_series = page->periods->len * page->metrics->len;
-    g_autoptr(GArray) ranking = rank_stacks(&sites, n_series);
-    guint n_shown = MIN(ranking->len, MAX_SITES);
-    if (n_shown < ranking->len)
-        report_note(page->report, "The page lists the %u largest of %s allocation sites.", n_shown,
-                    text_count(ranking->len).text);
-    json_t *list = page_list(page->data, "sites");
-    add_stacks(&sites, ranking, n_shown, list);
-    for (guint number = 0; number < n_series; number++) {
-        sum_series(&sites, number);
-        for (guint place = 0; place < n_shown; place++)
-            PAGE_APPEND(json_object_get(json_array_get(list, place), "amounts"),
-                        amounts[ranking_index(ranking, place)]);
+    FOR_EACH_ITEM (const struct period, period, sites->view->periods) {
+        sum_period(sites, period);
+        GString *list = g_string_new("");
+        for (guint place = 0; place < ranking->len; place++)
+            page_pack(list, amounts_of(sites, ranking_index(ranking, place) + 1), sites->n_columns);
+        json_object_set_new(period->data, "sites", page_packed(sites->view->page->texts, list));
     }
-    heap_usage_clear(&sites.usage);
+}
+
+void page_add_sites(struct page_view *view)
+{
+    g_autoptr(GArray) metrics = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < view->page->metrics->len; i++)
+        if (metric_is_of_blocks(view->page->metrics->pdata[i]))
+            g_array_append_val(metrics, i);
+    struct sites sites = { view, .metrics = metrics, metrics->len + N_TRAFFIC_COLUMNS };
+    FOR_EACH_SIDE (side, view->report) {
+        heap_usage_init(&sites.usages[side], &page_side(view->report, side)->selection);
+        sites.stacks[side] = heap_usage_stacks(&sites.usages[side]);
+    }
+    g_autoptr(GArray) pairs = sites.pairs = site_pairs_find(sites.usages, sites.stacks);
+    g_autofree uint64_t *amounts = sites.amounts =
+        g_new(uint64_t, (size_t)(pairs->len + 1) * sites.n_columns);
+    FOR_EACH_SIDE (side, view->report)
+        find_pairs_of(&sites, side);
+
+    g_autoptr(GArray) ranking = rank_pairs(&sites);
+    g_array_set_size(ranking, MIN(ranking->len, MAX_SITES));
+    json_object_set_new(view->data, "sitesLeftOut", json_count(pairs->len - ranking->len));
+    if (ranking->len < pairs->len)
+        report_note(view->report, "The page lists the %u largest of %s allocation sites.",
+                    ranking->len, text_count(pairs->len).text);
+    add_stacks(&sites, ranking);
+    add_amounts(&sites, ranking);
+    FOR_EACH_SIDE (side, view->report) {
+        g_free(sites.pair_of_site[side]);
+        g_free(sites.pair_of_node[side]);
+        g_array_unref(sites.stacks[side]);
+        heap_usage_clear(&sites.usages[side]);
+    }
 }

@@ -1,154 +1,130 @@
-/* The page's source lines, with their costs and calls. */
+/* A view's source lines, with their costs and calls. */
+#include "shell/export/html/files.h"
 #include "shell/export/html/page.h"
-
 #include "shell/query/code_costs.h"
 #include "shell/query/listing.h"
 #include "shell/request/source_text.h"
 
 enum {
-    /* Shared out among the periods, each of which has rows of its own. */
     MAX_FUNCTIONS = 5000,
-    CONTEXT_LINES = 4,
-    MAX_LINE_CHARACTERS = 300,
+    /* A function has a listing for each period in which it ran. */
+    MAX_LISTINGS = 50000,
 };
 
-struct sources {
-    struct page *page;
-    /* By interned path, a file's place plus 1; and for each, its lines. */
-    GHashTable *places;
-    GPtrArray *texts;
-    json_t *files;
-    /* The page's metrics that are costs of code, after instructions. */
-    struct metric_list extras;
+struct use {
+    /* The largest share that it has of either side's instructions, with its callees. */
+    double share;
+    guint n_periods;
+    const struct period *last;
 };
+
+static void weigh_side(const struct page_view *view, enum side side, struct use *uses)
+{
+    const struct report *report = page_side(view->report, side);
+    g_auto(owned_costs) costs = { 0 };
+    costs_init(&costs, &report->selection);
+    for (uint32_t id = N_PSEUDO_FUNCTIONS; id < report->profile->functions->len; id++) {
+        struct use *use = &uses[page_group(view, side, id)];
+        if (!cost_is_zero(&costs.by_function[id]) &&
+            source_text_exists(&report->request->view, source_entry(report->profile, id).file))
+            use->share = MAX(use->share, ((double)costs.by_function[id].inclusive + 1) /
+                                             ((double)costs.total + 1));
+    }
+}
+
+static void count_periods(const struct page_view *view, struct use *uses)
+{
+    FOR_EACH_ITEM (const struct period, period, view->periods) {
+        const struct frame_tree *tree = &period->selection.tree;
+        FOR_EACH_ITEM (const struct node_amount, entry,
+                       period->series[METRIC_INSTRUCTIONS].amounts) {
+            uint32_t function = frame_at(tree, frame_of_node(tree, entry->node)).function;
+            struct use *use = &uses[page_group(view, period->side, function)];
+            use->n_periods += use->last != period;
+            use->last = period;
+        }
+    }
+}
 
 /* The costliest of those whose source can be read. */
-static bool *choose_functions(struct page *page)
+void page_choose_sources(struct page_view *view, bool *functions[N_SIDES])
 {
-    const struct profile *profile = page->report->profile;
-    struct costs costs;
-    costs_init(&costs, &page->report->selection);
+    g_autofree struct use *uses = g_new0(struct use, page_count_groups(view));
+    FOR_EACH_SIDE (side, view->report)
+        weigh_side(view, side, uses);
+    count_periods(view, uses);
     g_autoptr(GArray) ranking = ranking_new();
-    for (uint32_t id = N_PSEUDO_FUNCTIONS; id < profile->functions->len; id++)
-        if (!cost_is_zero(&costs.by_function[id]))
-            ranking_add(ranking,
-                        (struct rank){ (int64_t)costs.by_function[id].inclusive, .index = id });
+    for (uint32_t group = 0; group < page_count_groups(view); group++)
+        if (uses[group].share > 0)
+            ranking_add(ranking, (struct rank){ (int64_t)(MIN(uses[group].share, 1) * 1e18),
+                                                .index = group });
     ranking_sort(ranking);
-    costs_clear(&costs);
-    bool *is_chosen = g_new0(bool, profile->functions->len + 1);
-    guint limit = MAX_FUNCTIONS / MIN(page->periods->len, 10);
-    guint n_with_source = 0;
-    for (guint place = 0; place < ranking->len; place++) {
-        uint32_t function = ranking_index(ranking, place);
-        const char *file = source_entry(profile, function).file;
-        if (source_text_exists(&page->report->request->view, file))
-            is_chosen[function] = n_with_source++ < limit;
+    g_autofree bool *is_chosen = g_new0(bool, page_count_groups(view));
+    guint n_chosen = 0;
+    for (guint n_listings = 0;
+         n_chosen < MIN(ranking->len, MAX_FUNCTIONS) && n_listings < MAX_LISTINGS; n_chosen++) {
+        is_chosen[ranking_index(ranking, n_chosen)] = true;
+        n_listings += uses[ranking_index(ranking, n_chosen)].n_periods;
     }
-    if (n_with_source > limit)
-        report_note(page->report, "The page has the source of the %s costliest of %s functions.",
-                    text_count(limit).text, text_count(n_with_source).text);
-    return is_chosen;
-}
-
-void page_add_text_near(json_t *lines, const GPtrArray *source, int64_t line)
-{
-    for (int64_t near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++) {
-        g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, near);
-        const char *text = source_text_line(source, near);
-        if (!text || json_object_get(lines, number))
-            continue;
-        g_autofree char *shown = text_shortened(text, MAX_LINE_CHARACTERS);
-        json_object_set_new(lines, number, json_string(shown));
+    if (n_chosen < ranking->len)
+        report_note(view->report, "The page has the source of the %s costliest of %s functions.",
+                    text_count(n_chosen).text, text_count(ranking->len).text);
+    FOR_EACH_SIDE (side, view->report) {
+        guint n_functions = page_side(view->report, side)->profile->functions->len;
+        functions[side] = g_new0(bool, n_functions + 1);
+        for (uint32_t function = 0; function < n_functions; function++)
+            functions[side][function] = is_chosen[page_group(view, side, function)];
     }
 }
 
-/* Puts the text around a line on the page, and returns the file's place. */
-static guint include_line(struct sources *sources, const char *file, int line)
+static void pack_place(struct page_view *view, const struct period *period, GString *list,
+                       uint32_t function, const char *file, int line)
 {
-    guint successor = GPOINTER_TO_UINT(g_hash_table_lookup(sources->places, file));
-    if (!successor) {
-        g_ptr_array_add(sources->texts, source_text_read(sources->page->report, file));
-        PAGE_PUSH(sources->files, "{so s{}}", "path", json_text(file), "lines");
-        successor = sources->texts->len;
-        g_hash_table_insert(sources->places, (void *)file, GUINT_TO_POINTER(successor));
-    }
-    json_t *lines = json_object_get(json_array_get(sources->files, successor - 1), "lines");
-    page_add_text_near(lines, sources->texts->pdata[successor - 1], line);
-    return successor - 1;
+    guint place = page_files_include(view->page->files, period->side, file, MAX(line, 0));
+    PAGE_PACK(list, page_group(view, period->side, function), place, (uint64_t)MAX(line, 0));
 }
 
-static void append_place(struct sources *sources, json_t *list, uint32_t function, const char *file,
-                         int line)
+static json_t *pack_lines(struct page_view *view, const struct period *period,
+                          const struct costs *costs, const bool *functions)
 {
-    PAGE_APPEND(list, sources->page->pairing.group_of[NEW][function],
-                include_line(sources, file, MAX(line, 0)), (uint64_t)MAX(line, 0));
-}
-
-static void add_lines(struct sources *sources, const struct selection *period,
-                      const struct costs *costs, const bool *functions, json_t *list)
-{
+    GString *list = g_string_new("");
     struct code_costs code_costs;
-    if (!code_costs_init(&code_costs, period, costs))
-        report_note(sources->page->report,
+    if (!code_costs_init(&code_costs, &period->selection, costs))
+        report_note(view->report,
                     "This filter gives costs only per function and call, not per line.");
-    for (uint32_t function = 0; function < period->profile->functions->len; function++) {
-        if (!functions[function])
+    for (uint32_t function = 0; function < period->selection.profile->functions->len; function++) {
+        if (!functions[function] || !code_costs.first[function])
             continue;
         g_autoptr(GArray) listing = listing_of_function(&code_costs, function);
         listing_merge(listing, false);
         FOR_EACH_ITEM (const struct listed_line, line, listing) {
-            append_place(sources, list, function, line->file, line->line);
-            PAGE_APPEND(list, line->cost.self);
-            page_append(list, line->cost.extras.of, line->cost.extras.n_items);
+            pack_place(view, period, list, function, line->file, line->line);
+            PAGE_PACK(list, line->cost.self);
+            page_pack(list, line->cost.extras.of, line->cost.extras.n_items);
         }
     }
     code_costs_clear(&code_costs);
+    return page_packed(view->page->texts, list);
 }
 
-static void add_calls(struct sources *sources, const struct costs *costs, const bool *functions,
-                      json_t *list)
+static json_t *pack_calls(struct page_view *view, const struct period *period,
+                          const struct costs *costs, const bool *functions)
 {
+    GString *list = g_string_new("");
     g_autoptr(GArray) calls = costs_calls(costs, functions);
     FOR_EACH_ITEM (const struct call, call, calls) {
         if (!functions[call->caller])
             continue;
-        append_place(sources, list, call->caller, call->file, call->line);
-        PAGE_APPEND(list, sources->page->pairing.group_of[NEW][call->callee], call->count,
-                    call->inclusive);
-        page_append(list, call->extras.of, call->extras.n_items);
+        pack_place(view, period, list, call->caller, call->file, call->line);
+        PAGE_PACK(list, page_group(view, period->side, call->callee), call->count, call->inclusive);
+        page_pack(list, call->extras.of, call->extras.n_items);
     }
+    return page_packed(view->page->texts, list);
 }
 
-static void choose_metrics(struct sources *sources)
+void page_add_lines(struct page_view *view, struct period *period, const struct costs *costs,
+                    const bool *functions)
 {
-    json_t *names = page_list(sources->page->data, "lineMetrics");
-    for (guint i = 0; i < sources->page->metrics->len; i++) {
-        const struct metric *metric = sources->page->metrics->pdata[i];
-        if (!metric_is_weighed(metric))
-            continue;
-        json_array_append_new(names, json_string(metric->name));
-        if (metric != metric_get(METRIC_INSTRUCTIONS))
-            metric_list_add(&sources->extras, metric);
-    }
-}
-
-void page_add_sources(struct page *page)
-{
-    g_autofree bool *functions = choose_functions(page);
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    struct sources sources = { page, places, texts, page_list(page->data, "files") };
-    json_t *lines = page_list(page->data, "lines");
-    json_t *calls = page_list(page->data, "calls");
-    choose_metrics(&sources);
-    guint n_amounts = extra_amounts_count(&page->report->selection);
-    for (guint i = 0; i < page->periods->len; i++) {
-        struct costs costs;
-        costs_init_with(&costs, page_period(page, i), metric_get(METRIC_INSTRUCTIONS),
-                        &sources.extras);
-        add_lines(&sources, page_period(page, i), &costs, functions, page_list(lines, NULL));
-        add_calls(&sources, &costs, functions, page_list(calls, NULL));
-        costs_clear(&costs);
-        extra_amounts_free_since(&page->report->selection, n_amounts);
-    }
+    json_object_set_new(period->data, "lines", pack_lines(view, period, costs, functions));
+    json_object_set_new(period->data, "calls", pack_calls(view, period, costs, functions));
 }

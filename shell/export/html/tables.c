@@ -35,11 +35,12 @@ json_t *page_columns(const struct column *columns)
 static json_t *value_of(struct page *page, enum column_type type, const struct cell *cell)
 {
     if (type == COLUMN_TEXT)
-        return page_text(page, cell->text);
+        return page_text(page->texts, cell->text);
     json_t *value = render_json_cell(type, cell);
     if (type == COLUMN_FUNCTION)
-        json_object_set_new(value, "short_name",
-                            page_text(page, shown_function(cell->profile, (uint32_t)cell->count)));
+        json_object_set_new(
+            value, "shown",
+            page_text(page->texts, shown_function(cell->profile, (uint32_t)cell->count)));
     return value;
 }
 
@@ -57,7 +58,8 @@ static json_t *cells_of(struct page *page, const struct table *table, guint plac
         json_object_set_new(cells, key_of(column),
                             json_pack("{so* so* ss*}", "value",
                                       has_value ? value_of(page, column->type, cell) : NULL,
-                                      "shown", cell->shown ? page_text(page, cell->shown) : NULL,
+                                      "shown",
+                                      cell->shown ? page_text(page->texts, cell->shown) : NULL,
                                       "sign", signs[cell->state]));
     }
     return cells;
@@ -65,9 +67,9 @@ static json_t *cells_of(struct page *page, const struct table *table, guint plac
 
 json_t *page_table(struct page *page, struct table *table)
 {
-    json_t *made = json_pack("{so so so si}", "title", page_text(page, table->title), "columns",
-                             page_columns(table->columns), "total", json_count(table->total),
-                             "omitted", (int)table->n_omitted);
+    json_t *made = json_pack("{so so so si}", "title", page_text(page->texts, table->title),
+                             "columns", page_columns(table->columns), "total",
+                             json_count(table->total), "omitted", (int)table->n_omitted);
     json_t *rows = page_list(made, "rows");
     for (guint place = 0; place < table->rows->len; place++) {
         enum audience audience = table_row(table, place)->audience;
