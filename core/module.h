@@ -20,6 +20,7 @@ struct function;
 struct lane_key;
 struct memory_use;
 struct segment;
+struct slice_draft;
 struct stack;
 struct thread;
 struct translation;
@@ -133,6 +134,10 @@ struct module {
 
     /* Writes what changed since the last seal, and forgets it if this is a seal. */
     void (*save)(struct segment *out);
+    /* Adds what changed since the last slice or seal. The second is for the tables that may cover
+     * several slices, and is called less often. */
+    void (*slice)(struct slice_draft *draft);
+    void (*slice_details)(struct slice_draft *draft);
     /* In a new child, whose file is empty, after a seal that was thrown away. */
     void (*forked)(void);
 };

@@ -6,6 +6,7 @@ struct options options = {
     .out = "livegrind.out.%p",
     .checkpoint_us = 10000000,
     .max_contexts = 8000000,
+    .keeps_slices = true,
     .companion_fd = -1,
 };
 

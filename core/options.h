@@ -7,6 +7,7 @@ struct options {
     const char *out;
     uint64_t checkpoint_us;
     uint32_t max_contexts;
+    bool keeps_slices;
     /* Whether the first process prints a summary when it ends. */
     bool wants_summary;
     /* Handed down through exec; 0 in the first image. */

@@ -83,6 +83,7 @@ static const char options_help[] =
     "  --only=FUNCTION                 collect only while it runs, and in threads that it starts\n"
     "  --checkpoint=DURATION|off       how often a running program is saved [10s]\n"
     "  --summary=on|off                print a summary on stderr at the end [on]\n"
+    "  --slices=on|off                 keep slices of time, for ranges such as 25%..50% [on]\n"
     "  --max-contexts=N                calling contexts to tell apart [8M]\n"
     "  --engine=auto|portable|copy     what runs the program; no count depends on it [auto]\n"
     "  --stdin=FILE, --tty=TERMINAL    for shell, view and gdb: the program's input, or all "

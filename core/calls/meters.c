@@ -93,8 +93,10 @@ static void save_context(struct segment *out, struct context_meters *each)
     const uint32_t keys[] = { each->cell->node, each->cell->lane };
     if (each->bank != SCRAP_BANK)
         encode_row(&out->bytes, keys, N_ITEMS(keys), each->amounts);
-    if (out->is_sealing)
+    if (out->is_sealing) {
         restart(each->amounts);
+        restart(each->sliced);
+    }
 }
 
 /* Every segment states a level, whether or not it has changed. */
@@ -129,4 +131,26 @@ void meters_save(struct segment *out)
             restart(each->amounts);
     }
     segment_end_record(out);
+}
+
+void meters_slice(struct slice_draft *draft)
+{
+    /* A fraction of the real work, since the run is slower too. */
+    enum {
+        WORK_PER_CONTEXT = 8
+    };
+    for (uint32_t number = 0; number < meters.of_contexts.n_items; number++) {
+        struct context_meters *each = pool_at(&meters.of_contexts, number);
+        for (size_t i = 0; i < N_METERS && each->bank != SCRAP_BANK; i++) {
+            enum meter meter = meter_table[i].number;
+            uint64_t amount = each->amounts[meter] - each->sliced[meter];
+            if (!amount || meter_table[i].span != SPAN_SUM)
+                continue;
+            each->sliced[meter] = each->amounts[meter];
+            struct slice_row row = { (uint64_t)number * N_METERS + i,
+                                     { each->cell->node, each->cell->lane, meter, amount } };
+            slice_draft_add(draft, SLICE_METERS, &row);
+        }
+    }
+    draft->work += (uint64_t)meters.of_contexts.n_items * WORK_PER_CONTEXT;
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/meter_table.h"
 #include "core/calls/contexts.h"
+#include "core/record/slice.h"
 
 /* An instruction: its block, and its distance from the block's start. */
 struct spot {
@@ -16,6 +17,8 @@ struct context_meters {
     uint32_t bank;
     uint64_t amounts[N_METERS];
     struct cell *cell;
+    /* As of the last slice that had details. */
+    uint64_t sliced[N_METERS];
 };
 
 /* The running context's. It never moves, and is in the top frame's cell from then on, unless that
@@ -38,3 +41,5 @@ void meters_encode_spot(struct encoder *record, struct spot spot, unsigned bank,
 void meters_describe(struct segment *out);
 /* After the analyses have saved, since that may add to the amounts; and before the contexts. */
 void meters_save(struct segment *out);
+/* The same for a slice. It has only the meters that add up. */
+void meters_slice(struct slice_draft *draft);

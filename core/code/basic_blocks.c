@@ -190,6 +190,17 @@ uint64_t *basic_blocks_use_bank(unsigned bank)
     return used->counters;
 }
 
+const uint64_t *basic_blocks_changed_counters(unsigned bank)
+{
+    return blocks.banks[bank].used_since_save ? blocks.banks[bank].counters : NULL;
+}
+
+struct block_origin basic_blocks_origin(uint32_t block)
+{
+    const struct basic_block *known = pool_at(&blocks.all, block);
+    return (struct block_origin){ known->function, known->n_instructions };
+}
+
 static void encode_block(struct encoder *out, const void *item)
 {
     const struct basic_block *block = item;

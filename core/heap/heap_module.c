@@ -74,5 +74,6 @@ const struct module heap_module = {
     .take_whole_calls = whole_calls_take,
     .choose_lane = choose_lane,
     .save = save,
+    .slice = ledger_slice,
     .forked = ledger_inherit,
 };

@@ -1,6 +1,7 @@
 #include "core/heap/ledger.h"
 
 #include "core/heap/curve.h"
+#include "core/record/slice_list.h"
 
 /* One that most sites lack. */
 struct rare_figure {
@@ -12,6 +13,13 @@ struct rare_figure {
 enum {
     /* Among those, but never saved. */
     LIVE_POOLS = N_SITE_FIGURES
+};
+
+struct peak {
+    struct holding held;
+    uint64_t clock;
+    uint64_t overhead_bytes;
+    uint64_t serial;
 };
 
 static struct {
@@ -28,10 +36,14 @@ static struct {
     struct pool rare_figures;
     struct change_list sites;
     struct heap_totals totals;
-    /* Of the segment that is open. */
+    /* Of the slice that is open. */
     struct holding peak;
     uint64_t peak_clock;
     uint64_t peak_serial;
+    /* That serial at its start; and the highest of the segment's other slices, if it has any. */
+    uint64_t first_serial;
+    struct peak earlier;
+    bool has_earlier;
     struct curve curve;
     uint64_t alarm_bytes;
     void (*ring)(void);
@@ -236,7 +248,9 @@ uint64_t ledger_segment_of(uint64_t birth)
         else
             end = middle;
     }
-    return (n_before ? seal_clock(n_before - 1) : 0) + 1;
+    uint64_t bound = slice_list_bound_before(time);
+    raise_to(&bound, n_before ? seal_clock(n_before - 1) : 0);
+    return bound + 1;
 }
 
 const struct heap_totals *ledger_totals(void)
@@ -247,13 +261,105 @@ const struct heap_totals *ledger_totals(void)
 void ledger_encode_site(struct encoder *out, const struct heap_site *site)
 {
     encode_number(out, site->cell->node);
-    encode_number(out, site->cell->lane | (uint64_t)site->pool_maker << SITE_POOL_SHIFT);
+    encode_number(out, ledger_site_lane(site));
 }
 
 static void encode_holding(struct encoder *out, struct holding holding)
 {
     encode_number(out, holding.bytes);
     encode_number(out, holding.blocks);
+}
+
+static struct peak open_peak(void)
+{
+    return (struct peak){ ledger.peak, ledger.peak_clock, ledger.peak_overhead_bytes,
+                          ledger.peak_serial };
+}
+
+static bool peaks_in_open_slice(void)
+{
+    return !ledger.has_earlier || ledger.peak.bytes > ledger.earlier.held.bytes;
+}
+
+static struct holding at_open_peak(const struct heap_site *site)
+{
+    return site->peak_serial == ledger.peak_serial ? site->at_peak : site->live;
+}
+
+static struct holding at_earlier_peak(const struct heap_site *site)
+{
+    return site->earlier_serial == ledger.earlier.serial ? site->at_earlier_peak
+                                                         : site->sliced_live;
+}
+
+static void begin_slice(uint64_t clock)
+{
+    set_peak(clock);
+    ledger.first_serial = ledger.peak_serial;
+}
+
+static void slice_site(struct slice_draft *draft, uint32_t number, struct heap_site *site,
+                       bool has_highest_peak)
+{
+    struct holding at_peak = at_open_peak(site);
+    struct holding before = site->sliced_live;
+    struct slice_row row = { number,
+                             { site->cell->node, ledger_site_lane(site),
+                               site->allocated.bytes - site->sliced_allocated.bytes,
+                               site->allocated.blocks - site->sliced_allocated.blocks,
+                               site->live.bytes - before.bytes, site->live.blocks - before.blocks,
+                               at_peak.bytes - before.bytes, at_peak.blocks - before.blocks } };
+    slice_draft_add(draft, SLICE_HEAP_SITES, &row);
+    site->at_earlier_peak = has_highest_peak ? at_peak : at_earlier_peak(site);
+    site->earlier_serial = ledger.earlier.serial;
+    site->sliced_live = site->live;
+    site->sliced_allocated = site->allocated;
+}
+
+enum {
+    SITES_AHEAD = 16
+};
+
+/* A site's own line is asked for first, and the others later if it has changed. */
+static inline __attribute__((always_inline)) void prefetch_site(uint32_t number)
+{
+    const struct heap_site *far = pool_at(&ledger.sites.pool, number + SITES_AHEAD);
+    const struct heap_site *near = pool_at(&ledger.sites.pool, number + SITES_AHEAD / 2);
+    __builtin_prefetch(&far->cell);
+    __builtin_prefetch(&far->has_changed);
+    if (near->peak_serial < ledger.first_serial)
+        return;
+    __builtin_prefetch(&near->cell->node);
+    __builtin_prefetch(&near->sliced_live);
+    __builtin_prefetch(&near->earlier_serial);
+}
+
+void ledger_slice(struct slice_draft *draft)
+{
+    enum {
+        WORK_PER_SITE = 4,
+        WORK_PER_CHANGE = 35,
+    };
+    struct slice_head *head = &draft->head;
+    head->peak_bytes = ledger.peak.bytes;
+    head->peak_blocks = ledger.peak.blocks;
+    head->peak_clock = ledger.peak_clock;
+    head->peak_overhead_bytes = ledger.peak_overhead_bytes;
+    head->overhead_bytes = ledger.overhead_bytes;
+    bool has_highest_peak = peaks_in_open_slice();
+    if (has_highest_peak)
+        ledger.earlier = open_peak();
+    ledger.has_earlier = true;
+    for (uint32_t number = 0; number < ledger.sites.pool.n_items; number++) {
+        struct heap_site *site = pool_at(&ledger.sites.pool, number);
+        if (number + SITES_AHEAD < ledger.sites.pool.n_items)
+            prefetch_site(number);
+        bool has_changed = site->peak_serial >= ledger.first_serial && site->has_changed;
+        if (has_changed)
+            slice_site(draft, number, site, has_highest_peak);
+        draft->work += has_changed ? WORK_PER_CHANGE : WORK_PER_SITE;
+    }
+    begin_slice(head->clock);
 }
 
 static void save_sites(struct segment *out)
@@ -265,11 +371,11 @@ static void save_sites(struct segment *out)
         ledger_encode_site(record, site);
         encode_holding(record, site->allocated);
         encode_holding(record, site->live);
-        encode_holding(record,
-                       site->peak_serial == ledger.peak_serial ? site->at_peak : site->live);
+        encode_holding(record, peaks_in_open_slice() ? at_open_peak(site) : at_earlier_peak(site));
         if (out->is_sealing) {
             site->has_changed = false;
-            site->allocated = (struct holding){ 0 };
+            site->allocated = site->sliced_allocated = (struct holding){ 0 };
+            site->sliced_live = site->live;
         }
     }
     segment_end_record(out);
@@ -337,9 +443,10 @@ static void save_curve(struct segment *out)
 void ledger_save(struct segment *out, uint64_t clock)
 {
     struct encoder *record = segment_begin_record(out, RECORD_HEAP_PEAK);
-    encode_holding(record, ledger.peak);
-    encode_number(record, ledger.peak_clock);
-    encode_number(record, ledger.peak_overhead_bytes);
+    struct peak peak = peaks_in_open_slice() ? open_peak() : ledger.earlier;
+    encode_holding(record, peak.held);
+    encode_number(record, peak.clock);
+    encode_number(record, peak.overhead_bytes);
     encode_number(record, ledger.overhead_bytes);
     segment_end_record(out);
     save_sites(out);
@@ -347,7 +454,8 @@ void ledger_save(struct segment *out, uint64_t clock)
     save_curve(out);
     if (out->is_sealing) {
         *(uint64_t *)pool_add(&ledger.seal_clocks) = ledger.last_seal_clock = clock;
-        set_peak(clock);
+        ledger.has_earlier = false;
+        begin_slice(clock);
         curve_restart(&ledger.curve, clock);
     }
 }
@@ -359,6 +467,9 @@ void ledger_inherit(void)
     for (uint32_t i = 0; i < ledger.sites.pool.n_items; i++) {
         struct heap_site *site = pool_at(&ledger.sites.pool, i);
         site->has_changed = site->live.blocks != 0;
+        site->sliced_live = (struct holding){ 0 };
+        site->at_peak = site->live;
+        site->peak_serial = ledger.peak_serial;
         uint64_t n_pools =
             site->pool_maker == site->cell->node ? *rare_figure(site, LIVE_POOLS) : 0;
         if (n_pools)

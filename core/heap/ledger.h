@@ -1,10 +1,11 @@
 /* Who holds how much of the heap: now, at the peak, and in all.
  *
- * Each segment has a peak of its own, so any range has an exact one. No snapshot is taken at a
- * peak: a site puts its figures aside the first time that it changes after one. */
+ * Each segment has a peak of its own, as has each slice, so any range has an exact one. No snapshot
+ * is taken at a peak: a site puts its figures aside the first time that it changes after one. */
 #pragma once
 
 #include "core/calls/contexts.h"
+#include "core/record/slice.h"
 
 struct holding {
     uint64_t bytes;
@@ -35,6 +36,13 @@ struct heap_site {
     uintptr_t element_bytes;
     /* The listener that sees accesses may keep what it last used here. */
     void *attached;
+    /* As of the end of the last slice. */
+    struct holding sliced_live;
+    struct holding sliced_allocated;
+    /* At the highest peak of the segment's ended slices. It is stale, and equal to `sliced_live`,
+     * unless the serial is that peak's. */
+    struct holding at_earlier_peak;
+    uint64_t earlier_serial;
 };
 
 struct heap_totals {
@@ -48,7 +56,13 @@ struct heap_site *ledger_site(const struct cell *cell);
 
 /* `maker` is from ledger_count_new_pool. */
 struct heap_site *ledger_site_in_pool(const struct heap_site *site, const struct heap_site *maker);
-/* The two numbers by which records refer to it. */
+
+static inline uint64_t ledger_site_lane(const struct heap_site *site)
+{
+    return site->cell->lane | (uint64_t)site->pool_maker << SITE_POOL_SHIFT;
+}
+
+/* The two numbers by which records refer to it: its node and that. */
 void ledger_encode_site(struct encoder *out, const struct heap_site *site);
 
 /* Returns the site that counts the pools of that context. */
@@ -71,7 +85,7 @@ void ledger_change_overhead(int64_t n_bytes);
 uint64_t ledger_birth(uint64_t clock);
 /* In instructions. A child's clock starts again, and so do the ages of what it inherits. */
 uint64_t ledger_age(uint64_t birth, uint64_t clock);
-/* A time that is in the segment of that birth, the same for all of its births. */
+/* A time that is in the segment and slice of that birth, the same for all of its births. */
 uint64_t ledger_segment_of(uint64_t birth);
 
 /* `ring` is called once, at the first change that leaves more than `limit_bytes` live. */
@@ -81,5 +95,6 @@ void ledger_set_alarm(uint64_t limit_bytes, void (*ring)(void));
 const struct heap_totals *ledger_totals(void);
 
 void ledger_save(struct segment *out, uint64_t clock);
+void ledger_slice(struct slice_draft *draft);
 /* In a forked child: the live blocks are news to its file, and nothing else has happened. */
 void ledger_inherit(void);

@@ -228,6 +228,7 @@ static const struct rule rules[N_RECORD_KINDS] = {
     [RECORD_STACK_DEPTHS] = { take_depth, write_rows, 1, 1 },
     [RECORD_SITE_FIGURES] = { take_figure, write_rows, 3, 1 },
     [RECORD_EVENT_COUNTS] = { take_event, write_rows, 3, N_EVENT_COUNTS },
+    [RECORD_EVENT_LENGTHS] = { take_sums, write_rows, 4, 1 },
     [RECORD_CONTEXT_METERS] = { take_meters, write_meters, 2, N_METERS },
     [RECORD_SPOT_METERS] = { take_meters, write_meters, 3, N_METERS },
     [RECORD_BASIC_BLOCK_COUNTS] = { take_counts, write_counts },

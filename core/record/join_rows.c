@@ -13,6 +13,24 @@ static bool has_keys(const struct joined_row *row, const uint64_t *keys, size_t 
     return true;
 }
 
+static size_t keys_hash(const uint64_t *keys, size_t n_keys)
+{
+    size_t hash = 0;
+    for (size_t i = 0; i < n_keys; i++)
+        hash = hash_pair(hash, keys[i]);
+    return hash;
+}
+
+uint64_t *joined_rows_look_up(const struct joined_rows *rows, const uint64_t *keys, size_t n_keys)
+{
+    if (!rows->by_key.buckets)
+        return NULL;
+    TABLE_FOR_MATCHES (struct joined_row, row, &rows->by_key, keys_hash(keys, n_keys))
+        if (has_keys(row, keys, n_keys))
+            return row->fields;
+    return NULL;
+}
+
 uint64_t *joined_rows_find(struct joined_rows *rows, const uint64_t *keys, size_t n_keys,
                            size_t n_fields)
 {
@@ -21,14 +39,11 @@ uint64_t *joined_rows_find(struct joined_rows *rows, const uint64_t *keys, size_
             (struct pool){ "join.row", sizeof(struct joined_row) + n_fields * sizeof *keys };
         table_init(&rows->by_key, row_hash);
     }
-    size_t hash = 0;
-    for (size_t i = 0; i < n_keys; i++)
-        hash = hash_pair(hash, keys[i]);
-    TABLE_FOR_MATCHES (struct joined_row, row, &rows->by_key, hash)
-        if (has_keys(row, keys, n_keys))
-            return row->fields;
+    uint64_t *known = joined_rows_look_up(rows, keys, n_keys);
+    if (known)
+        return known;
     struct joined_row *row = pool_add(&rows->all);
-    row->hash = hash;
+    row->hash = keys_hash(keys, n_keys);
     for (size_t i = 0; i < n_keys; i++)
         row->fields[i] = keys[i];
     table_add(&rows->by_key, row);

@@ -20,6 +20,8 @@ struct joined_rows {
 /* The fields of the row with these keys. Those after the keys are zeros in a new row. */
 uint64_t *joined_rows_find(struct joined_rows *rows, const uint64_t *keys, size_t n_keys,
                            size_t n_fields);
+/* NULL if there is none. */
+uint64_t *joined_rows_look_up(const struct joined_rows *rows, const uint64_t *keys, size_t n_keys);
 void joined_rows_clear(struct joined_rows *rows);
 
 /* In the order in which they came. */

@@ -39,6 +39,11 @@ static const char *set_checkpoint(const char *value)
     return NULL;
 }
 
+static const char *set_slices(const char *value)
+{
+    return options_parse_switch(value, &options.keeps_slices);
+}
+
 static const char *set_max_contexts(const char *value)
 {
     uint64_t count = 0;
@@ -81,6 +86,7 @@ static const struct tool_option core_options[] = {
     { "out", "FILE", "the profile; %p and %q{VAR} expand [livegrind.out.%p]", set_out },
     { "with", "LIST", "more analyses, of:" ANALYSIS_NAMES, set_with },
     { "checkpoint", "DURATION|off", "how often a running program is saved [10s]", set_checkpoint },
+    { "slices", "on|off", "keep slices of time, for ranges such as 25%..50% [on]", set_slices },
     { "summary", "on|off", "print a summary at the end [on, unless -q]", set_summary },
     { "max-contexts", "N", "calling contexts to tell apart [8M]", set_max_contexts },
     { "engine", "auto|portable|copy", "what runs the program; no count depends on it [auto]",

@@ -12,6 +12,7 @@
 #include "core/run/offspring.h"
 #include "core/run/recorder.h"
 #include "core/run/scheduler.h"
+#include "core/run/slicer.h"
 #include "core/run/undecoded.h"
 #include "core/run/wrapper.h"
 #include "core/valgrind/fatal_signal.h"
@@ -92,6 +93,7 @@ static void before_possible_wait(ThreadId tid, UInt number, const UWord *argumen
     if (wait == WAITS_NEVER)
         return;
     uint64_t now_us = system_monotonic_us();
+    slicer_see_time(now_us);
     checkpoint_before_wait(wait, (int)arguments[0], now_us);
     bell_offer(tid, number, arguments, now_us);
 }

@@ -12,6 +12,7 @@
 #include "core/record/notes.h"
 #include "core/record/store.h"
 #include "core/record/tally.h"
+#include "core/run/slicer.h"
 #include "core/run/switches.h"
 #include "core/valgrind/engine.h"
 
@@ -46,6 +47,7 @@ static void save_clock(struct segment *out)
 /* In the order of definition: a row refers only to what came before it. */
 static void gather(struct segment *out, enum save_kind kind)
 {
+    slicer_before_save(kind);
     segment_init(out, kind, kind == SAVE_UPDATE ? &recorder.saved : &recorder.sealed);
     store_open_outlet(&recorder.store, out);
     code_map_save(out);
@@ -66,6 +68,7 @@ static void gather(struct segment *out, enum save_kind kind)
     recorder.save_process(out);
     tally_save(out);
     notes_save(out);
+    slicer_save(out);
     save_clock(out);
     running_after_save();
 }
@@ -170,6 +173,7 @@ static int create(const char *pattern, uint64_t run, enum process_origin origin)
 int recorder_open(const char *pattern, uint64_t run, enum process_origin origin)
 {
     recorder.opened_us = system_monotonic_us();
+    slicer_start(recorder.opened_us);
     notes_forget_saves();
     int fd = create(pattern, run, origin);
     int error = fd < 0 ? -fd : store_init(&recorder.store, fd, (uint32_t)VG_(getpid)(), run);

@@ -9,6 +9,7 @@
 #include "core/companion/companion.h"
 #include "core/record/tally.h"
 #include "core/run/checkpoint.h"
+#include "core/run/slicer.h"
 #include "core/run/switches.h"
 #include "core/valgrind/engine.h"
 #include "core/valgrind/fast_cache.h"
@@ -199,12 +200,25 @@ void scheduler_rearm_wait_for_gdb(void)
         VG_(clo_vgdb_error) = 0;
 }
 
+/* A shorter turn would change the order of threads, so with several a slice ends a little late. */
+static void check_slice(ThreadId tid)
+{
+    enum {
+        MOST_INSTRUCTIONS_PER_CHECK = 32,
+        MIN_CHECKS = 256,
+    };
+    uint64_t n_left = slicer_check();
+    if (threads_count() == 1)
+        scheduler_limit_slice(tid, n_left / MOST_INSTRUCTIONS_PER_CHECK + MIN_CHECKS);
+}
+
 static void on_start(ThreadId tid, ULong n_blocks)
 {
     (void)n_blocks;
     /* A call that a signal or gdb has ended is never heard of again. */
     bell_withdraw(tid);
     scheduler_prepare(tid);
+    check_slice(tid);
     checkpoint_if_due();
     FOR_EACH_MODULE (each, resuming)
         (*each)->resuming(running.thread);

@@ -171,7 +171,7 @@ static void offer_moments(struct candidates *candidates, const struct profile *p
                           const char *before, const char *after)
 {
     for (guint i = 0; i <= profile_now(profile); i++)
-        if (selection_moment_name(profile, i))
+        if (selection_moment_name(profile, i) && !profile_moment(profile, i)->is_cut)
             offer(candidates, before, selection_moment_name(profile, i), after);
     offer(candidates, before, "now", after);
 }

@@ -9,6 +9,7 @@
 #include "shell/request/selecting.h"
 #include "shell/request/source_text.h"
 #include "shell/request/symbol_notes.h"
+#include "shell/request/timing.h"
 
 /* What is wrong with the files, as opposed to what qualifies the numbers. */
 static GPtrArray *find_warnings(const struct profile *profile)
@@ -20,6 +21,14 @@ static GPtrArray *find_warnings(const struct profile *profile)
         if (binaries_problem(profile, object))
             g_ptr_array_add(warnings, (void *)binaries_problem(profile, object));
     return warnings;
+}
+
+static bool cut_time(const struct command *command, struct report *report, GError **error)
+{
+    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    if (command->choose_cuts)
+        command->choose_cuts(report, clocks);
+    return report_cut_time(report, clocks, error);
 }
 
 static bool run_report(const struct command *command, struct report *report,
@@ -40,10 +49,14 @@ static bool run_report(const struct command *command, struct report *report,
         takes_function && command->shows_functions ? report->request->arguments[0] : NULL;
     if (!source_text_check_maps(&report->request->view, error) ||
         !request_check_metrics(report->request, report->profile, error) ||
+        !cut_time(command, report, error) ||
         !report_select(report, command->shows_functions && !command->selects_view, function, error))
         return false;
     report_note_remarks(report);
     bool succeeded = command->report(report, error);
+    report->shows_costs |= command->shows_functions;
+    if (succeeded && report->request->n_ranges < 2)
+        report_note_time(report, &report->selection, report->request->ranges[0], "range");
     report_note_marks(report);
     report_note_symbols(report, command->shows_functions);
     if (command->shows_functions)

@@ -71,6 +71,12 @@ void period_add_costs(struct period *period, const struct selection *range,
         joined_event_add(counts, (uint64_t[]){ row->n_begun, row->n_ended, row->sum_instructions,
                                                row->min_instructions, row->max_instructions });
     }
+    FOR_EACH_ROW (i, range, ROWS_LENGTHS) {
+        const struct length_row *row = profile_length_row(profile, i);
+        sums_add(&of[RECORD_EVENT_LENGTHS], 4,
+                 NUMBERS(numbers->events[row->event], numbers->nodes[row->node],
+                         numbers->lanes[row->lane], row->bucket, row->count));
+    }
     FOR_EACH_ROW (i, range, ROWS_STACK_DEPTHS) {
         const struct stack_depth_row *row = profile_stack_depth_row(profile, i);
         uint64_t *most = sums_values(&of[RECORD_STACK_DEPTHS], 1, NUMBERS(row->thread));
@@ -131,6 +137,7 @@ void period_write_costs(const struct period *period, const struct tables *tables
 {
     sums_write(period->of, RECORD_COSTS, out);
     sums_write(period->of, RECORD_EVENT_COUNTS, out);
+    sums_write(period->of, RECORD_EVENT_LENGTHS, out);
     sums_write(period->of, RECORD_TALLIES, out);
     sums_write(period->of, RECORD_STACK_DEPTHS, out);
     write_rows(period->of, RECORD_CONTEXT_METERS, tables, out);

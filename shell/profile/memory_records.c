@@ -82,8 +82,10 @@ static void read_leaks(struct record_reader *reader, struct cursor *in)
     while (cursor_has_more(in)) {
         struct leak_row row = { .site = records_heap_site(reader, in) };
         row.kind = cursor_index(in, N_LEAK_KINDS);
-        row.born_segment = reader->version == 1 ? cursor_index(in, UINT32_MAX)
-                                                : segment_at(reader->profile, cursor_number(in));
+        if (reader->version == 1)
+            row.born_segment = cursor_index(in, UINT32_MAX);
+        else
+            row.born_segment = segment_at(reader->profile, row.born_clock = cursor_number(in));
         CURSOR_NUMBERS(in, &row.bytes, &row.blocks);
         records_keep(rows, &row, in);
     }

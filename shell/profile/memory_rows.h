@@ -43,6 +43,8 @@ struct leak_row {
     uint32_t born_segment;
     uint64_t bytes;
     uint64_t blocks;
+    /* A time in the slice of their birth. */
+    uint64_t born_clock;
 };
 
 struct referrer {

@@ -7,12 +7,13 @@
 #include <string.h>
 
 /* An update's row replaces the one that begins with the same key. An update has all the rows of
- * the other tables, but for the points of events, which it adds to. */
+ * the other tables, but for the points of events and the slices, which it adds to. */
 static const size_t key_bytes[N_ROW_TABLES] = {
     [ROWS_COSTS] = offsetof(struct cost_row, self_instructions),
     [ROWS_BASIC_BLOCKS] = offsetof(struct basic_block_row, count),
     [ROWS_HEAP] = sizeof(uint32_t),
     [ROWS_EVENTS] = offsetof(struct event_row, lane) + sizeof(uint32_t),
+    [ROWS_LENGTHS] = offsetof(struct length_row, count),
     [ROWS_FIGURES] = offsetof(struct figure_row, value),
     [ROWS_LIVE_WASTE] = offsetof(struct figure_row, value),
     [ROWS_ACCESSES] = offsetof(struct access_row, traffic),
@@ -127,7 +128,7 @@ static bool read_update(struct part_reader *reader, struct cursor *part, const s
     struct profile *profile = reader->records.profile;
     const guint *first = profile_last_moment(profile)->n_rows;
     for (enum row_table table = 0; table < N_ROW_TABLES; table++)
-        if (!key_bytes[table] && table != ROWS_EVENT_POINTS)
+        if (!key_bytes[table] && table != ROWS_EVENT_POINTS && table != ROWS_SLICES)
             g_array_set_size(profile->rows[table], first[table]);
     if (!records_read_part(&reader->records, part, moment))
         return false;

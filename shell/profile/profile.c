@@ -26,6 +26,58 @@ static GPtrArray *list_of_texts(GPtrArray *lists)
     return lists->pdata[lists->len - 1];
 }
 
+void profile_new_rows(GArray *rows[N_ROW_TABLES])
+{
+#define NEW_ROWS(table, getter, type) rows[table] = g_array_new(FALSE, TRUE, sizeof(struct type));
+    ROW_TABLES(NEW_ROWS)
+}
+
+struct time_tables time_tables_new(void)
+{
+    struct time_tables tables = { g_array_new(FALSE, TRUE, sizeof(struct moment)) };
+    g_array_set_size(tables.moments, 1);
+    profile_new_rows(tables.rows);
+    return tables;
+}
+
+static struct time_tables tables_in_use(const struct profile *profile)
+{
+    struct time_tables tables = { profile->moments, .leaks = profile->answers.leaks };
+    memcpy(tables.rows, profile->rows, sizeof tables.rows);
+    return tables;
+}
+
+static void use_tables(struct profile *profile, const struct time_tables *tables)
+{
+    profile->moments = tables->moments;
+    memcpy(profile->rows, tables->rows, sizeof profile->rows);
+    profile->answers.leaks = tables->leaks;
+    profile->n_updates++;
+}
+
+void profile_rearrange(const struct profile *profile, struct time_tables *tables)
+{
+    struct profile *own = (struct profile *)profile;
+    if (profile_is_rearranged(profile)) {
+        g_array_unref(own->moments);
+        for (size_t table = 0; table < N_ROW_TABLES; table++)
+            g_array_unref(own->rows[table]);
+        g_clear_pointer(&own->answers.leaks, g_array_unref);
+        use_tables(own, &own->set_aside);
+        own->set_aside = (struct time_tables){ 0 };
+    }
+    if (tables) {
+        own->set_aside = tables_in_use(profile);
+        use_tables(own, tables);
+    }
+}
+
+struct time_tables profile_recorded_time(const struct profile *profile)
+{
+    profile = profile->recorded ? profile->recorded : profile;
+    return profile_is_rearranged(profile) ? profile->set_aside : tables_in_use(profile);
+}
+
 struct profile *profile_new(const char *path, struct binaries *binaries)
 {
     struct profile *profile = g_new(struct profile, 1);
@@ -60,8 +112,9 @@ struct profile *profile_new(const char *path, struct binaries *binaries)
         .lists = lists,
         .binaries = binaries,
     };
-#define NEW_ROWS(table, getter, type) profile->rows[table] = table_of(tables, sizeof(struct type));
-    ROW_TABLES(NEW_ROWS)
+    profile_new_rows(profile->rows);
+    for (size_t table = 0; table < N_ROW_TABLES; table++)
+        g_ptr_array_add(tables, profile->rows[table]);
     g_array_set_clear_func(profile->functions, clear_function);
     g_array_set_clear_func(profile->processes, process_row_clear);
     for (uint32_t meter = 0; meter < N_IMPLIED_METERS; meter++)
@@ -81,6 +134,7 @@ void profile_forget_names(struct profile *profile)
 void profile_free_tables(struct profile *profile)
 {
     g_datalist_clear(&profile->derived);
+    profile_rearrange(profile, NULL);
     g_ptr_array_unref(profile->tables);
     g_ptr_array_unref(profile->lists);
     g_hash_table_unref(profile->site_frames);

@@ -2,6 +2,7 @@
  * checked, and a node's parent comes before the node. Constant strings are interned. */
 #pragma once
 
+#include "core/record/slice.h"
 #include "shell/base/error.h"
 #include "shell/profile/dep_rows.h"
 #include "shell/profile/memory_rows.h"
@@ -48,7 +49,9 @@ struct basic_block {
 };
 
 enum {
-    MAX_BANK_NUMBER = 1 << 10
+    MAX_BANK_NUMBER = 1 << 10,
+    /* With more, a segment is taken to have none. */
+    MAX_SEGMENT_SLICES = 256,
 };
 
 struct lane {
@@ -84,6 +87,12 @@ struct heap_site {
     uint32_t pool_maker;
 };
 
+/* As records have it. */
+static inline uint64_t heap_site_lane(const struct heap_site *site)
+{
+    return site->lane | (uint64_t)site->pool_maker << SITE_POOL_SHIFT;
+}
+
 struct heap_row {
     uint32_t site;
     struct holding allocated;
@@ -107,6 +116,15 @@ struct event_row {
     uint64_t sum_instructions;
     uint64_t min_instructions;
     uint64_t max_instructions;
+};
+
+/* How many of those had a length in one bucket of core/base/length_buckets.h. */
+struct length_row {
+    uint32_t event;
+    uint32_t node;
+    uint32_t lane;
+    uint32_t bucket;
+    uint64_t count;
 };
 
 struct event_point {
@@ -166,7 +184,9 @@ struct gaps {
     X(ROWS_SPOT_METERS, spot_meter_row, spot_meter_row)          \
     X(ROWS_MISSES, miss_row, access_row)                         \
     X(ROWS_JUMPS, jump_row, jump_row)                            \
-    X(ROWS_COVERAGE, coverage_row, coverage_row)
+    X(ROWS_COVERAGE, coverage_row, coverage_row)                 \
+    X(ROWS_LENGTHS, length_row, length_row)                      \
+    X(ROWS_SLICES, slice, slice)
 
 #define ROW_TABLE_NAME(table, getter, type) table,
 enum row_table {
@@ -191,6 +211,22 @@ struct moment {
     /* Instructions so far during which accesses were recorded. */
     uint64_t n_with_accesses;
     struct dep_coverage deps;
+    /* It is the bound of a slice, and was made by cutting.h; which also names it. */
+    bool is_cut;
+    const char *label;
+    /* Since the start, what that had to guess the time of: instructions by context and by line, and
+     * rows of other tables. */
+    uint64_t n_estimated;
+    uint64_t n_estimated_lines;
+    uint64_t n_other_estimates;
+};
+
+/* All of a profile that is ordered by time. */
+struct time_tables {
+    GArray *moments;
+    GArray *rows[N_ROW_TABLES];
+    /* May be NULL. */
+    GArray *leaks;
 };
 
 struct profile {
@@ -229,6 +265,8 @@ struct profile {
     GPtrArray *dep_globals;
     GArray *rows[N_ROW_TABLES];
     GArray *moments;
+    /* While others stand in their place, the recorded ones; else zeros. */
+    struct time_tables set_aside;
     GPtrArray *event_names;
     /* The globs of --alloc-fn. */
     GPtrArray *wrappers;
@@ -253,7 +291,7 @@ struct profile {
     GHashTable *site_frames;
     /* What queries keep from one report to the next, for as long as names and lines stay. */
     GData *derived;
-    /* Goes up whenever profile_update takes anything in. */
+    /* Goes up whenever profile_update takes anything in, and with profile_rearrange. */
     uint64_t n_updates;
     /* How far late_symbols.h has come. */
     guint n_looked_up;
@@ -290,6 +328,19 @@ struct profile *profile_new(const char *path, struct binaries *binaries);
 void profile_forget_names(struct profile *profile);
 /* The rest of profile_free. */
 void profile_free_tables(struct profile *profile);
+
+void profile_new_rows(GArray *rows[N_ROW_TABLES]);
+/* With the moment of the start alone. */
+struct time_tables time_tables_new(void);
+/* Takes the tables, and puts them in place of the recorded ones; or with NULL, puts those back.
+ * profile_update does that too. No selection may be in use. */
+void profile_rearrange(const struct profile *profile, struct time_tables *tables);
+struct time_tables profile_recorded_time(const struct profile *profile);
+
+static inline bool profile_is_rearranged(const struct profile *profile)
+{
+    return profile->set_aside.moments != NULL;
+}
 
 typedef struct profile owned_profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(owned_profile, profile_free)

@@ -199,6 +199,8 @@ static enum progress take_news(struct profile *profile, const struct source *sou
         return PROGRESS_OTHER_FILE;
 
     g_ptr_array_set_size(profile->name_notes, 0);
+    if (!extends_tail || tail_start != tail_end)
+        profile_rearrange(profile, NULL);
     if (!extends_tail)
         drop_tail(profile->reader);
     take_extent(profile, (struct extent){ sealed, known->sealed_end, header.sealed_end, false });

@@ -1,4 +1,5 @@
 /* Reads a part's records, and among them those of code, costs, the heap and events. */
+#include "core/base/length_buckets.h"
 #include "shell/profile/record_reader.h"
 
 enum {
@@ -217,6 +218,17 @@ static void read_event_counts(struct record_reader *reader, struct cursor *in)
     records_keep(profile->rows[ROWS_EVENTS], &row, in);
 }
 
+static void read_event_lengths(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    struct length_row row = { .event = cursor_index(in, profile->event_names->len) };
+    row.node = cursor_index(in, profile->nodes->len);
+    row.lane = cursor_index(in, profile->lanes->len);
+    row.bucket = cursor_index(in, N_LENGTH_BUCKETS);
+    row.count = cursor_number(in);
+    records_keep(profile->rows[ROWS_LENGTHS], &row, in);
+}
+
 static void read_event_point(struct record_reader *reader, struct cursor *in)
 {
     struct event_point point = { .clock = cursor_number(in) };
@@ -226,6 +238,12 @@ static void read_event_point(struct record_reader *reader, struct cursor *in)
     point.is_end = length_and_one != 0;
     point.n_instructions = length_and_one - point.is_end;
     records_keep(reader->profile->rows[ROWS_EVENT_POINTS], &point, in);
+}
+
+static void read_slice(struct record_reader *reader, struct cursor *in)
+{
+    struct slice slice = slice_read(in);
+    records_keep(reader->profile->rows[ROWS_SLICES], &slice, in);
 }
 
 static void read_notes(struct record_reader *reader, struct cursor *in)
@@ -297,6 +315,8 @@ static const record_syntaxes basic_records = {
     [RECORD_EVENT_NAMES] = { read_event_name, true },
     [RECORD_EVENT_COUNTS] = { read_event_counts, true },
     [RECORD_EVENT_POINTS] = { read_event_point, true },
+    [RECORD_EVENT_LENGTHS] = { read_event_lengths, true },
+    [RECORD_SLICE] = { read_slice, false },
     [RECORD_MERE_WRAPPER] = { read_mere_wrapper, false },
     [RECORD_UNDECODED] = { read_undecoded, false },
     [RECORD_NOTES] = { read_notes, false },

@@ -6,43 +6,10 @@
 
 #include <string.h>
 
-const char *selection_moment_name(const struct profile *profile, guint moment)
-{
-    const char *mark = profile_moment(profile, moment)->mark;
-    if (mark)
-        return mark;
-    if (moment == 0)
-        return "start";
-    return moment == profile_now(profile) ? "now" : NULL;
-}
-
-static bool find_mark(const struct profile *profile, const char *name, guint *moment,
-                      GError **error)
-{
-    if (strcmp(name, "peak") == 0)
-        return fail(error, "peak is no mark; it is valid only in at=peak");
-    if (strcmp(name, "now") == 0) {
-        *moment = profile_now(profile);
-        return true;
-    }
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i <= profile_now(profile); i++) {
-        const char *known = selection_moment_name(profile, i);
-        if (known && strcmp(known, name) == 0) {
-            *moment = i;
-            return true;
-        }
-        if (known)
-            g_ptr_array_add(names, (void *)known);
-    }
-    return fail(error, "there is no mark '%s'; %s", name,
-                text_advice(name, names, "'status' lists the marks"));
-}
-
 bool selection_end_at(struct selection *selection, const char *mark, GError **error)
 {
     guint moment = 0;
-    if (!find_mark(selection->profile, mark, &moment, error))
+    if (!time_find_moment(selection->profile, mark, &moment, error))
         return false;
     if (moment < selection->from || moment > selection->to)
         return fail(error, "the mark %s is outside the range", mark);
@@ -50,17 +17,13 @@ bool selection_end_at(struct selection *selection, const char *mark, GError **er
     return true;
 }
 
-static bool select_range(struct selection *selection, const char *range, GError **error)
+static bool select_time(struct selection *selection, const struct filter *filter, GError **error)
 {
-    const char *dots = strstr(range, "..");
-    g_autofree char *from = g_strndup(range, (size_t)(dots - range));
-    const char *to = dots + 2;
-    if ((*from && !find_mark(selection->profile, from, &selection->from, error)) ||
-        (*to && !find_mark(selection->profile, to, &selection->to, error)))
-        return false;
-    if (selection->from > selection->to)
-        return fail(error, "the range %s runs backwards: %s came first", range, to);
-    return true;
+    const struct profile *profile = selection->profile;
+    if (filter->last)
+        return time_find_last(profile, filter->last, &selection->from, error);
+    return !filter->range ||
+           time_find_range(profile, filter->range, &selection->from, &selection->to, error);
 }
 
 static bool select_thread(struct selection *selection, const char *text, GError **error)
@@ -307,7 +270,7 @@ bool selection_init(struct selection *selection, const struct profile *profile,
                                      .amounts_store = g_ptr_array_new_with_free_func(g_free) };
     selection->patterns = frame_patterns_new(profile, &filter->view, error);
     selection->stacks = stack_view_new(profile, &filter->view, selection->patterns);
-    if (selection->patterns && (!filter->range || select_range(selection, filter->range, error)) &&
+    if (selection->patterns && select_time(selection, filter, error) &&
         (!filter->thread || select_thread(selection, filter->thread, error)) &&
         (!filter->event || select_event(selection, filter->event, error)) &&
         select_contexts(selection, filter, error))

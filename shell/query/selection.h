@@ -6,8 +6,9 @@
 #include "shell/profile/view_options.h"
 #include "shell/query/hiding.h"
 #include "shell/query/stacks.h"
+#include "shell/query/time_bounds.h"
 
-/* What a user asked for. NULL means no restriction. */
+/* What a user asked for. NULL means no restriction. The profile must have been cut for its time. */
 struct filter {
     const char *range;
     const char *under;
@@ -19,6 +20,8 @@ struct filter {
     /* Further words that name functions. One that exists only inlined turns that part of the view
      * on. */
     const char *named[2];
+    /* A duration, in place of the range. */
+    const char *last;
 };
 
 struct selection {
@@ -68,8 +71,17 @@ uint32_t selection_kept_copy(const struct selection *selection, uint32_t copy);
 /* Ends the range at a mark inside it. */
 bool selection_end_at(struct selection *selection, const char *mark, GError **error);
 
-/* A mark's name, `start` or `now`; NULL for a moment that has none. */
-const char *selection_moment_name(const struct profile *profile, guint moment);
+static inline const char *selection_moment_name(const struct profile *profile, guint moment)
+{
+    return time_moment_name(profile, moment);
+}
+
+/* Whether either end is the bound of a slice, and no mark. */
+static inline bool selection_is_cut(const struct selection *selection)
+{
+    return profile_moment(selection->profile, selection->from)->is_cut ||
+           profile_moment(selection->profile, selection->to)->is_cut;
+}
 
 static inline bool selection_has(const struct selection *selection, uint32_t node, uint32_t lane)
 {

@@ -2,6 +2,7 @@
 
 #include "shell/report/function_table.h"
 #include "shell/report/machine.h"
+#include "shell/request/timing.h"
 
 enum {
     DEFAULT_ROWS = 25
@@ -229,10 +230,16 @@ static bool report_diff(struct report *report, GError **error)
     filter.shows_functions = true;
     if (!selection_init(&second.selection, report->profile, &filter, error))
         return false;
-    report_heading(report, "From %s (old) to %s (new)", request->ranges[0], request->ranges[1]);
+    g_autofree char *old_bounds = report_bounds(report, &report->selection, request->ranges[0]);
+    g_autofree char *new_bounds = report_bounds(report, &second.selection, request->ranges[1]);
+    report_heading(report, "From %s (old)%s to %s (new)%s", request->ranges[0], old_bounds,
+                   request->ranges[1], new_bounds);
     struct comparison comparison;
     comparison_init(&comparison, &report->selection, &second.selection);
     diff_show(&second, &comparison);
+    report->shows_costs = true;
+    report_note_time(report, &report->selection, request->ranges[0], "old_range");
+    report_note_time(report, &second.selection, request->ranges[1], "range");
     comparison_clear(&comparison);
     selection_clear(&second.selection);
     return true;

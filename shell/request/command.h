@@ -33,13 +33,15 @@ struct command {
     bool shows_functions;
     /* It is given the recorded functions all the same, and makes the view if it needs one. */
     bool selects_view;
+    /* Appends further bounds of slices that it wants as moments. There is no selection yet. */
+    void (*choose_cuts)(const struct report *report, GArray *clocks);
 };
 
 /* Common sets of options. */
 enum {
     TAKES_FORMAT = OPTION_BIT(OPTION_FORMAT),
     TAKES_LANES = TAKES_FORMAT | OPTION_BIT(OPTION_EVENT) | OPTION_BIT(OPTION_THREAD) |
-                  OPTION_BIT(OPTION_PROCESS),
+                  OPTION_BIT(OPTION_PROCESS) | OPTION_BIT(OPTION_LAST),
     TAKES_VIEW = OPTION_BIT(OPTION_INLINED) | OPTION_BIT(OPTION_NAMES) | OPTION_BIT(OPTION_HIDE) |
                  OPTION_BIT(OPTION_KEEP) | OPTION_BIT(OPTION_WRAPPERS) |
                  OPTION_BIT(OPTION_SOURCE_MAP),

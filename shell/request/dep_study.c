@@ -10,6 +10,8 @@ bool deps_require(const struct report *report, GError **error)
     if (!profile_has_deps(report->profile))
         return fail(
             error, "no dependences were recorded; use --with=deps, or 'enable deps' while it runs");
+    if (selection_is_cut(&report->selection))
+        return fail(error, "dependences are kept only between marks, not for each slice of time");
     const char *const *options = report->request->options;
     return (!options[OPTION_UNDER] && !options[OPTION_EVENT]) ||
            fail(error,

@@ -71,6 +71,7 @@ void report_costs(struct report *report, struct costs *costs)
 
 void report_note_costs(struct report *report, const struct costs *costs)
 {
+    report->shows_costs = true;
     report_note_overflow(report);
     if (report->selection.has_event)
         report_note_dropped_events(report);

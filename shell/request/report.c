@@ -67,12 +67,32 @@ bool report_require_time(const struct report *report, GError **error)
                 report->profile->path);
 }
 
+char *report_bounds(const struct report *report, const struct selection *selection,
+                    const char *range)
+{
+    const struct profile *profile = selection->profile;
+    bool is_last = report->request->options[OPTION_LAST];
+    g_auto(GStrv) ends = g_strsplit(range ? range : "", "..", 2);
+    bool has_share = false;
+    for (char **word = ends; profile && *word; word++)
+        has_share |= time_is_share(profile, *word, &(double){ 0 });
+    if (!profile || (!has_share && !is_last))
+        return g_strdup("");
+    const struct moment *from = profile_moment(profile, selection->from);
+    const struct moment *to = profile_moment(profile, selection->to);
+    return g_strdup_printf(" (from %s to %s)", text_count(from->clock).text,
+                           text_count(to->clock).text);
+}
+
 char *report_filters(const struct report *report)
 {
     GString *line = g_string_new("");
     const struct request *request = report->request;
+    g_autofree char *bounds = report_bounds(report, &report->selection, request->ranges[0]);
     if (request->n_ranges == 1)
-        g_string_append_printf(line, ", in %s", request->ranges[0]);
+        g_string_append_printf(line, ", in %s%s", request->ranges[0], bounds);
+    if (request->options[OPTION_LAST])
+        g_string_append_printf(line, ", in the last %s%s", request->options[OPTION_LAST], bounds);
     for (enum option option = OPTION_UNDER; option <= OPTION_PROCESS; option++)
         if (request->options[option])
             g_string_append_printf(line, ", %s %s", request_options[option].name,

@@ -14,6 +14,8 @@ struct report {
     struct selection selection;
     /* See extras_choose. */
     bool lacks_main_metric;
+    /* It has read costs by context or by line. */
+    bool shows_costs;
     /* The answer: tables, and what the reader must know about their numbers. */
     GPtrArray *tables;
     GPtrArray *notes;
@@ -43,6 +45,10 @@ struct table *report_add(struct report *report, struct table *table);
 #define REPORT_TABLE(report, ...) report_add(report, TABLE_NEW(__VA_ARGS__))
 /* One value for scripts. */
 void report_value(struct report *report, const char *key, enum column_type type, struct cell cell);
+/* " (from A to B)" if the range or `last=` moved to slices, else ""; for the caller to free.
+ */
+char *report_bounds(const struct report *report, const struct selection *selection,
+                    const char *range);
 /* The range and filters in force, each after a comma; for the caller to free. */
 char *report_filters(const struct report *report);
 /* A line for people; after a gap if the format starts with a newline. A heading ends with those. */

@@ -10,11 +10,12 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_EVENT] = { "event", "EVENT", "only what runs during that event" },
     [OPTION_THREAD] = { "thread", "N", "only that thread" },
     [OPTION_PROCESS] = { "process", "PID", "only that process of a tree or a merge" },
+    [OPTION_LAST] = { "last", "DURATION", "only the latest stretch of time, such as 2s" },
     [OPTION_SORT] = { "sort", "COLUMN", "the order of the rows" },
     [OPTION_LIMIT] = { "limit", "N|all", "how many rows", VALUE_COUNT },
     [OPTION_FORMAT] = { "format", "text|json|markdown",
                         "for people, for scripts, or for a pull request", VALUE_CHOICE },
-    [OPTION_AT] = { "at", "MARK|peak", "the moment to show" },
+    [OPTION_AT] = { "at", "MARK|N%|peak", "the moment to show" },
     [OPTION_DEPTH] = { "depth", "N|all", "how many frames", VALUE_COUNT },
     [OPTION_DIRECTORY] = { "directory", "FILE", "where a relative file name starts" },
     [OPTION_TYPE] = { "type", "TYPE", "lay the counts over the fields of this type" },
@@ -232,9 +233,12 @@ struct view_options request_view(const struct request *request, bool is_for_peop
 
 struct filter request_filter(const struct request *request, size_t range)
 {
-    return (struct filter){ request->ranges[range], request->options[OPTION_UNDER],
-                            request->options[OPTION_THREAD], request->options[OPTION_EVENT],
-                            request->view };
+    return (struct filter){ request->ranges[range],
+                            request->options[OPTION_UNDER],
+                            request->options[OPTION_THREAD],
+                            request->options[OPTION_EVENT],
+                            request->view,
+                            .last = request->options[OPTION_LAST] };
 }
 
 guint request_count(const struct request *request, enum option option, guint if_absent)

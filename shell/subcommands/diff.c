@@ -7,6 +7,7 @@
 #include "shell/report/export.h"
 #include "shell/report/junit.h"
 #include "shell/request/selecting.h"
+#include "shell/request/timing.h"
 #include "shell/subcommands/subcommands.h"
 
 #include <string.h>
@@ -66,8 +67,8 @@ static bool has_word(const GPtrArray *words, const char *wanted)
 
 static bool is_filter(const char *word)
 {
-    static const char *const starts[] = { "under=", "event=", "thread=",
-                                          "hide=",  "keep=",  "inlined=" };
+    static const char *const starts[] = { "under=", "event=",   "thread=", "hide=",
+                                          "keep=",  "inlined=", "last=" };
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(word, starts[i]))
             return true;
@@ -149,7 +150,8 @@ static struct filter filter_of(const struct request *request, enum side side)
 static bool ends_at_mark(const struct report *report, enum side side)
 {
     const char *range = filter_of(report->request, side).range;
-    return range && !g_str_has_suffix(range, "..") && !g_str_has_suffix(range, "..now");
+    return range && !g_str_has_suffix(range, "..") && !g_str_has_suffix(range, "..now") &&
+           !time_is_share(report->profile, strstr(range, "..") + 2, &(double){ 0 });
 }
 
 static bool check_complete(const struct report *report, enum side side, GError **error)
@@ -345,6 +347,11 @@ static int compare(const struct diff_arguments *parsed, struct report *report, G
     report_heading(report, "From %s to %s", parsed->paths[OLD], parsed->paths[NEW]);
     status = gates_show(report, &comparison, parsed->verdicts) ? STATUS_EXCEEDED : STATUS_OK;
     diff_show(report, &comparison);
+    report->shows_costs = true;
+    if (!parsed->baseline)
+        report_note_time(report, &report->base->selection, filter_of(report->request, OLD).range,
+                         "old_range");
+    report_note_time(report, &report->selection, filter_of(report->request, NEW).range, "range");
     report_note_marks(report);
     report_render(report, warnings, parsed->out,
                   parsed->out == stdout && text_wants_colour(STDOUT_FILENO));
@@ -360,7 +367,9 @@ static int diff_profiles(const struct diff_arguments *parsed, struct profile *co
     sides[NEW] = sides[OLD];
     sides[NEW].base = &sides[OLD];
     sides[NEW].profile = profiles[NEW];
-    int status = select_sides(parsed, &sides[NEW], parsed->request.view, NULL, error)
+    bool is_cut = (parsed->baseline || report_cut_time(&sides[OLD], NULL, error)) &&
+                  report_cut_time(&sides[NEW], NULL, error);
+    int status = is_cut && select_sides(parsed, &sides[NEW], parsed->request.view, NULL, error)
                      ? compare(parsed, &sides[NEW], error)
                      : STATUS_FAILED;
     for (enum side side = OLD; side < N_SIDES; side++)

@@ -163,6 +163,10 @@ class Profile:
         marks = self.quick.json("summary", *filters)["marks"]
         times = {"start": 0, "now": max(clocks), **{mark["name"]: mark["time"] for mark in marks}}
         ranges = [word for word in filters if ".." in word and "=" not in word]
+        if any("%" in word for word in ranges):
+            used = self.quick.json("summary", *filters)["range"]
+            assert total <= used["to_time"] - used["from_time"], "the costs are more than the clock"
+            return
         first, _, last = (ranges or [".."])[0].partition("..")
         start, end = times[first or "start"], times[last or "now"]
         assert total <= end - start, "the costs are more than the clock ran"

@@ -4,7 +4,7 @@ import struct
 import zlib
 
 PART_HEADER_BYTES = 12
-COSTS, CLOCK = 9, 11
+COSTS, CLOCK, SLICE = 9, 11, 53
 
 
 def part_at(data, start):
@@ -68,3 +68,9 @@ def clocks_in(data):
             time, _, *rest = numbers_in(data, start, end)
             clocks[time] = rest[0] if rest else None
     return clocks
+
+
+def slices_in(data):
+    """The times at which each starts and ends."""
+    heads = (numbers_in(data, start, end) for kind, start, end in records_in(data) if kind == SLICE)
+    return [(next(head), next(head)) for head in heads]

@@ -27,9 +27,9 @@ def answers(program, stops, asks_always):
         if is_compared:
             lines += [f"{report} format=json" for report in REPORTS]
         elif asks_always:
-            lines.append("top limit=1")
+            lines += ["top limit=1", f"!cp profile running-{instructions}"]
     options = ["-o", "profile", "--checkpoint=1000s", *ANALYSES]
-    script = "\n".join([*lines, "!cp profile running"]) + "\n"
+    script = "\n".join(lines) + "\n"
     output = succeed(LIVEGRIND, "shell", *options, program, "9000", "1500", input=script)
     return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
@@ -38,8 +38,9 @@ def test_reports_from_updates_are_those_from_whole_saves():
     program = build("churn.c", "gcc", "-O0", "-g", "-static")
     stops = [(20_000 * n, n % 15 == 0) for n in range(1, 61)]
     in_steps = answers(program, stops, True)
-    data = Path("running").read_bytes()
-    assert UPDATE in [data[start + 8] for start, _ in parts_in(data)]
+    files = [path.read_bytes() for path in Path().glob("running-*")]
+    n_updated = sum(UPDATE in [data[start + 8] for start, _ in parts_in(data)] for data in files)
+    assert n_updated > len(files) / 2
     whole = []
     for last in [n for n, (_, is_compared) in enumerate(stops) if is_compared]:
         silent = [(instructions, False) for instructions, _ in stops[:last]]

@@ -83,6 +83,20 @@ static void save(struct segment *out)
     counters_save(COUNTED_MISSES, out);
 }
 
+static void slice_details(struct slice_draft *draft)
+{
+    /* A fraction of the real work, since the run is slower too. */
+    enum {
+        WORK_PER_ROW = 30
+    };
+    if (!accesses.was_ever_on)
+        return;
+    rows_drain();
+    draft->work += (uint64_t)(MAX_ROWS - rows_count_spare()) * WORK_PER_ROW;
+    for (enum counted counted = 0; counted < N_COUNTED; counted++)
+        counters_slice(counted, draft);
+}
+
 static const char *set_offsets(const char *value)
 {
     uint64_t size_bytes = 0;
@@ -122,4 +136,5 @@ const struct module accesses_analysis = {
     .lane_changed = fast_path_suspend,
     .resuming = resuming,
     .save = save,
+    .slice_details = slice_details,
 };

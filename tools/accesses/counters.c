@@ -141,8 +141,41 @@ void counters_save(enum counted counted, struct segment *out)
         encode_number(record, counters->element_bytes);
         encode_map(record, &counters->head, out->is_sealing);
         encode_map(record, &counters->folded, out->is_sealing);
-        if (out->is_sealing)
+        if (out->is_sealing) {
             VG_(memset)(counters->by_kind, 0, sizeof counters->by_kind);
+            VG_(memset)(counters->sliced, 0, sizeof counters->sliced);
+        }
     }
     segment_end_record(out);
+}
+
+void counters_slice(enum counted counted, struct slice_draft *draft)
+{
+    enum {
+        WORK_PER_COUNTERS = 3,
+        STEPS_PER_WORK = 4,
+    };
+    for (uint32_t number = 0; number < all[counted].pool.n_items; number++) {
+        struct access_counters *counters = pool_at(&all[counted].pool, number);
+        draft->work += WORK_PER_COUNTERS;
+        if (!counters->lane->key.is_collecting ||
+            (counters->by_kind[ACCESS_READ].n_accesses == counters->sliced[ACCESS_READ][0] &&
+             counters->by_kind[ACCESS_WRITE].n_accesses == counters->sliced[ACCESS_WRITE][0]))
+            continue;
+        struct slice_row row = { number,
+                                 { counters->site->cell->node, ledger_site_lane(counters->site),
+                                   counters->lane->id } };
+        uint64_t *amount = row.fields + slice_layouts[SLICE_ACCESSES].n_keys;
+        for (enum access_kind kind = 0; kind < N_ACCESS_KINDS; kind++) {
+            const uint64_t now[] = { counters->by_kind[kind].n_accesses,
+                                     bytes_in(&counters->head, kind) +
+                                         counters->by_kind[kind].n_later_bytes };
+            for (size_t i = 0; i < N_ITEMS(now); i++) {
+                *amount++ = now[i] - counters->sliced[kind][i];
+                counters->sliced[kind][i] = now[i];
+            }
+        }
+        slice_draft_add(draft, counted == COUNTED_MISSES ? SLICE_MISSES : SLICE_ACCESSES, &row);
+        draft->work += counters->head.n_steps / STEPS_PER_WORK;
+    }
 }

@@ -50,6 +50,8 @@ struct access_counters {
     /* An `enum counted`. */
     uint8_t counted;
     uint8_t changes;
+    /* Accesses and bytes of each kind, as of the last slice that had details. */
+    uint64_t sliced[N_ACCESS_KINDS][2];
 };
 
 extern UWord counters_head_bytes;
@@ -76,3 +78,4 @@ static inline UWord counters_lowest_alike(const struct access_counters *counters
 }
 
 void counters_save(enum counted counted, struct segment *out);
+void counters_slice(enum counted counted, struct slice_draft *draft);

@@ -1,6 +1,8 @@
 #include "tools/events/event_log.h"
 
+#include "core/base/length_buckets.h"
 #include "core/calls/running.h"
+#include "core/record/join_rows.h"
 #include "core/record/tally.h"
 
 enum {
@@ -9,16 +11,23 @@ enum {
     MAX_POINTS = 1000000,
 };
 
-/* Of one event's occurrences that began in one context and lane; since the last seal. */
+/* Of one event's occurrences that began in one context and lane. */
 struct event_counts {
     struct table_link link;
     const struct event *event;
     const struct cell *cell;
-    uint64_t n_begun;
-    uint64_t n_ended;
-    uint64_t sum_instructions;
-    uint64_t min_instructions;
-    uint64_t max_instructions;
+    uint64_t since_seal[N_EVENT_COUNTS];
+    uint64_t since_slice[N_EVENT_COUNTS];
+    uint8_t changes;
+};
+
+/* Those of them whose lengths are in one bucket. */
+struct event_lengths {
+    struct table_link link;
+    const struct event_counts *counts;
+    uint64_t since_seal;
+    uint64_t since_slice;
+    uint32_t bucket;
     uint8_t changes;
 };
 
@@ -27,6 +36,8 @@ static struct {
     struct table events_by_name;
     struct change_list counts;
     struct table counts_by_key;
+    struct change_list lengths;
+    struct table lengths_by_key;
     struct encoder points;
     size_t n_saved_point_bytes;
     uint32_t n_points_in_segment;
@@ -36,6 +47,7 @@ static struct {
 } event_log = {
     .events = { "events.event", sizeof(struct event) },
     .counts = CHANGE_LIST_OF("events.counts", struct event_counts),
+    .lengths = CHANGE_LIST_OF("events.lengths", struct event_lengths),
 };
 
 static size_t name_hash(const char *name)
@@ -54,8 +66,15 @@ static size_t counts_hash(const void *item)
     return hash_pair(counts->event->id, (uintptr_t)counts->cell);
 }
 
+static size_t lengths_hash(const void *item)
+{
+    const struct event_lengths *lengths = item;
+    return hash_pair(lengths->bucket, (uintptr_t)lengths->counts);
+}
+
 void event_log_init(void)
 {
+    table_init(&event_log.lengths_by_key, lengths_hash);
     table_init(&event_log.events_by_name, event_hash);
     table_init(&event_log.counts_by_key, counts_hash);
 }
@@ -107,6 +126,19 @@ static struct event_counts *counts_for(const struct event *event, const struct c
     return counts;
 }
 
+static struct event_lengths *lengths_for(const struct event_counts *counts, uint32_t bucket)
+{
+    TABLE_FOR_MATCHES (struct event_lengths, lengths, &event_log.lengths_by_key,
+                       hash_pair(bucket, (uintptr_t)counts))
+        if (lengths->counts == counts && lengths->bucket == bucket)
+            return lengths;
+    struct event_lengths *lengths = change_list_add(&event_log.lengths);
+    lengths->counts = counts;
+    lengths->bucket = bucket;
+    table_add(&event_log.lengths_by_key, lengths);
+    return lengths;
+}
+
 static void add_point(const struct occurrence *occurrence, bool is_end, uint64_t n_instructions)
 {
     change_list_note(&event_log.counts, occurrence->counts, &occurrence->counts->changes);
@@ -128,7 +160,8 @@ struct occurrence event_log_begin(const struct event *event, const struct cell *
 {
     struct occurrence occurrence = { event, counts_for(event, cell), start, thread,
                                      event_log.n_forks };
-    occurrence.counts->n_begun++;
+    occurrence.counts->since_seal[EVENTS_BEGUN]++;
+    occurrence.counts->since_slice[EVENTS_BEGUN]++;
     add_point(&occurrence, false, 0);
     return occurrence;
 }
@@ -140,17 +173,71 @@ void event_log_end(const struct occurrence *occurrence, uint64_t end)
         return;
     struct event_counts *counts = occurrence->counts;
     uint64_t n_instructions = end - occurrence->start;
-    if (!counts->n_ended++ || n_instructions < counts->min_instructions)
-        counts->min_instructions = n_instructions;
-    if (n_instructions > counts->max_instructions)
-        counts->max_instructions = n_instructions;
-    counts->sum_instructions += n_instructions;
+    const uint64_t ended[N_EVENT_COUNTS] = { 0, 1, n_instructions, n_instructions, n_instructions };
+    joined_event_add(counts->since_seal, ended);
+    joined_event_add(counts->since_slice, ended);
+    struct event_lengths *lengths = lengths_for(counts, length_bucket(n_instructions));
+    lengths->since_seal++;
+    lengths->since_slice++;
+    change_list_note(&event_log.lengths, lengths, &lengths->changes);
     add_point(occurrence, true, n_instructions);
 }
 
 static void encode_event(struct encoder *out, const void *item)
 {
     encode_string(out, ((const struct event *)item)->name);
+}
+
+static void encode_keys(struct encoder *out, const struct event_counts *counts)
+{
+    encode_number(out, counts->event->id);
+    encode_number(out, counts->cell->node);
+    encode_number(out, counts->cell->lane);
+}
+
+static void save_lengths(struct segment *out)
+{
+    struct encoder *record = segment_begin_record(out, RECORD_EVENT_LENGTHS);
+    TAKE_EACH_CHANGE (struct event_lengths, lengths, &event_log.lengths, out->kind) {
+        encode_keys(record, lengths->counts);
+        encode_number(record, lengths->bucket);
+        encode_number(record, lengths->since_seal);
+        if (out->is_sealing)
+            lengths->since_seal = lengths->since_slice = 0;
+    }
+    segment_end_record(out);
+}
+
+void event_log_slice(struct slice_draft *draft)
+{
+    enum {
+        WORK_PER_ITEM = 10
+    };
+    for (uint32_t number = 0; number < event_log.counts.pool.n_items; number++) {
+        struct event_counts *counts = pool_at(&event_log.counts.pool, number);
+        if (!(counts->since_slice[EVENTS_BEGUN] | counts->since_slice[EVENTS_ENDED]))
+            continue;
+        struct slice_row row = { number,
+                                 { counts->event->id, counts->cell->node, counts->cell->lane } };
+        VG_(memcpy)
+        (row.fields + slice_layouts[SLICE_EVENTS].n_keys, counts->since_slice,
+         sizeof counts->since_slice);
+        VG_(memset)(counts->since_slice, 0, sizeof counts->since_slice);
+        slice_draft_add(draft, SLICE_EVENTS, &row);
+    }
+    for (uint32_t number = 0; number < event_log.lengths.pool.n_items; number++) {
+        struct event_lengths *lengths = pool_at(&event_log.lengths.pool, number);
+        if (!lengths->since_slice)
+            continue;
+        const struct event_counts *counts = lengths->counts;
+        struct slice_row row = { number,
+                                 { counts->event->id, counts->cell->node, counts->cell->lane,
+                                   lengths->bucket, lengths->since_slice } };
+        lengths->since_slice = 0;
+        slice_draft_add(draft, SLICE_LENGTHS, &row);
+    }
+    draft->work +=
+        ((uint64_t)event_log.counts.pool.n_items + event_log.lengths.pool.n_items) * WORK_PER_ITEM;
 }
 
 void event_log_save(struct segment *out)
@@ -160,16 +247,14 @@ void event_log_save(struct segment *out)
     segment_define(out, RECORD_EVENT_NAMES, &event_log.events, encode_event);
     struct encoder *record = segment_begin_record(out, RECORD_EVENT_COUNTS);
     TAKE_EACH_CHANGE (struct event_counts, counts, &event_log.counts, out->kind) {
-        const uint64_t fields[] = { counts->event->id,        counts->cell->node,
-                                    counts->cell->lane,       counts->n_begun,
-                                    counts->n_ended,          counts->sum_instructions,
-                                    counts->min_instructions, counts->max_instructions };
-        for (size_t field = 0; field < N_ITEMS(fields); field++)
-            encode_number(record, fields[field]);
+        encode_keys(record, counts);
+        for (size_t i = 0; i < N_EVENT_COUNTS; i++)
+            encode_number(record, counts->since_seal[i]);
         if (out->is_sealing)
             *counts = (struct event_counts){ counts->link, counts->event, counts->cell };
     }
     segment_end_record(out);
+    save_lengths(out);
 
     size_t first = out->kind == SAVE_UPDATE ? event_log.n_saved_point_bytes : 0;
     event_log.n_saved_point_bytes = event_log.points.size_bytes;

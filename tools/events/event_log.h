@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/calls/contexts.h"
+#include "core/record/slice.h"
 
 enum {
     MAX_EVENT_NAME_BYTES = 200
@@ -38,4 +39,5 @@ struct occurrence event_log_begin(const struct event *event, const struct cell *
 void event_log_end(const struct occurrence *occurrence, uint64_t end);
 
 void event_log_save(struct segment *out);
+void event_log_slice(struct slice_draft *draft);
 void event_log_forked(void);

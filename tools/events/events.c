@@ -389,5 +389,6 @@ const struct module events_analysis = {
     .choose_lane = choose_lane,
     .thread_ended = thread_ended,
     .save = event_log_save,
+    .slice = event_log_slice,
     .forked = event_log_forked,
 };

@@ -33,6 +33,12 @@ static void switch_cache(bool is_on)
         simulator_reset_caches();
 }
 
+static void slice_details(struct slice_draft *draft)
+{
+    (void)draft;
+    simulator_settle();
+}
+
 static void save(struct segment *out)
 {
     simulator_settle();
@@ -89,4 +95,5 @@ const struct module cache_analysis = {
     .instrument_access = cutter_add_access,
     .leave_block = cutter_end_stretch,
     .save = save,
+    .slice_details = slice_details,
 };

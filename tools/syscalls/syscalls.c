@@ -74,11 +74,22 @@ static void end_wait(struct thread *thread)
 }
 
 /* So a long wait is shared out among ranges, and shows while it lasts. */
+static void charge_all(void)
+{
+    for (ThreadId tid = 0; tid < syscalls.end_tid; tid++)
+        charge(&syscalls.waits[tid]);
+}
+
 static void save(struct segment *out)
 {
     (void)out;
-    for (ThreadId tid = 0; tid < syscalls.end_tid; tid++)
-        charge(&syscalls.waits[tid]);
+    charge_all();
+}
+
+static void slice_details(struct slice_draft *draft)
+{
+    (void)draft;
+    charge_all();
 }
 
 static void forget_waits(void)
@@ -90,7 +101,7 @@ static void set_enabled(bool is_on)
 {
     if (is_on && !syscalls.waits)
         syscalls.waits = platform_alloc("syscalls.waits", VG_N_THREADS * sizeof *syscalls.waits);
-    save(NULL);
+    charge_all();
     forget_waits();
 }
 
@@ -105,5 +116,6 @@ const struct module syscalls_analysis = {
     .resuming = end_wait,
     .thread_ended = end_wait,
     .save = save,
+    .slice_details = slice_details,
     .forked = forget_waits,
 };
