@@ -124,7 +124,8 @@ static void make_sheet(struct clerk *clerk, struct errand *errand, GError **erro
     if (errand->is_fresh || lacks_sum || !(clerk->sum || session->profile) ||
         commands_find(*errand->words, NULL)->reads_memory)
         look_anew(clerk, errand->words, error);
-    if (!clerk->sum && !session->profile) {
+    /* An exec may have come between. */
+    if (!clerk->sum && !session->profile && (*error || !session_profile(session, error))) {
         errand->sheet = sheet_of_text((*error)->message, LINE_PROBLEM, errand->room.width);
         return;
     }
@@ -185,6 +186,9 @@ static void run_errand(struct clerk *clerk, struct errand *errand)
     bool is_report = errand->words && commands_find(*errand->words, NULL)->kind == COMMAND_REPORT;
     if (!desk_set_cancellable(clerk->desk, is_report ? errand : NULL))
         return;
+    /* These may leave the session with other binaries than the sum's. */
+    if (errand->kind == ERRAND_FOREGROUND || (is_report && errand->kind != ERRAND_SHEET))
+        g_clear_pointer(&clerk->sum, profile_free);
     if (errand->kind == ERRAND_SHEET) {
         make_sheet(clerk, errand, &error);
     } else if (errand->kind == ERRAND_COMMAND || errand->kind == ERRAND_SETTING) {

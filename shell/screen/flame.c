@@ -63,7 +63,7 @@ static const char *label_of(const struct line *line, int width)
     for (const char *next = label; *next && text_width(label) > width && (nesting || *next != ' ');
          next++) {
         nesting += (strchr("<({", *next) != NULL) - (strchr(">)}", *next) != NULL);
-        if (!nesting && g_str_has_prefix(next, "::") && g_ascii_isalpha(next[2]))
+        if (!nesting && g_str_has_prefix(next, "::") && next[2] != '<')
             own = next + 2;
     }
     return own;

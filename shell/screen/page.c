@@ -95,6 +95,17 @@ struct page *page_new(enum page_kind kind, const struct page *from, const char *
     return page;
 }
 
+struct page *page_copy(const struct page *page)
+{
+    struct page *copy = page_new(page->kind, page, NULL);
+    g_ptr_array_unref(copy->words);
+    copy->words = copy_of(page->words);
+    copy->limit = page->limit;
+    viewport_set_sheet(&copy->viewport, page->viewport.sheet);
+    copy->viewport.at = page->viewport.at;
+    return copy;
+}
+
 void page_free(struct page *page)
 {
     g_ptr_array_unref(page->words);

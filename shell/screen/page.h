@@ -43,6 +43,8 @@ struct page {
 struct page *page_new(enum page_kind kind, const struct page *from, const char *subject);
 /* Of a report that was typed. Its filters and its range become the page's. */
 struct page *page_of_command(char *const *words, const struct page *from);
+/* With the same command and selection, and not the rest of its viewport. */
+struct page *page_copy(const struct page *page);
 void page_free(struct page *page);
 
 const char *page_tab_name(enum page_kind kind);

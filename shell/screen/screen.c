@@ -124,7 +124,7 @@ static void screen_init(struct screen *screen, struct desk *desk, struct page *f
                                .search.pattern = g_string_new(""),
                                .spots = g_array_new(FALSE, FALSE, sizeof(struct hotspot)) };
     g_ptr_array_add(screen->pages, first);
-    supply_init(&screen->supply);
+    screen->supply.is_stale = true;
     editor_init(&screen->editor);
     transcript_init(&screen->transcript);
 }

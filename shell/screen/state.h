@@ -27,8 +27,8 @@ struct search {
 
 /* The sheets of one moment, and the asking for more. */
 struct supply {
-    /* By request. */
-    GHashTable *sheets;
+    /* With their requests; the one that was used last comes first. */
+    GQueue answers;
     /* When the errand that is out was sent, or 0. There is only one for a sheet at a time. */
     gint64 asked_us;
     /* It is to replace those that are stale. */

@@ -2,7 +2,7 @@
 
 #include "shell/command/commands.h"
 #include "shell/screen/flame.h"
-#include "shell/screen/moves.h"
+#include "shell/screen/forecast.h"
 
 enum {
     PERIOD_US = 1000000,
@@ -11,17 +11,44 @@ enum {
     MAX_SHEETS = 64,
 };
 
-void supply_init(struct supply *supply)
+struct answer {
+    struct sheet *sheet;
+    char request[];
+};
+
+static void free_answer(void *item)
 {
-    *supply = (struct supply){ g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                     (GDestroyNotify)sheet_unref),
-                               .is_stale = true };
+    sheet_unref(((struct answer *)item)->sheet);
+    g_free(item);
 }
 
 void supply_clear(struct supply *supply)
 {
-    g_hash_table_unref(supply->sheets);
+    g_queue_clear_full(&supply->answers, free_answer);
     g_clear_pointer(&supply->offers, sheet_unref);
+}
+
+static void remember(struct supply *supply, const struct errand *errand)
+{
+    struct answer *answer = g_malloc(sizeof *answer + strlen(errand->line) + 1);
+    answer->sheet = sheet_ref(errand->sheet);
+    memcpy(answer->request, errand->line, strlen(errand->line) + 1);
+    g_queue_push_head(&supply->answers, answer);
+    if (supply->answers.length > MAX_SHEETS)
+        free_answer(g_queue_pop_tail(&supply->answers));
+}
+
+static struct sheet *recall(struct supply *supply, const struct errand *errand)
+{
+    for (GList *each = supply->answers.head; each; each = each->next) {
+        const struct answer *answer = each->data;
+        if (!g_str_equal(answer->request, errand->line))
+            continue;
+        g_queue_unlink(&supply->answers, each);
+        g_queue_push_head_link(&supply->answers, each);
+        return answer->sheet;
+    }
+    return NULL;
 }
 
 /* Its line is the same for all that get the same sheet. NULL for a page with no report. */
@@ -81,7 +108,7 @@ void supply_page(struct screen *screen)
         limit = page->limit;
         g_clear_pointer(&errand, errand_free);
         errand = errand_for(page);
-        if ((sheet = errand ? g_hash_table_lookup(supply->sheets, errand->line) : NULL))
+        if ((sheet = errand ? recall(supply, errand) : NULL))
             deliver(page, sheet);
     }
     if (!errand || sheet)
@@ -92,19 +119,14 @@ void supply_page(struct screen *screen)
         ask(screen, g_steal_pointer(&errand), supply->is_stale);
 }
 
+/* Only for tabs, since another report may search the program's memory. */
 static void ask_for_neighbour(struct screen *screen)
 {
-    static const enum page_kind likely[] = { PAGE_SOURCE, PAGE_TOP,    PAGE_TREE,   PAGE_CALLERS,
-                                             PAGE_HEAP,   PAGE_EVENTS, PAGE_THREADS };
-    const struct page *from = screen_page(screen);
-    const char *function = moves_selected_function(from);
-    for (size_t i = 0; i < G_N_ELEMENTS(likely) && !screen->supply.asked_us; i++) {
-        if (page_needs_subject(likely[i]) && !function)
-            continue;
-        struct page *page = page_new(likely[i], from, function);
-        g_autoptr(owned_errand) errand = errand_for(page);
+    struct page *page = NULL;
+    for (guint rank = 0; !screen->supply.asked_us && (page = forecast_page(screen, rank)); rank++) {
+        g_autoptr(owned_errand) errand = page->kind < N_TABS ? errand_for(page) : NULL;
         page_free(page);
-        if (!g_hash_table_contains(screen->supply.sheets, errand->line))
+        if (errand && !recall(&screen->supply, errand))
             ask(screen, g_steal_pointer(&errand), false);
     }
 }
@@ -112,7 +134,8 @@ static void ask_for_neighbour(struct screen *screen)
 gint64 supply_look_ahead(struct screen *screen)
 {
     struct supply *supply = &screen->supply;
-    bool is_idle = !screen->standing.is_live && !supply->is_stale && !supply->has_cancelled;
+    bool is_idle = !screen->standing.is_live && !supply->is_stale && !supply->has_cancelled &&
+                   screen_page(screen)->viewport.sheet;
     if (supply->asked_us || !(is_idle || is_watched(screen)))
         return 0;
     gint64 due_us = is_idle ? screen->pressed_us + IDLE_US : supply->due_us;
@@ -128,15 +151,15 @@ gint64 supply_look_ahead(struct screen *screen)
 void supply_take_answer(struct screen *screen, const struct errand *errand)
 {
     struct supply *supply = &screen->supply;
-    if (errand->is_fresh || g_hash_table_size(supply->sheets) == MAX_SHEETS)
-        g_hash_table_remove_all(supply->sheets);
+    if (errand->is_fresh)
+        g_queue_clear_full(&supply->answers, free_answer);
     /* A slow report gets no more than half of the time. */
     if (errand->is_fresh)
         supply->due_us =
             supply->asked_us + MAX(PERIOD_US, 2 * (g_get_monotonic_time() - supply->asked_us));
     supply->asked_us = 0;
     supply->is_asking_anew = false;
-    g_hash_table_insert(supply->sheets, g_strdup(errand->line), sheet_ref(errand->sheet));
+    remember(supply, errand);
     if (errand->sheet->command) {
         g_clear_pointer(&supply->offers, sheet_unref);
         supply->offers = sheet_ref(errand->sheet);
@@ -154,6 +177,6 @@ void supply_cancel(struct screen *screen)
 void supply_resume(struct supply *supply)
 {
     if (supply->has_cancelled)
-        g_hash_table_remove_all(supply->sheets);
+        g_queue_clear_full(&supply->answers, free_answer);
     supply->has_cancelled = false;
 }

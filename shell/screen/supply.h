@@ -4,7 +4,6 @@
 
 #include "shell/screen/state.h"
 
-void supply_init(struct supply *supply);
 void supply_clear(struct supply *supply);
 
 /* Gives the page its sheet, or asks for that. */

@@ -163,11 +163,18 @@ void terminal_wait(int fd, int timeout_ms)
     tty.is_gone |= (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
 }
 
-/* The terminal's own Ctrl-Z would stop the whole group too. */
-static struct press suspend(pid_t whom)
+/* Ctrl-Z is for the whole group. That signal might reach another thread of ours, and stop this one
+ * only after it has taken the terminal again. */
+static struct press suspend(bool with_group)
 {
+    if (tty.earlier[SIGTSTP].sa_handler == SIG_IGN)
+        return (struct press){ PRESS_NONE };
     terminal_give_back();
-    kill(whom, SIGTSTP);
+    signal(SIGTSTP, SIG_IGN);
+    if (with_group)
+        kill(0, SIGTSTP);
+    signal(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
     terminal_take();
     return (struct press){ PRESS_RESIZE };
 }
@@ -177,7 +184,7 @@ static struct press follow_signal(int number)
     if (number == SIGINT)
         return (struct press){ PRESS_CONTROL('C') };
     if (number == SIGTSTP)
-        return suspend(getpid());
+        return suspend(false);
     if (number == SIGCONT)
         reset_prog_mode();
     follow_size();
@@ -216,15 +223,31 @@ static struct press translate_special(wint_t code)
     return code == KEY_MOUSE ? read_mouse() : (struct press){ PRESS_NONE };
 }
 
+/* What terminfo does not know, such as an arrow with Ctrl, must not be taken for several keys. */
+static struct press read_escape(void)
+{
+    int next = wgetch(stdscr);
+    if (next != '[') {
+        if (next != ERR)
+            ungetch(next);
+        return (struct press){ PRESS_ESCAPE };
+    }
+    while ((next = wgetch(stdscr)) != ERR && next < '@')
+        continue;
+    return (struct press){ PRESS_NONE };
+}
+
 static struct press translate(wint_t code)
 {
     switch (code) {
+    case PRESS_ESCAPE:
+        return read_escape();
     case '\n':
         return (struct press){ PRESS_ENTER };
     case '\b':
         return (struct press){ PRESS_BACKSPACE };
     case PRESS_CONTROL('Z'):
-        return suspend(0);
+        return suspend(true);
     case PRESS_CONTROL('L'):
         return follow_signal(SIGWINCH);
     default:

@@ -145,14 +145,17 @@ void viewport_set_sheet(struct viewport *viewport, struct sheet *sheet)
     viewport->sheet = sheet_ref(sheet);
     list_visible(viewport);
     guint found = find_wanted(viewport);
+    /* A line may come back as time passes, but not under another command. */
+    if (found == NO_LINE && old && g_strcmp0(old->command, sheet->command) != 0)
+        viewport->is_pinned = false;
     viewport->has_lost_pin = found == NO_LINE && viewport->is_pinned;
     if (sheet->first == NO_LINE)
         viewport->at = old && old->first == NO_LINE ? (guint)old_place : 0;
     else if (found != NO_LINE)
         viewport_select(viewport, found);
     else
-        viewport->at =
-            viewport->is_pinned ? nearest_selectable(viewport, old_place, 1) : sheet->first;
+        viewport->at = nearest_selectable(
+            viewport, viewport->is_pinned ? old_place : place_of(viewport, sheet->first), 1);
     g_clear_pointer(&viewport->wanted_function, g_free);
     viewport->wanted_number = 0;
 }

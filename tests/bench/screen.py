@@ -1,4 +1,4 @@
-"""How soon the full-screen view answers a key, and how much it slows the program that it watches."""
+"""How soon the full-screen view answers a key, and how much it slows the program it watches."""
 
 import os
 import subprocess
@@ -35,7 +35,7 @@ KEYS = [
     ("End, of all functions", END),
 ]
 # A screen that stays as it is for so long is complete.
-QUIET_S = 0.7
+QUIET_S = 1
 N_RUNS = 5
 WATCHED = {"sqlite": 6, "c++": 6, "cc1": 3}
 

@@ -117,7 +117,8 @@ def test_enter_goes_deeper_and_backspace_comes_back(terminal):
     terminal.press("Enter")
     screen = terminal.expect_command("annotate work", r"^«.*% .*(sink\+\+|i < 100)")
     assert_command_prints_the_same(screen)
-    terminal.press("3")
+    # A key that the terminal's description lacks is none of those that it is made of.
+    terminal.type("\x1b[1;5A3")
     terminal.expect_command("tree up=work", r" 40  ▾ work", " 20 +▸ alpha", " 20 +▸ beta")
     terminal.press("BSpace", "BSpace", "BSpace")
     terminal.expect_command("top", "^«.* alpha")
@@ -479,7 +480,8 @@ def test_the_terminal_is_given_back(terminal, way):
     before = modes(terminal)
     terminal.press("Enter")
     terminal.expect_command("top")
-    assert modes(terminal) != before
+    during = modes(terminal)
+    assert during != before
     (pid,) = map(int, children_of(*terminal.jobs()))
     if way.startswith("SIG"):
         os.kill(pid, getattr(signal, way))
@@ -489,6 +491,7 @@ def test_the_terminal_is_given_back(terminal, way):
         wait_until(lambda: "\tT (stopped)" in Path(f"/proc/{pid}/status").read_text())
         wait_until(lambda: modes(terminal) == before)
         os.kill(pid, signal.SIGCONT)
+        wait_until(lambda: modes(terminal) == during)
         terminal.expect_command("top")
         terminal.press("q")
     terminal.expect("^left$")
