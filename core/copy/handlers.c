@@ -17,8 +17,10 @@ enum {
     INSTRUCTIONS_PER_CHECK = 32,
 };
 
-struct shared_state shared;
+static struct cell no_cell;
+struct shared_state shared = { .uncounted = &no_cell };
 bool logs_accesses;
+bool ticks_often;
 
 static struct {
     /* As the run began. Less means that somebody has cut the slice short. */
@@ -32,6 +34,8 @@ HOT_PATH void take_over(void)
 {
     struct stack *stack = running.stack;
     stack->top = shared.top;
+    shared.uncounted->n_calls++;
+    shared.uncounted = &no_cell;
     shared.top->cell->self_instructions += shared.progress;
     running.clock = shared.clock + shared.progress + stack->clock_offset;
     if (postponed_has_any())

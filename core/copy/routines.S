@@ -66,12 +66,15 @@
     mov GATE_EDGE(%r11), %r10
 .endm
 
-/* Recursion has no loop to tick in, so a call looks at the clock too. */
+/* Recursion has no loop to tick in, so a call looks at the clock too. Each counts the one before
+ * it: later loads would wait for a store whose place is still being looked up. */
 .macro count_call missed
     movq MM_CLOCK, %r10
     cmp SHARED(DEADLINE), %r10
     ja \missed
-    incq CELL_CALLS(%r9)
+    mov SHARED(UNCOUNTED), %r10
+    incq CELL_CALLS(%r10)
+    mov %r9, SHARED(UNCOUNTED)
     mov SHARED(TOP), %r10
 .endm
 

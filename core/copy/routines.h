@@ -70,6 +70,8 @@ struct shared_state {
     struct postponed *postponed_limit;
     /* The real %r11 and %r10. */
     uint64_t at_fault[2];
+    /* The cell that lacks the latest call; or one that stands for none. */
+    struct cell *uncounted;
     const struct logged_access *first_logged;
     /* For guards.h: the flags as %ax carries them, and the thread's base of %fs. */
     uint64_t saved_flags;
@@ -112,8 +114,9 @@ struct label {
 #define NO_EDGE UINT64_MAX
 
 extern struct shared_state shared;
-/* It changes only with all pieces cleared. */
+/* These two change only with all pieces cleared. */
 extern bool logs_accesses;
+extern bool ticks_often;
 /* By a hash of their origin and target. */
 extern uint32_t routines_gates[N_HASHED];
 /* By the low bits of their key. */
@@ -149,6 +152,7 @@ extern const uint8_t routines_go_back[];
 #define CHECK_OFFSET(type, field, offset) \
     _Static_assert(offsetof(type, field) == (offset), "see offsets.h")
 CHECK_OFFSET(struct shared_state, rax, SHARED_RAX);
+CHECK_OFFSET(struct shared_state, uncounted, SHARED_UNCOUNTED);
 CHECK_OFFSET(struct shared_state, at_fault, SHARED_AT_FAULT);
 CHECK_OFFSET(struct shared_state, top, SHARED_TOP);
 CHECK_OFFSET(struct shared_state, clock, SHARED_CLOCK);

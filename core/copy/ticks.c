@@ -41,6 +41,23 @@ void ticks_put_clock(uint8_t **at, uint8_t n_instructions)
                 number < N_MMX_REGISTERS ? x86_register(number) : ticks_number(n_instructions));
 }
 
+/* Sets the zero flag if the count is to tick. A narrow load would wait for the store. */
+static void put_increment(uint8_t **at, struct x86_operand counter, bool has_register)
+{
+    struct x86_operand count = has_register ? x86_register(R10) : counter;
+    if (has_register)
+        x86_put(at, X86_LOAD, R10, counter);
+    x86_put_unary(at, X86_INCREMENT, count);
+    if (has_register)
+        x86_put(at, X86_STORE, R10, counter);
+    if (ticks_often)
+        x86_put_with(at, X86_TEST_BYTE, count, -1);
+    else if (has_register)
+        x86_put(at, X86_TEST_16, R10, count);
+    else
+        x86_put_with(at, X86_COMPARE_16_WITH_BYTE, count, 0);
+}
+
 static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct hazard *state)
 {
     uint8_t **hot = &space_next[ZONE_HOT];
@@ -48,12 +65,7 @@ static void put_with_tick(struct x86_operand counter, bool keeps_flags, struct h
     parking_put_advance(hot, state);
     if (keeps_flags)
         borrowing_put_save_of_flags(hot);
-    x86_put_unary(hot, X86_INCREMENT, counter);
-    /* A load of one byte would wait for the store. */
-    bool has_register = state->spilled[SPILL_SECOND] == R10;
-    if (has_register)
-        x86_put(hot, X86_LOAD, R10, counter);
-    x86_put_with(hot, X86_TEST_BYTE, has_register ? x86_register(R10) : counter, -1);
+    put_increment(hot, counter, state->spilled[SPILL_SECOND] == R10);
     x86_put_branch(hot, X86_IF_ZERO, *cold);
     if (keeps_flags) {
         borrowing_put_restore_of_flags(hot);

@@ -1,5 +1,6 @@
 /* What each block adds to the program's code: its instructions to the clock, and one to its
- * counter. A counter in a loop also *ticks* every 256th time, so that time slices end. */
+ * counter. A counter in a loop also *ticks* every 65,536th time, so that time slices end; or
+ * with `ticks_often`, every 256th. */
 #pragma once
 
 #include "core/copy/pieces.h"

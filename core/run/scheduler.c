@@ -27,7 +27,7 @@ static void (*answer_mailbox)(void);
 static bool had_gdb;
 static bool has_faulted;
 static bool waited_for_gdb;
-static bool has_exact_slices;
+static enum slicing slicing;
 
 static struct registers read_registers(void)
 {
@@ -117,19 +117,19 @@ void scheduler_limit_slice(ThreadId tid, uint64_t n_checks)
     }
 }
 
-void scheduler_require_exact_slices(ThreadId tid, bool is_required)
+void scheduler_set_slicing(ThreadId tid, enum slicing wanted)
 {
-    if (LIKELY_TRUE(is_required == has_exact_slices) || !engine_is_copying())
+    if (LIKELY_TRUE(wanted == slicing) || !engine_is_copying())
         return;
-    has_exact_slices = is_required;
+    slicing = wanted;
     changes_discard(VKI_PAGE_SIZE, (Addr)-1);
     /* Valgrind has looked up the first translation already. */
     scheduler_limit_slice(tid, 0);
 }
 
-bool scheduler_has_exact_slices(void)
+enum slicing scheduler_slicing(void)
 {
-    return has_exact_slices;
+    return slicing;
 }
 
 static void on_stop(ThreadId tid, ULong n_blocks)

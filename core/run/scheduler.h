@@ -23,10 +23,18 @@ void scheduler_pause_at_exit(struct machine *machine, Addr target);
 /* For an analysis that is told of a thread resuming: it comes back within `n_checks` of
  * Valgrind's checks, which are at backward and indirect jumps. */
 void scheduler_limit_slice(ThreadId tid, uint64_t n_checks);
-/* Copied code looks at the clock only every 256 turns of a loop, so it leaves these to VEX. For a
- * thread that is resuming. */
-void scheduler_require_exact_slices(ThreadId tid, bool is_required);
-bool scheduler_has_exact_slices(void);
+
+/* How soon a slice must end. Copied code seldom looks at the clock, and leaves exact ones to VEX.
+ */
+enum slicing {
+    SLICES_LOOSE,
+    SLICES_CLOSE,
+    SLICES_EXACT,
+};
+
+/* For a thread that is resuming. */
+void scheduler_set_slicing(ThreadId tid, enum slicing wanted);
+enum slicing scheduler_slicing(void);
 
 /* Before a fork: with --vgdb-error=0, a traced child waits for gdb as its parent did. */
 void scheduler_rearm_wait_for_gdb(void);

@@ -8,6 +8,7 @@ enum {
     REX_B = 1,
     ESCAPE = 0x0f,
     JUMP = 0xe9,
+    SHORT_OPERAND = 0x66,
     SHORT_ADDRESS = 0x67,
     MOD_BYTE = 0x40,
     MOD_LONG = 0x80,
@@ -21,6 +22,7 @@ struct form {
     uint8_t opcode;
     bool is_escaped;
     bool is_wide;
+    bool has_16_bits;
     /* In the place of a register. */
     uint8_t extension;
     uint8_t value_bytes;
@@ -33,6 +35,7 @@ static const struct form forms[] = {
     [X86_ADD] = { 0x03, .is_wide = true },
     [X86_SUBTRACT] = { 0x2b, .is_wide = true },
     [X86_COMPARE] = { 0x3b, .is_wide = true },
+    [X86_TEST_16] = { 0x85, .has_16_bits = true },
     [X86_LOAD_16] = { 0xb7, .is_escaped = true },
     [X86_TO_MMX] = { 0x6e, .is_escaped = true, .is_wide = true },
     [X86_FROM_MMX] = { 0x7e, .is_escaped = true, .is_wide = true },
@@ -53,6 +56,7 @@ static const struct form forms[] = {
     [X86_ADD_BYTE] = { 0x80, .value_bytes = 1 },
     [X86_TEST_BYTE] = { 0xf6, .value_bytes = 1 },
     [X86_COMPARE_WITH_BYTE] = { 0x83, .is_wide = true, .extension = 7, .value_bytes = 1 },
+    [X86_COMPARE_16_WITH_BYTE] = { 0x83, .has_16_bits = true, .extension = 7, .value_bytes = 1 },
 };
 
 static inline void put_byte(uint8_t **at, unsigned value)
@@ -128,6 +132,8 @@ void x86_put(uint8_t **at, enum x86_operation operation, unsigned number,
         put_byte(at, operand.segment);
     if (operand.is_short)
         put_byte(at, SHORT_ADDRESS);
+    if (form->has_16_bits)
+        put_byte(at, SHORT_OPERAND);
     if (rex)
         put_byte(at, REX | rex);
     if (form->is_escaped)

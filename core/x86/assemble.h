@@ -85,6 +85,7 @@ enum x86_operation {
     X86_ADD,
     X86_SUBTRACT,
     X86_COMPARE,
+    X86_TEST_16,
     /* With an MMX register; the operand is a general one, or memory. */
     X86_TO_MMX,
     X86_FROM_MMX,
@@ -108,6 +109,7 @@ enum x86_operation {
     X86_ADD_BYTE,
     X86_TEST_BYTE,
     X86_COMPARE_WITH_BYTE,
+    X86_COMPARE_16_WITH_BYTE,
 };
 
 /* Each writes at `*at`, and moves that on. */

@@ -86,8 +86,10 @@ static void resuming(struct thread *thread)
         scheduler_limit_slice(thread->tid, 0);
     }
     const struct condition *condition = &stops.conditions[STOP_INSTRUCTIONS];
-    scheduler_require_exact_slices(
-        thread->tid, condition->is_set && running.clock + NEAR_INSTRUCTIONS > condition->limit);
+    bool is_near = running.clock + NEAR_INSTRUCTIONS > condition->limit;
+    scheduler_set_slicing(thread->tid, !condition->is_set ? SLICES_LOOSE
+                                       : is_near          ? SLICES_EXACT
+                                                          : SLICES_CLOSE);
     if (!condition->is_set)
         return;
     if (running.clock > condition->limit)
