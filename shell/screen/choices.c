@@ -30,11 +30,11 @@ static void list_ranges(struct sheet *sheet, const struct profile *profile, bool
 {
     add(sheet, CHOICE_RANGE, NULL, g_strdup("everything"));
     if (is_live)
-        add(sheet, CHOICE_RANGE, g_strdup(LAST_SECOND), g_strdup("the last second"));
+        add(sheet, CHOICE_RANGE, g_strdup("last=1s"), g_strdup("the last second"));
     const char *later = NULL;
     for (guint moment = profile_now(profile); moment > 0; moment--) {
         const char *mark = profile_moment(profile, moment)->mark;
-        if (!mark)
+        if (!mark || profile_moment(profile, moment)->is_cut)
             continue;
         add(sheet, CHOICE_RANGE, g_strconcat(mark, "..", NULL), g_strconcat("since ", mark, NULL));
         if (later)
@@ -45,6 +45,12 @@ static void list_ranges(struct sheet *sheet, const struct profile *profile, bool
     if (later)
         add(sheet, CHOICE_RANGE, g_strconcat("..", later, NULL),
             g_strconcat("before ", later, NULL));
+    static const char *const quarters[] = { "first", "second", "third", "last" };
+    for (guint i = 0; !is_live && profile_recorded_time(profile).rows[ROWS_SLICES]->len &&
+                      i < G_N_ELEMENTS(quarters);
+         i++)
+        add(sheet, CHOICE_RANGE, g_strdup_printf("%u%%..%u%%", 25 * i, 25 * (i + 1)),
+            g_strdup_printf("the %s quarter", quarters[i]));
 }
 
 static int compare_numbers(const void *first, const void *second)

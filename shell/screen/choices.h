@@ -4,6 +4,4 @@
 #include "shell/profile/profile.h"
 #include "shell/screen/sheet.h"
 
-#define LAST_SECOND "last=1s"
-
 void choices_list(struct sheet *sheet, const struct profile *profile, bool is_live);

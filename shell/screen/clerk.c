@@ -218,7 +218,7 @@ void clerk_prepare(struct session *session, struct desk *desk)
     publish(&clerk);
 }
 
-void clerk_serve(struct session *session, struct desk *desk)
+bool clerk_serve(struct session *session, struct desk *desk, GError **error)
 {
     struct clerk clerk = { session, desk, { desk_add_output, desk_add_notice, desk } };
     learn_subject(&clerk);
@@ -243,7 +243,10 @@ void clerk_serve(struct session *session, struct desk *desk)
             tray_put(&desk->from_clerk, errand);
     }
     drop_goal(&clerk);
+    /* Here, so that the program's last output stays text too. */
+    bool succeeded = session->show_view || session->is_over || action_quit(session, error);
     session->is_in_view = false;
     console_divert(NULL);
     profile_free(clerk.sum);
+    return succeeded;
 }

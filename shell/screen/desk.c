@@ -5,6 +5,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#define LOCK_TO_THE_END(desk) \
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&(desk)->lock)
+
 enum {
     MAX_OUTPUT_BYTES = 1 << 19
 };
@@ -78,7 +81,7 @@ void desk_clear(struct desk *desk)
 
 void desk_set_standing(struct desk *desk, struct standing standing)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     const struct standing *old = &desk->standing;
     /* The rest changes only with these, or with an errand. */
     if (old->state != standing.state || old->collection != standing.collection ||
@@ -90,7 +93,7 @@ void desk_set_standing(struct desk *desk, struct standing standing)
 void desk_add_output(const char *bytes, size_t size_bytes, void *context)
 {
     struct desk *desk = context;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     GString *output = desk->news.output;
     if (!output->len)
         eventfd_write(desk->from_clerk.fd, 1);
@@ -104,7 +107,7 @@ void desk_add_output(const char *bytes, size_t size_bytes, void *context)
 void desk_add_notice(const char *text, void *context)
 {
     struct desk *desk = context;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     g_ptr_array_add(desk->news.notices, g_strdup(text));
     eventfd_write(desk->from_clerk.fd, 1);
 }
@@ -112,7 +115,7 @@ void desk_add_notice(const char *text, void *context)
 /* A cancellation that came too late must not hit the next errand. */
 bool desk_set_cancellable(struct desk *desk, const struct errand *errand)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     desk->cancellable = errand;
     signals_take(SIGNAL_INTERRUPT);
     return !desk->is_closed || !errand || errand->kind != ERRAND_SHEET;
@@ -120,14 +123,14 @@ bool desk_set_cancellable(struct desk *desk, const struct errand *errand)
 
 void desk_cancel(struct desk *desk)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     if (desk->cancellable)
         signals_interrupt();
 }
 
 void desk_close(struct desk *desk)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     desk->is_closed = true;
     if (desk->cancellable && desk->cancellable->kind == ERRAND_SHEET)
         signals_interrupt();
@@ -136,19 +139,19 @@ void desk_close(struct desk *desk)
 
 struct standing desk_standing(struct desk *desk)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     return desk->standing;
 }
 
 bool desk_has_news(struct desk *desk)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     return desk->news.output->len || desk->news.notices->len;
 }
 
 struct news desk_take_news(struct desk *desk)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&desk->lock);
+    LOCK_TO_THE_END(desk);
     struct news news = desk->news;
     desk->news = news_new();
     return news;

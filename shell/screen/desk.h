@@ -94,10 +94,10 @@ void tray_put(struct tray *tray, struct errand *errand);
 /* NULL if it is empty. */
 struct errand *tray_take(struct tray *tray);
 
-/* For the clerk. The second and third are a console's listener. */
+/* For the clerk. The second and third are a console's listener, whose context is the desk. */
 void desk_set_standing(struct desk *desk, struct standing standing);
-void desk_add_output(const char *bytes, size_t size_bytes, void *desk);
-void desk_add_notice(const char *text, void *desk);
+void desk_add_output(const char *bytes, size_t size_bytes, void *context);
+void desk_add_notice(const char *text, void *context);
 /* False if that errand is no longer wanted. */
 bool desk_set_cancellable(struct desk *desk, const struct errand *errand);
 

@@ -12,7 +12,7 @@ static const struct filter_menu {
     const char *advice;
 } menus[N_CHOICE_KINDS] = {
     [CHOICE_METRIC] = { 'm', "Metric", "metric", "" },
-    [CHOICE_RANGE] = { 'r', "Range", NULL, "This profile has no marks." },
+    [CHOICE_RANGE] = { 'r', "Range", NULL, "This profile has no marks, and no slices of time." },
     [CHOICE_THREAD] = { 't', "Thread", "thread", "No thread has run yet." },
     [CHOICE_EVENT] = { 'e', "Event", "event",
                        "There are no events; --event=FUNCTION or ':event on FUNCTION' makes "
@@ -22,19 +22,18 @@ static const struct filter_menu {
 
 static const char *current_word(const struct page *page, enum choice_kind kind)
 {
-    return menus[kind].option ? page_find_option(page->settings, menus[kind].option) : page->range;
+    return menus[kind].option ? page_find_option(page->settings, menus[kind].option)
+                              : page_range(page);
 }
 
 static void set_everywhere(struct screen *screen, const char *option, const char *word)
 {
     for (guint i = 0; i < screen->pages->len; i++) {
         struct page *page = screen->pages->pdata[i];
-        if (option) {
+        if (option)
             page_set_option(page->settings, option, word);
-        } else {
-            g_free(page->range);
-            page->range = g_strdup(word);
-        }
+        else
+            page_set_range(page, word);
     }
 }
 
@@ -51,7 +50,7 @@ static const struct choice *choice_at(const struct menu *menu, guint index)
 void filters_choose(struct screen *screen, guint index)
 {
     struct menu *menu = &screen->menu;
-    menu->selected = index % choices_of(menu)->len;
+    menu->selected = index < choices_of(menu)->len ? index : 0;
     set_everywhere(screen, menus[menu->kind].option, choice_at(menu, menu->selected)->word);
 }
 
@@ -88,7 +87,9 @@ bool filters_press_in_menu(struct screen *screen, gunichar key)
     struct menu *menu = &screen->menu;
     bool is_down = key == menu->key || key == PRESS_DOWN || key == 'j' || key == PRESS_WHEEL_DOWN;
     if (is_down || key == PRESS_UP || key == 'k' || key == PRESS_WHEEL_UP) {
-        filters_choose(screen, menu->selected + (is_down ? 1 : choices_of(menu)->len - 1));
+        filters_choose(screen, is_down
+                                   ? menu->selected + 1
+                                   : (menu->selected ? menu->selected : choices_of(menu)->len) - 1);
         return true;
     }
     bool undoes = key == PRESS_ESCAPE || key == PRESS_BACKSPACE || key == PRESS_CONTROL('C');

@@ -4,8 +4,10 @@
 #include "shell/screen/paint.h"
 
 enum {
-    /* Figures give way until the main text has so much of the width. */
-    MAIN_PERCENT = 40,
+    /* The dispensable columns give way until the main text has so much of the width; and the rest.
+     */
+    AMPLE_PERCENT = 45,
+    SCANT_PERCENT = 30,
     MAX_OTHER_TEXT_WIDTH = 28,
     /* The first figure, and its share. */
     N_KEPT = 2,
@@ -69,32 +71,41 @@ static int room_for_main(const struct fitting *fitting, int width)
     return width;
 }
 
-/* 0 for one that must stay. */
-static int readiness_to_go(const struct fitting *fitting, const struct table *table, guint number)
+/* How readily a column goes. */
+enum readiness {
+    STAYS,
+    IS_OTHER_TEXT,
+    IS_FIGURE,
+    IS_EXTRA,
+    IS_DISPENSABLE,
+};
+
+static enum readiness readiness_of(const struct fitting *fitting, const struct table *table,
+                                   guint number)
 {
     const struct grid_column *column = column_at(fitting, number)->column;
-    if (number == fitting->main || number < N_KEPT || column->source->type == COLUMN_NUMBER ||
-        column->source->type == COLUMN_ADDRESS ||
-        (column->source == table->sorted_by && !column->is_left))
-        return 0;
+    const struct column *source = column->source;
+    if (number == fitting->main || number < N_KEPT || source->type == COLUMN_NUMBER ||
+        source->type == COLUMN_ADDRESS || (source == table->sorted_by && !column->is_left))
+        return STAYS;
     if (column->is_dispensable)
-        return 4;
-    if (column->is_left)
-        return column->source->type == COLUMN_FUNCTION ? 3 : 1;
-    return column->is_further_metric ? 3 : 2;
+        return IS_DISPENSABLE;
+    if (column->is_further_metric || source->type == COLUMN_FUNCTION)
+        return IS_EXTRA;
+    return column->is_left ? IS_OTHER_TEXT : IS_FIGURE;
 }
 
 /* The readiest, and of those the last. */
-static bool give_up_column(struct fitting *fitting, const struct table *table)
+static bool give_up_column(struct fitting *fitting, const struct table *table, enum readiness least)
 {
     guint chosen = 0;
-    int most = 0;
+    enum readiness most = STAYS;
     for (guint i = 0; i < fitting->columns->len; i++) {
-        int readiness = readiness_to_go(fitting, table, i);
+        enum readiness readiness = readiness_of(fitting, table, i);
         chosen = readiness >= most ? i : chosen;
         most = MAX(most, readiness);
     }
-    if (!most)
+    if (most < least)
         return false;
     const char *heading = column_at(fitting, chosen)->texts->pdata[0];
     if (*heading)
@@ -120,9 +131,11 @@ void fitting_init(struct fitting *fitting, const struct piece *piece, struct sho
         has_main ? *column_at(fitting, fitting->main) : (struct fitted_column){ 0 };
     /* Source is read all the way down. */
     int wanted = piece->table->sorted_by ? main.leading_width : main.width;
-    int least = MIN(wanted + extra_width, width * MAIN_PERCENT / 100 + extra_width / 2);
-    while (room_for_main(fitting, width) < least && give_up_column(fitting, piece->table))
-        continue;
+    int ample = MIN(wanted + extra_width, width * AMPLE_PERCENT / 100 + extra_width / 2);
+    int scant = MIN(wanted + extra_width, width * SCANT_PERCENT / 100 + extra_width / 2);
+    for (int room = 0; (room = room_for_main(fitting, width)) < ample;)
+        if (!give_up_column(fitting, piece->table, room < scant ? IS_OTHER_TEXT : IS_EXTRA))
+            break;
     if (has_main)
         column_at(fitting, fitting->main)->width =
             MAX(MIN(room_for_main(fitting, width), main.width + extra_width), 1);

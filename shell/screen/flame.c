@@ -92,7 +92,7 @@ static void paint_alone(const struct sheet *sheet, guint index, const struct are
     rows_paint_alone(sheet, index, &one);
 }
 
-/* At first the selected box is near the top, since what it calls is the news. */
+/* At first a wide box is near the top, for what it calls; and a narrow one low, for its callers. */
 static int choose_first_depth(const struct viewport *viewport, const struct box *boxes, int height)
 {
     int deepest = viewport_line(viewport)->depth;
@@ -101,7 +101,9 @@ static int choose_first_depth(const struct viewport *viewport, const struct box 
     for (guint i = 0; i < viewport->sheet->lines->len; i++)
         if (boxes[i].start < boxes[i].end)
             deepest = MAX(deepest, sheet_line(viewport->sheet, i)->depth);
-    int first = CLAMP(viewport->top < 0 ? highest - height / 4 : viewport->top, lowest, highest);
+    bool is_wide = boxes[viewport->at].end - boxes[viewport->at].start >= MIN_FITTED_WIDTH;
+    int usual = is_wide ? highest - height / 4 : lowest;
+    int first = CLAMP(viewport->top < 0 ? usual : viewport->top, lowest, highest);
     return MAX(MIN(first, deepest + 1 - height), 0);
 }
 

@@ -110,7 +110,7 @@ static const struct binding {
     { "q", "leave", leave, NEEDS_NOTHING, { 'q' } },
     { "What is shown" },
     { "m", "metric", filters_open_menu, NEEDS_ROWS, { 'm' } },
-    { "r", "range: last second, marks", filters_open_menu, NEEDS_ANSWERS, { 'r' } },
+    { "r", "range: last second, marks...", filters_open_menu, NEEDS_ANSWERS, { 'r' } },
     { "t", "thread", filters_open_menu, NEEDS_ROWS, { 't' } },
     { "e", "event", filters_open_menu, NEEDS_ROWS, { 'e' } },
     { "P", "process", filters_open_menu, NEEDS_ROWS, { 'P' } },

@@ -3,7 +3,12 @@
 #include <inttypes.h>
 
 enum {
-    N_SITE_FRAMES = 4
+    N_SITE_FRAMES = 4,
+    /* A row is hot with one part in so many of the total; or in a listing, of its costliest line.
+     */
+    HOT_PARTS = 20,
+    HOT_PARTS_IN_LISTING = 3,
+    WARM_PARTS_OF_HOT = 10,
 };
 
 static bool has_key(const struct table *table, const char *key)
@@ -238,5 +243,18 @@ void meaning_read_row(const struct reader *reader, const struct table *table, gu
         read_listing(reader, table, place, line);
     else
         read_any(reader, table, place, line);
-    line->share = table->total ? (double)line->cost / (double)table->total : 0;
+}
+
+void meaning_rate_rows(struct sheet *sheet, const struct table *table, guint first)
+{
+    uint64_t most = 0;
+    for (guint i = first; i < sheet->lines->len; i++)
+        most = MAX(most, sheet_line(sheet, i)->cost);
+    uint64_t hot = is_listing(table) ? most / HOT_PARTS_IN_LISTING : table->total / HOT_PARTS;
+    for (guint i = first; i < sheet->lines->len; i++) {
+        struct line *line = sheet_line(sheet, i);
+        line->heat = line->cost > hot                       ? HEAT_HOT
+                     : line->cost > hot / WARM_PARTS_OF_HOT ? HEAT_WARM
+                                                            : HEAT_COLD;
+    }
 }

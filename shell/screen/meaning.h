@@ -19,5 +19,7 @@ bool meaning_is_main(const struct table *table);
 
 /* Fills in the sheet's last line, which shows that row. */
 void meaning_read_row(const struct reader *reader, const struct table *table, guint place);
+/* Gives the table's lines, from that one to the last, their heat. */
+void meaning_rate_rows(struct sheet *sheet, const struct table *table, guint first);
 /* The function in a text with marked names, if any. */
 struct referent meaning_of_text(const struct reader *reader, const char *text);

@@ -122,14 +122,27 @@ static bool is_range(const char *word)
     return request_is_range(word) || has_key(word, "last") || g_str_equal(word, "last-call");
 }
 
+const char *page_range(const struct page *page)
+{
+    const char *last = page_find_option(page->settings, "last");
+    return last ? last : page->range;
+}
+
+void page_set_range(struct page *page, const char *word)
+{
+    bool is_last = word && has_key(word, "last");
+    g_free(page->range);
+    page->range = g_strdup(is_last ? NULL : word);
+    page_set_option(page->settings, "last", is_last ? word : NULL);
+}
+
 /* False for a word that stays the command's own. */
 static bool adopt(struct page *page, const struct command *command, const char *word)
 {
     g_autofree char *key = g_strndup(word, strcspn(word, "="));
     unsigned bit = strchr(word, '=') ? commands_option_bit(word) : 0;
-    if (command->syntax.max_ranges == 1 && is_range(word) && !(bit & TAKES_SETTINGS)) {
-        g_free(page->range);
-        page->range = g_strdup(word);
+    if (command->syntax.max_ranges == 1 && is_range(word)) {
+        page_set_range(page, word);
         return true;
     }
     bool is_ignored = page->kind < N_TABS && g_strcmp0(tabs[page->kind].ignored, key) == 0;
@@ -164,7 +177,7 @@ struct page *page_of_command(char *const *words, const struct page *from)
     return page;
 }
 
-static char **apply(const struct page *page, const GPtrArray *settings, char *const *words)
+static char **apply(const struct page *page, GPtrArray *settings, char *const *words)
 {
     const struct command *command = commands_find(*words, NULL);
     g_autoptr(GPtrArray) own = g_ptr_array_new();
@@ -173,15 +186,17 @@ static char **apply(const struct page *page, const GPtrArray *settings, char *co
         g_ptr_array_add(own, *words);
         takes_range &= !is_range(*words);
     }
-    if (takes_range && page->range)
-        g_ptr_array_add(own, page->range);
+    page_set_option(settings, "last", NULL);
+    if (takes_range && page_range(page))
+        g_ptr_array_add(own, (void *)page_range(page));
     g_ptr_array_add(own, NULL);
     return settings_apply(settings, command, (char **)own->pdata);
 }
 
 char **page_apply(const struct page *page, char *const *words)
 {
-    return apply(page, page->settings, words);
+    g_autoptr(GPtrArray) settings = copy_of(page->settings);
+    return apply(page, settings, words);
 }
 
 char **page_command(const struct page *page)

@@ -23,8 +23,8 @@ struct page {
     enum page_kind kind;
     /* The report and its own words; empty if it shows none. */
     GPtrArray *words;
-    /* These three pass on to the next page: the filters, as in settings.h; the word that is its
-     * range, or NULL; and the function that it is about, or NULL. */
+    /* These three pass on to the next page: the filters, as in settings.h; its range unless those
+     * have `last=`, or NULL; and the function that it is about, or NULL. */
     GPtrArray *settings;
     char *range;
     char *subject;
@@ -49,6 +49,10 @@ void page_free(struct page *page);
 
 const char *page_tab_name(enum page_kind kind);
 bool page_needs_subject(enum page_kind kind);
+
+/* A range, `last=` or NULL. */
+const char *page_range(const struct page *page);
+void page_set_range(struct page *page, const char *word);
 
 /* A command's words with the page's range and filters, where it takes those; for the caller to
  * free. */

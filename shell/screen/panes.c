@@ -59,11 +59,11 @@ static void paint_program(const struct screen *screen, int width)
 static void paint_tabs(const struct screen *screen, int width)
 {
     int needed = 0;
-    for (int tab = 0; tab < N_TABS; tab++)
+    for (enum page_kind tab = 0; tab < N_TABS; tab++)
         needed += (int)strlen(" 1 ") + (int)strlen(page_tab_name(tab));
     int column = 0;
-    for (int tab = 0; tab < N_TABS; tab++) {
-        bool is_current = screen_page(screen)->kind == (enum page_kind)tab;
+    for (enum page_kind tab = 0; tab < N_TABS; tab++) {
+        bool is_current = screen_page(screen)->kind == tab;
         char key[] = { ' ', (char)('1' + tab), '\0' };
         int start = column;
         column = paint_text(ROW_TABS, column, width, key, LOOK_KEY);

@@ -6,8 +6,6 @@
 #include "shell/screen/paint.h"
 
 enum {
-    HOT_PER_MILLE = 50,
-    WARM_PER_MILLE = 5,
     /* Indentation leaves a name so much. */
     MIN_NAME_WIDTH = 22,
     MARK_WIDTH = 2,
@@ -36,9 +34,9 @@ static enum look look_of_text(const struct line *line)
 
 static enum look look_of_figures(const struct line *line)
 {
-    return line->share * 1000 >= HOT_PER_MILLE    ? LOOK_HOT
-           : line->share * 1000 >= WARM_PER_MILLE ? LOOK_WARM
-                                                  : look_of_text(line);
+    return line->heat == HEAT_HOT    ? LOOK_HOT
+           : line->heat == HEAT_WARM ? LOOK_WARM
+                                     : look_of_text(line);
 }
 
 /* Returns the column of the name. A row that is too deep or too shallow to be indented says its

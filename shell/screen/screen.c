@@ -165,11 +165,11 @@ bool screen_show(struct session *session, char **words, GError **error)
     screen_init(&screen, &desk, first_page(session, words));
     screen.has_prompt = session->show_view != NULL;
     GThread *thread = g_thread_new("terminal", run_terminal, &screen);
-    clerk_serve(session, &desk);
+    bool succeeded = clerk_serve(session, &desk, error);
     g_thread_join(thread);
     take_news(&screen);
     transcript_print(&screen.transcript, N_FAREWELL_LINES, stdout);
     screen_clear(&screen);
     desk_clear(&desk);
-    return true;
+    return succeeded;
 }

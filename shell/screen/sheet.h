@@ -18,6 +18,12 @@ enum line_kind {
     LINE_ROW,
 };
 
+enum heat {
+    HEAT_COLD,
+    HEAT_WARM,
+    HEAT_HOT,
+};
+
 /* What a line is about, in the words of commands; each may be NULL. */
 struct referent {
     const char *function;
@@ -44,12 +50,11 @@ struct line {
     /* A call or a jump below its line, with its figures in its text. */
     bool is_remark;
     struct referent referent;
-    /* Of a row: the line of its heading, its number in the source, and its first cost with that
-     * one's share of the total. */
+    /* Of a row: the line of its heading, its number in the source, and its main cost. */
     guint heading;
     int number;
     uint64_t cost;
-    double share;
+    enum heat heat;
     /* In a tree. A line's descendants follow it. */
     guint parent;
     int depth;

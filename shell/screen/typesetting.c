@@ -141,6 +141,7 @@ static void set_grid(struct setter *setter, const struct piece *piece)
         line->heading = heading;
         line->is_selectable = is_main;
     }
+    meaning_rate_rows(sheet, table, first);
     outdent_remarks(sheet, first, setter->width);
     setter->has_main_rows |= is_main;
     sheet->is_tree |= meaning_is_tree(table);

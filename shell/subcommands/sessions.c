@@ -33,7 +33,7 @@ static int converse(struct session *session, enum front_end front_end, GError **
         succeeded = script_run(session, error);
     if (!session->is_over)
         succeeded &= action_quit(session, succeeded ? error : NULL);
-    if (session->program.pid && !session->is_connected && process_tree_has_several(session) &&
+    if (session->launch && !session->is_connected && process_tree_has_several(session) &&
         process_tree_count_others(session))
         console_notice("%u of the processes that it started run on; 'livegrind list' shows them.",
                        process_tree_count_others(session));

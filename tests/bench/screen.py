@@ -5,11 +5,12 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import pexpect
 
 import workloads
+from usage import measure
 
 SIZE = (50, 160)
 DOWN, END, BACKSPACE = "\x1bOB", "\x1bOF", "\x7f"
@@ -33,11 +34,13 @@ KEYS = [
     (None, "i"),
     ("s, another order", "s"),
     ("End, of all functions", END),
+    (None, "2"),
+    ("Down and Enter at once", DOWN + "\r"),
 ]
 # A screen that stays as it is for so long is complete.
 QUIET_S = 1
-N_RUNS = 5
-WATCHED = {"sqlite": 6, "c++": 6, "cc1": 3}
+N_RUNS = 3
+WATCHED = {"sqlite": 3, "c++": 3, "cc1": 2}
 
 
 def start_view(livegrind: str, arguments: list[str], directory: Path) -> pexpect.spawn:
@@ -77,7 +80,8 @@ def time_keys(livegrind: str, directory: Path) -> dict[str, tuple[float, float]]
 def report_keys(livegrind: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         directory = Path(folder)
-        run_alone(livegrind, workloads.prepare("cc1", directory), directory)
+        program = workloads.prepare("cc1", directory)
+        measure([livegrind, "run", "-o", "profile", "--", *program], directory)
         runs = [time_keys(livegrind, directory) for _ in range(N_RUNS)]
     print("\n| Key, on cc1's profile   | answers, ms | complete, ms |")
     print("|-------------------------|------------:|-------------:|")
@@ -86,42 +90,35 @@ def report_keys(livegrind: str) -> None:
         print(f"| {name:<23} | {first:11.0f} | {last:12.0f} |")
 
 
-def run_alone(livegrind: str, program: list[str], directory: Path) -> float:
-    started = time.monotonic()
-    command = [livegrind, "run", "--summary=off", "-o", "profile", "--", *program]
-    subprocess.run(command, cwd=directory, stdout=subprocess.DEVNULL, check=True)
-    return time.monotonic() - started
-
-
-def run_watched(livegrind: str, program: list[str], directory: Path, keys: str) -> float:
-    started = time.monotonic()
-    command = [livegrind, "run", "--summary=off", "-o", "profile", "--", *program]
-    with subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL) as run:
-        view = start_view(livegrind, [str(run.pid)], directory)
-        view.expect("inclusive")
-        view.send(keys)
-        while run.poll() is None:
-            view.expect([pexpect.TIMEOUT], timeout=0.01)
-    elapsed_s = time.monotonic() - started
+def compare_pair(livegrind: str, program: list[str], directory: Path) -> tuple[float, float]:
+    """The CPU time of a run that is left alone, and of one that is watched. They share one CPU, so
+    that a noisy machine slows them alike."""
+    cpu = str(max(os.sched_getaffinity(0)))
+    command = ["taskset", "-c", cpu, livegrind, "run", "--summary=off", "--", *program]
+    runs = [subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL) for _ in range(2)]
+    view = start_view(livegrind, [str(runs[1].pid)], directory)
+    view.expect("inclusive")
+    view.send("r\r")
+    view.expect("last=1s")
+    view.expect("exited with status 0")
     view.close(force=True)
-    return elapsed_s
+    alone, watched = (os.wait4(run.pid, 0)[2] for run in runs)
+    return alone.ru_utime + alone.ru_stime, watched.ru_utime + watched.ru_stime
 
 
 def report_watching(livegrind: str) -> None:
-    print("\n| Program | alone, s | watching everything | watching the last second |")
-    print("|---------|---------:|--------------------:|-------------------------:|")
+    print("\n| Program | alone, s | watched, s | more  |")
+    print("|---------|---------:|-----------:|------:|")
     for name, n_rounds in WATCHED.items():
         with tempfile.TemporaryDirectory() as folder:
-            directory = Path(folder)
-            arguments = livegrind, workloads.prepare(name, directory, n_rounds), directory
-            rounds = [
-                (run_alone(*arguments), run_watched(*arguments, ""), run_watched(*arguments, "r\r"))
-                for _ in range(N_RUNS)
-            ]
-        alone_s, *watched_s = map(min, zip(*rounds))
-        whole, recent = (f"{100 * (each_s / alone_s - 1):+.1f}%" for each_s in watched_s)
-        print(f"| {name:<7} | {alone_s:8.2f} | {whole:>19} | {recent:>24} |")
-    print(f"\nElapsed time, the least of {N_RUNS} runs. The view needs a CPU beside the program's.")
+            program = workloads.prepare(name, Path(folder), n_rounds)
+            pairs = [compare_pair(livegrind, program, Path(folder)) for _ in range(N_RUNS)]
+        alone_s, watched_s = map(mean, zip(*pairs))
+        more = 100 * (watched_s / alone_s - 1)
+        print(f"| {name:<7} | {alone_s:8.2f} | {watched_s:10.2f} | {more:4.1f}% |")
+    print(
+        "\nWith half of a CPU, a program is asked twice as often for its work as with a whole one."
+    )
 
 
 def report(livegrind: str) -> None:

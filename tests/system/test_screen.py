@@ -1,6 +1,7 @@
 """`livegrind view`, in a real terminal. «» stand around what is selected."""
 
 import os
+import random
 import re
 import shlex
 import signal
@@ -68,7 +69,7 @@ def assert_command_prints_the_same(screen, path="profile"):
     command = shlex.split(screen.splitlines()[ROW_COMMAND][1:].split("  ")[0])
     limit = [] if command[0] == "annotate" else ["limit=all"]
     report = iter(succeed(LIVEGRIND, "report", path, *command, *limit).splitlines())
-    rows = [line for line in screen.splitlines()[ROW_COMMAND + 1 : -1] if "%" in line]
+    rows = [line for line in screen.splitlines()[ROW_COMMAND + 1 : -1] if re.search(r"\.\d%", line)]
     assert rows
     for row in rows:
         wanted = figures(row)[:2]
@@ -105,6 +106,13 @@ def test_a_mistake_is_one_line_and_leaves_the_screen_alone(arguments, term, stat
 def test_help_has_both_meanings_of_the_word():
     text = succeed(LIVEGRIND, "help", "view")
     assert "full-screen" in text and "keep=PATTERN" in text
+
+
+def test_the_manual_has_every_key():
+    table = (ROOT / "shell/screen/keys.c").read_text().split("bindings[] = {")[1].split("};")[0]
+    keys = " ".join(re.findall(r'\{ "([^"]+)",\s+"', table)).split()
+    manual = (ROOT / "doc/view.md").read_text()
+    assert len(keys) > 30 and not [key for key in keys if f"`{key}`" not in manual]
 
 
 def test_enter_goes_deeper_and_backspace_comes_back(terminal):
@@ -337,6 +345,39 @@ def test_keys_mark_collect_and_pause(terminal, spawn):
 
 
 @long
+def test_the_last_second_forgets_and_a_frozen_screen_does_not(terminal, spawn):
+    program = Phases(spawn)
+    program.do("b")
+    view(terminal, QUICK, program.pid)
+    program.do("s")
+    terminal.press("r", "Enter")
+    terminal.expect_command("top last=1s", "^«.* 100.0% .* spin", but_not="work|beta")
+    terminal.press("r", "Enter", "f")
+    terminal.expect_command("top", "frozen")
+    os.kill(program.pid, signal.SIGUSR1)
+    program.expect(b".")
+    program.do("b")
+    terminal.enter(":top work")
+    terminal.expect_command("top work", " 20 .* work")
+    terminal.press("f")
+    terminal.expect(" 40 .* work")
+
+
+@long
+def test_a_saved_run_has_quarters_and_a_typed_range_passes_on(terminal):
+    profile(build(ROOT / "doc/routes.cc", "g++", "-O2"))
+    view(terminal, QUICK, "profile")
+    terminal.press("r", "r", "Enter", "i")
+    screen = terminal.expect_command("top 25%..50% inlined=off", r"\(from [\d,]+ to [\d,]+\)")
+    assert_command_prints_the_same(screen)
+    terminal.enter(":threads last=1000s")
+    terminal.press("1")
+    terminal.expect_command("top last=1000s inlined=off")
+    terminal.press("r", "Enter")
+    terminal.expect_command("top inlined=off")
+
+
+@long
 def test_gdb_gets_the_terminal_and_gives_it_back(terminal, spawn):
     need("gdb")
     program = Phases(spawn)
@@ -450,7 +491,7 @@ def test_it_follows_the_terminals_size(terminal):
     phases_profile()
     terminal.resize(40, 10)
     view(terminal, QUICK, "profile", before="COLUMNS=70 LINES=20")
-    terminal.expect("^« *[\\d,]+ +[\\d.]+% +[a-z_]")
+    terminal.expect(r"^« *[\d,]+ +[\d.]+% .* [a-z_]+", "no room for", "q quit$")
     for width, height in (1, 1), (200, 3), (3, 50), (21, 6):
         terminal.resize(width, height)
         for keys in "12345678?9":
@@ -459,6 +500,30 @@ def test_it_follows_the_terminals_size(terminal):
     terminal.press("1")
     screen = terminal.expect_command("top", "mean/call +function +object", "q quit$")
     assert row_of(screen, "q quit") == 39
+
+
+@long
+@pytest.mark.parametrize("is_live", [False, True])
+def test_random_keys_do_no_harm(terminal, spawn, is_live):
+    if is_live:
+        program = Phases(spawn, "--event=work")
+        program.do("abs")
+    else:
+        profile(build(ROOT / "doc/routes.cc", "g++", "-O2", "-g"), options=["--event=connect"])
+    view(terminal, program.pid if is_live else "profile")
+    keys = [*"123456789 +-.uxnN!?mrtePiosaMcpfOjkhl", *["Enter", "Down", "BSpace"] * 4]
+    keys += "Up Left Right NPage PPage Home End Tab BTab Escape C-l".split()
+    lines = ["/a", "/::", "/none such", ":summary", ":calls", ":top by=line", ":timeline"]
+    lines += [":heap by=line", ":cycles", ":status", ":unset all", ":top 'x", ":tree limit=0"]
+    for _ in range(30):
+        for key in random.choices(keys, k=12):
+            terminal.press(key)
+        terminal.enter(random.choice(lines))
+        terminal.expect("^ livegrind")
+        terminal.click(random.randrange(3, 9), random.randrange(30), random.choice([0, 0, 2, 64]))
+        terminal.resize(random.randrange(30, 130), random.randrange(10, 50))
+    terminal.press("q")
+    assert terminal.status() == 0
 
 
 def modes(terminal):
