@@ -1,5 +1,8 @@
 #include "shell/profile/dwarf_sections.h"
 
+#include "shell/profile/kept_builds.h"
+
+#include <fcntl.h>
 #include <libdeflate.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,7 +13,13 @@ enum {
     COMPRESSED_WITH_ZSTD = 2,
     MAX_ZLIB_RATIO = 1032,
     WORTH_A_THREAD_BYTES = 1 << 20,
+    /* The sections that are kept inflated. */
+    MIN_KEPT_BYTES = 256 << 10,
+    MAX_KEPT_BYTES = 64 << 20,
 };
+
+#define SYSTEM_DEBUG_FILES "/usr/lib/debug/"
+#define KEPT_SECTION "inflated"
 
 static const char *const names[N_SECTIONS] = {
     [SECTION_INFO] = ".debug_info",
@@ -32,7 +41,44 @@ struct inflation {
     /* NULL if it fails. */
     uint8_t *plain;
     GThread *thread;
+    /* Where it is to be kept, or NULL. */
+    char *key;
 };
+
+/* A zlib stream ends with that of what it holds. */
+static uint32_t checksum_of(const struct inflation *job)
+{
+    uint32_t checksum = 0;
+    if (job->packed.end - job->packed.next >= (ptrdiff_t)sizeof checksum)
+        memcpy(&checksum, job->packed.end - sizeof checksum, sizeof checksum);
+    return GUINT32_FROM_BE(checksum);
+}
+
+/* Nearly every run needs the C library's, and inflating that is half the time of a summary. */
+static bool find_kept(const struct elf_image *image, const char *name, struct inflation *job)
+{
+    if (!*image->build_id || !g_str_has_prefix(image->path, SYSTEM_DEBUG_FILES) ||
+        job->size_bytes < MIN_KEPT_BYTES || job->size_bytes > MAX_KEPT_BYTES)
+        return false;
+    job->key = g_strconcat(image->build_id, name, NULL);
+    g_autofree char *path = kept_builds_find(job->key, KEPT_SECTION);
+    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (fd < 0)
+        return false;
+    uint8_t *plain = lseek(fd, 0, SEEK_END) == (off_t)job->size_bytes
+                         ? mmap(NULL, job->size_bytes, PROT_READ, MAP_PRIVATE, fd, 0)
+                         : MAP_FAILED;
+    close(fd);
+    if (plain == MAP_FAILED)
+        return false;
+    if (libdeflate_adler32(1, plain, job->size_bytes) != checksum_of(job)) {
+        munmap(plain, job->size_bytes);
+        return false;
+    }
+    job->plain = plain;
+    g_clear_pointer(&job->key, g_free);
+    return true;
+}
 
 static void *run_inflation(void *item)
 {
@@ -88,6 +134,8 @@ static struct dwarf_input begin_reading(const struct elf_image *image, const cha
     job->packed = dwarf_from(bytes_of(elf_rawdata(section, NULL)),
                              gelf_fsize(image->elf, ELF_T_CHDR, 1, EV_CURRENT));
     job->size_bytes = packing.ch_size / MAX_ZLIB_RATIO <= header.sh_size ? packing.ch_size : 0;
+    if (find_kept(image, name, job))
+        return (struct dwarf_input){ 0 };
     if (job->size_bytes >= WORTH_A_THREAD_BYTES)
         job->thread = g_thread_try_new("inflate", run_inflation, job, NULL);
     if (!job->thread)
@@ -108,6 +156,9 @@ void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_image
     for (size_t i = 0; i < N_SECTIONS; i++) {
         if (jobs[i].thread)
             g_thread_join(jobs[i].thread);
+        if (jobs[i].plain && jobs[i].key)
+            kept_builds_store(jobs[i].key, KEPT_SECTION, jobs[i].plain, jobs[i].size_bytes);
+        g_free(jobs[i].key);
         sections->is_owned[i] = jobs[i].plain != NULL;
         if (jobs[i].plain) {
             sections->of[i] =

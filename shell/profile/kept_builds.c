@@ -10,6 +10,7 @@
 #include <linux/fs.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -154,6 +155,14 @@ static void survey_others(void)
     g_array_sort(copying.others, compare_builds);
 }
 
+static void forget_others(void)
+{
+    for (guint i = 0; copying.others && i < copying.others->len; i++)
+        g_free(g_array_index(copying.others, struct build, i).path);
+    g_clear_pointer(&copying.others, g_array_unref);
+    copying.others_bytes = 0;
+}
+
 static bool make_room(const char *folder, uint64_t size_bytes)
 {
     struct statvfs disk;
@@ -213,9 +222,27 @@ void kept_builds_finish(const char *key)
     g_autofree char *folder = path_of(key, NULL);
     if (!copying.others)
         return;
-    FOR_EACH_ITEM (struct build, build, copying.others)
-        g_free(build->path);
-    g_clear_pointer(&copying.others, g_array_unref);
-    copying.others_bytes = 0;
+    forget_others();
     make_room(folder, 0);
+}
+
+void kept_builds_store(const char *key, const char *name, const void *bytes, size_t size_bytes)
+{
+    static GMutex mutex;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    struct rlimit file_size;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) != 0 || file_size.rlim_cur < size_bytes)
+        return;
+    int claim_fd = kept_builds_claim(key, size_bytes);
+    if (claim_fd < 0)
+        return;
+    g_autofree char *folder = path_of(key, NULL);
+    g_autofree char *path = path_of(key, name);
+    __typeof__(copying) before = copying;
+    copying = (__typeof__(copying)){ .key = key };
+    if (make_room(folder, size_bytes))
+        g_file_set_contents(path, bytes, (gssize)size_bytes, NULL);
+    forget_others();
+    copying = before;
+    close(claim_fd);
 }

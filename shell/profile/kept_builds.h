@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define KEPT_PROGRAM "program"
@@ -29,3 +30,6 @@ int kept_builds_claim(const char *key, uint64_t size_bytes);
  * to stay within the limit. False if it does not fit, or changes meanwhile. */
 bool kept_builds_add(const char *key, const char *name, const char *path);
 void kept_builds_finish(const char *key);
+
+/* All of that, for a folder whose one file has these bytes. Any thread may call it. */
+void kept_builds_store(const char *key, const char *name, const void *bytes, size_t size_bytes);

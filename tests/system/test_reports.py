@@ -105,6 +105,25 @@ def test_debug_file_is_found_by_build_id():
     assert profile(build("peak_spike.c")).function("_int_malloc")["file"].endswith("malloc.c")
 
 
+@pytest.mark.long
+def test_the_system_s_sections_are_kept_inflated_and_mended(monkeypatch):
+    if not list(Path("/usr/lib/debug/.build-id").glob("*/*.debug")):
+        pytest.skip("libc6-dbg is not installed")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").absolute()))
+    made = profile(build("peak_spike.c"), options=["--summary=off"])
+
+    def lines():
+        return livegrind("report", made.path, "top", "by=line", "limit=all").stdout
+
+    first = lines()
+    kept = {path: path.read_bytes() for path in Path("cache").glob("**/*.debug_*/inflated")}
+    assert "malloc.c:" in first and kept and lines() == first
+    for number, (path, plain) in enumerate(kept.items()):
+        path.write_bytes(bytes(len(plain) - number % 2))
+    assert lines() == first
+    assert {path: path.read_bytes() for path in kept} == kept
+
+
 def test_namesakes_stay_apart():
     for name in "ab":
         Path(f"{name}.c").write_text(f"static void step() {{}} void {name}() {{ step(); }}")
