@@ -1,6 +1,6 @@
 // One site's accesses and misses by offset, as pictures and as a table.
 import { columnsFor, countCell } from "./cells.js";
-import { metricNamed, sum } from "./data.js";
+import { endsAtSlice, metricNamed, sum } from "./data.js";
 import { element, quiet, styled } from "./dom.js";
 import { count, counted, percent } from "./format.js";
 import { sumMaps } from "./site_sums.js";
@@ -81,6 +81,8 @@ function warnOfRest(maps, { side }, owner) {
 
 // `base` is a range, if the old figures are to be shown too.
 export function drawAccesses(site, range, base) {
+  if ([range, base].some((each) => each && endsAtSlice(each)))
+    return [element("h3", {}, "Slices keep no counts by offset. A range between marks has them.")];
   if (site.maps === undefined)
     return [
       element("h3", {}, `The page has no room for this site's offsets; see accesses ${site.id}.`),

@@ -3,7 +3,7 @@
 // A column is {key, heading, type}, as its report declares it. A cell is {value, shown, sign}.
 import { button, element, quiet, styled } from "./dom.js";
 import { count, cssShare, percent, positionOf, relative, signed, trend } from "./format.js";
-import { drawName, nameOf, remarkOn } from "./names.js";
+import { drawName, nameOf, nameThatFits, remarkOn } from "./names.js";
 import { FORM, textOf } from "./texts.js";
 
 const STACK_FRAMES = 3;
@@ -57,7 +57,10 @@ const TYPES = {
     remark: (frames) => {
       const [first = {}, ...callers] = ownPart(frames);
       const names = callers.map((frame) => textOf(frame.shown, FORM.tight));
-      return [positionOf(first), ...names].join(" ‹ ").trim();
+      // Many sites may be on one line of the user's, so they are told by what allocates.
+      const via =
+        first === frames[0] || !frames.length ? "" : ` via ${nameThatFits(frames[0], () => false)}`;
+      return [positionOf(first) + via, ...names].join(" ‹ ").trim();
     },
   }),
 };

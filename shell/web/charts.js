@@ -1,11 +1,11 @@
 // The pictures of the timeline, whose axis is the instructions run.
-import { newSide, sum } from "./data.js";
+import { axis, sum } from "./data.js";
 import { element, styled, svgElement } from "./dom.js";
 import { count, counted, cssShare } from "./format.js";
 import { data, rowsAt, textOf } from "./texts.js";
 
 const MAX_EVENT_ROWS = 6;
-const { bounds } = newSide;
+const { bounds } = axis;
 
 export const startTime = bounds[0].time;
 export const duration = bounds.at(-1).time - startTime;
@@ -39,8 +39,8 @@ export function drawCurve() {
 }
 
 // `amounts` is by period.
-export function drawShares(amounts, className) {
-  const steps = amounts.map((amount, period) => [
+function drawShares(amounts, className) {
+  const steps = [...amounts].map((amount, period) => [
     bounds[period].time,
     amount / (lengthOf(period) || 1),
   ]);
@@ -50,15 +50,16 @@ export function drawShares(amounts, className) {
 export const drawStrip = (amounts) => drawPicture(drawShares(amounts, "strip"));
 
 // As activityOf gives them. The rest is on top, and each band is drawn over the one above it.
-export function drawBands({ functions, amounts }) {
-  const rest = drawShares(amounts.map(sum), "band-0");
-  const bands = functions.map((_, place) =>
-    drawShares(
-      amounts.map((parts) => sum(parts.subarray(1, place + 2))),
+export function drawBands({ totals, bands }) {
+  const areas = bands.map((_, place) => {
+    const heightIn = (period) =>
+      sum(bands.slice(0, place + 1).map(({ amounts }) => amounts[period]));
+    return drawShares(
+      totals.map((_, period) => heightIn(period)),
       `band-${place + 1}`,
-    ),
-  );
-  return drawPicture(rest, ...bands.reverse());
+    );
+  });
+  return drawPicture(drawShares(totals, "band-0"), ...areas.reverse());
 }
 
 export function drawEvents() {

@@ -1,6 +1,6 @@
 // The choice of a metric, of ranges and of a view; and the search.
 import { choose, chosen } from "./address.js";
-import { isWhole, newSide, oldSide, rangeName, sum } from "./data.js";
+import { axis, isWhole, oldSide, rangeName } from "./data.js";
 import { button, byId, element } from "./dom.js";
 import {
   compared,
@@ -67,21 +67,21 @@ function showSwitch(id, isOn, changes) {
   });
 }
 
-function showSwitches({ view: { isInlined, isMine }, hasShortNames }) {
+function showSwitches({ view: { isInlined, isMine, isSliced }, hasShortNames }) {
   const inlined = isInlined === firstView.isInlined && (isInlined ? "off" : "on");
   const keep = isMine === firstView.isMine && (isMine ? "all" : "mine");
   const names = hasShortNames === data.shortensNames && (hasShortNames ? "full" : "short");
-  showSwitch("inlined", isInlined, findView(!isInlined, isMine) && { inlined });
-  showSwitch("mine", isMine, findView(isInlined, !isMine) && { keep });
+  showSwitch("inlined", isInlined, findView(!isInlined, isMine, isSliced) && { inlined });
+  showSwitch("mine", isMine, findView(isInlined, !isMine, isSliced) && { keep });
   showSwitch("short-names", hasShortNames, { names });
   document.body.classList.toggle("full-names", !hasShortNames);
 }
 
 export function showControls(scene) {
-  const { range, base, baseSide, against } = scene;
-  showRange(byId("from"), byId("to"), newSide, range, chooseRange);
+  const { chosenRange: range, chosenBase: base, baseSide, against } = scene;
+  showRange(byId("from"), byId("to"), axis, range, chooseRange);
   byId("against").value = against;
-  byId("base-range").hidden = !baseSide || baseSide.bounds.length + newSide.bounds.length < 5;
+  byId("base-range").hidden = !baseSide || baseSide.bounds.length + axis.bounds.length < 5;
   const chooseBase = (other) => choose({ base: rangeName(other) });
   if (baseSide) showRange(byId("base-from"), byId("base-to"), baseSide, base, chooseBase);
   showSwitches(scene);
@@ -94,9 +94,9 @@ export function showSearch({ view, matches, metric, now, before }) {
     byId("search").value = chosen("search") ?? "";
   if (!matches) return byId("matched").replaceChildren();
   const isInside = view.tree.framesUnder((label) => matches[label]);
-  const [amount, old] = [now, before].map(
-    (side) => side && sum(side.own.filter((_, frame) => isInside[frame])),
-  );
+  const inside = ({ own }) =>
+    own.reduce((total, amount, frame) => total + amount * isInside[frame], 0);
+  const [amount, old] = [inside(now), before && inside(before)];
   const share = before ? "" : ` (${percent(amount, now.total || 1)})`;
   byId("matched").textContent = `Under the matches: ${compared(amount, old, metric.title)}${share}`;
 }
@@ -106,7 +106,7 @@ export function setUpControls() {
   for (const value of Object.values(AGAINST).filter(Boolean))
     byId("against").append(element("option", { value }, titles[value]));
   byId("against").parentNode.hidden = byId("against").length < 2;
-  byId("range").hidden = newSide.bounds.length < 3;
+  byId("range").hidden = axis.bounds.length < 3;
   byId("against").onchange = ({ target: { value } }) =>
     choose({ against: value !== usualAgainst && value, base: undefined });
   // Back undoes a whole search, and not each letter of it.

@@ -87,6 +87,7 @@ function describe(kind, scene) {
 export function showFunction(scene) {
   const named = scene.function;
   const hadFocus = byId("detail").contains(document.activeElement);
+  tables.functions.mark(named.label);
   byId("chosen").replaceChildren(...drawFunction(named));
   byId("chosen").title = named.signature;
   byId("figures").replaceChildren(describe("self", scene), describe("inclusive", scene));

@@ -8,7 +8,7 @@ import { showFunction, showFunctions } from "./functions.js";
 import { Graph } from "./graph.js";
 import { setUpHeading, showNotes, showRemarks } from "./heading.js";
 import { focusList, ignoreSecondClicks, setUpShortcuts } from "./keys.js";
-import { makeScene, SCENE_KEYS, withFocus } from "./scene.js";
+import { makeScene, SCENE_KEYS, withFunction, withSearch } from "./scene.js";
 import { showSites } from "./sites.js";
 import { drawTable } from "./table.js";
 import { data, textOf } from "./texts.js";
@@ -34,7 +34,7 @@ const PARTS = [
   [showControls],
   [showSearch, "search"],
   [(scene) => timeline.show(scene), "function"],
-  [showFunctions, "function", "search"],
+  [showFunctions, "search"],
   [showEvents],
   [showSites, "site", "search"],
   [showDependences, "study"],
@@ -44,11 +44,13 @@ const PARTS = [
 ];
 
 let figures;
+let searched;
 
 function show(changedKeys) {
   const hasChanged = (keys) => !changedKeys || keys.some((key) => changedKeys.includes(key));
   if (hasChanged(SCENE_KEYS)) figures = makeScene();
-  const scene = withFocus(figures);
+  if (hasChanged([...SCENE_KEYS, "search"])) searched = withSearch(figures);
+  const scene = withFunction(searched);
   for (const [part, ...keys] of PARTS) if (hasChanged([...SCENE_KEYS, ...keys])) part(scene);
 }
 
@@ -64,7 +66,7 @@ function stepBack() {
 
 setUpHeading();
 setUpControls();
-ignoreSecondClicks("#flame, #outline, #periods, #detail .link");
+ignoreSecondClicks("#flame, #outline, #periods, #marks, #detail .link");
 setUpShortcuts({
   Escape: stepBack,
   "/": () => byId("search").select(),

@@ -1,18 +1,19 @@
 // The figures that the address asks for, which the parts of the page then show.
 import { chosen } from "./address.js";
 import {
+  axis,
   counterpartOf,
   metricNamed,
-  newSide,
   oldSide,
   rangeName,
   rangeNamed,
+  unsliced,
   wholeOf,
 } from "./data.js";
 import { findFunction } from "./function_keys.js";
 import { labelsWithSource } from "./listing.js";
-import { data, FORM, textOf, useShortNames } from "./texts.js";
-import { findView, readView } from "./view.js";
+import { data, entryIn, FORM, textOf, useShortNames } from "./texts.js";
+import { findView, viewFor } from "./view.js";
 
 // Every part depends on these.
 export const SCENE_KEYS = ["metric", "range", "against", "base", "inlined", "keep", "names"];
@@ -45,43 +46,54 @@ function readSwitches(remarks) {
   );
   const areShort = read(remarks, "names", oneOf({ short: true, full: false }), data.shortensNames);
   useShortNames(areShort);
-  return { view: readView(written), hasShortNames: areShort };
+  return { switches: written, hasShortNames: areShort };
 }
 
-// What came before the range; or else what came after it.
+// What came before the range; or else what came after it; or else its first part.
 function restBeside({ side, from, to }) {
   const { to: end } = wholeOf(side);
   if (from) return { side, from: 0, to: from };
-  return to < end ? { side, from: to, to: end } : { side, from: 0, to: 1 };
+  const firstMark = side.bounds.findIndex((bound, place) => place && !bound.isSlice);
+  if (to < end) return { side, from: to, to: end };
+  return { side, from: 0, to: firstMark < end ? firstMark : end >> 1 };
 }
 
 export const AGAINST = {
   nothing: "nothing",
   file: oldSide && "file",
-  range: newSide.bounds.length > 2 ? "range" : undefined,
+  range: axis.bounds.length > 2 ? "range" : undefined,
 };
 export const usualAgainst = AGAINST.file ?? "nothing";
 
 function readBase(remarks, range) {
   const against = read(remarks, "against", oneOf(AGAINST), usualAgainst);
   if (against === "nothing") return { against };
-  const side = against === "file" ? oldSide : newSide;
+  const side = against === "file" ? oldSide : axis;
   const usual = against === "file" ? counterpartOf(range) : restBeside(range);
   const base = read(remarks, "base", (name) => rangeNamed(side, name), usual);
   if (!base)
     remarks.push(
       `${side.file} has no range ${rangeName(range)}, so nothing is compared. Choose one of its own.`,
     );
-  return { against, baseSide: side, base };
+  return { against, baseSide: side, chosenBase: base };
 }
 
-// `before` and `callsBefore` are undefined unless the metric is compared with a `base`.
+// `chosenRange` and `chosenBase` are as the controls show them. `range` and `base` are the same
+// stretches in the view's periods. `before` and `callsBefore` are undefined unless the metric is
+// compared with a base.
 export function makeScene() {
   const remarks = [];
   const metric = read(remarks, "metric", metricNamed, metricNamed(data.metric));
-  const range = read(remarks, "range", (name) => rangeNamed(newSide, name), wholeOf(newSide));
-  const scene = { metric, range, remarks, ...readSwitches(remarks), ...readBase(remarks, range) };
-  const { view, base } = scene;
+  const chosenRange = read(remarks, "range", (name) => rangeNamed(axis, name), wholeOf(axis));
+  const { switches, hasShortNames } = readSwitches(remarks);
+  const { against, baseSide, chosenBase } = readBase(remarks, chosenRange);
+  const ranges = [chosenRange, chosenBase].filter(Boolean);
+  const [range, base] = ranges.every(unsliced) ? ranges.map(unsliced) : ranges;
+  const view = viewFor(switches, range.side);
+  if (view.isInlined !== switches.isInlined || view.isMine !== switches.isMine)
+    remarks.push("This page has slices only with the switches as they now stand.");
+  const scene = { view, metric, range, base, hasShortNames, remarks };
+  Object.assign(scene, { chosenRange, chosenBase, against, baseSide });
   scene.now = view.measure(metric, range);
   scene.calls = view.countCalls(range);
   if (base && view.total(metric, base) === undefined)
@@ -107,25 +119,23 @@ function costliestFunction({ view, now, before }) {
   return lists.find((list) => list.length).reduce((a, b) => (isLarger(b, a) ? b : a));
 }
 
-// The scene with the function and the search, which change more often than the rest.
-export function withFocus(scene) {
+// The function and the search change more often than the rest, so they are added apart.
+export function withFunction(scene) {
   const { view } = scene;
   const remarks = [...scene.remarks];
   const named = chosen("function") && findFunction(view, chosen("function"));
   if (chosen("function") && !named)
     remarks.push(`${chosen("function").split("~")[0]} is no function in this view.`);
+  return { ...scene, remarks, function: named ?? costliestFunction(scene) };
+}
+
+// `isMatch` takes a text's place; `matches` is by label, and undefined if there is no search.
+export function withSearch(scene) {
   const wanted = chosen("search")?.toLowerCase();
-  const isMatch = (text) =>
-    [FORM.whole, FORM.short].some((form) =>
-      textOf(text, form)
-        .toLowerCase()
-        .includes(wanted ?? ""),
-    );
-  return {
-    ...scene,
-    remarks,
-    function: named ?? costliestFunction(scene),
-    isMatch,
-    matches: wanted && view.functions.map((each) => isMatch(each.shown)),
-  };
+  const verdicts = new Map();
+  const has = (text) =>
+    [FORM.whole, FORM.short].some((form) => textOf(text, form).toLowerCase().includes(wanted));
+  const isMatch = (text) => !wanted || entryIn(verdicts, text, () => has(text));
+  const matches = wanted ? scene.view.functions.map((each) => isMatch(each.shown)) : undefined;
+  return { ...scene, isMatch, matches };
 }

@@ -10,6 +10,8 @@ import { blockMetrics, sitesOf, sumSites } from "./site_sums.js";
 import { Table } from "./table.js";
 import { data, FORM, textOf } from "./texts.js";
 
+const MAX_STACK_FRAMES = 1000;
+
 const table = new Table(byId("sites"));
 const allocated = metricNamed("allocated");
 const hasAccesses = Boolean(metricNamed("heap-read"));
@@ -51,7 +53,7 @@ function listSites({ view, range, isMatch }, base) {
 }
 
 function listStack({ stack, oldStack }) {
-  const items = stack.map((frame, place) => {
+  const items = stack.slice(0, MAX_STACK_FRAMES).map((frame, place) => {
     const oldLine = oldStack?.[place].line ?? frame.line;
     const remarks = [
       positionOf(frame),
@@ -63,6 +65,8 @@ function listStack({ stack, oldStack }) {
     const className = frame.isOwn ? "named own" : "named";
     return element("li", { className, title: textOf(frame.shown, FORM.whole) }, ...parts);
   });
+  if (stack.length > items.length)
+    items.push(quiet(`and ${counted(stack.length - items.length, "more frames")}`));
   return holding(element("ol", { className: "stack", tabIndex: -1 }), items);
 }
 

@@ -98,7 +98,7 @@ class Listing {
     const caption = element(
       "caption",
       { title: path ?? "" },
-      path ? fileName(path) : "No line information",
+      `${path ? fileName(path) : "Code with no line"}:`,
       quiet(
         ` ${heading}${isChanged ? "; the file has changed, so lines are paired by their text" : ""}`,
       ),

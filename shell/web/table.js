@@ -5,7 +5,7 @@
 // out.
 import { choose, chosen } from "./address.js";
 import { drawCell, partsOf, textIn, valueIn } from "./cells.js";
-import { button, element, holding } from "./dom.js";
+import { button, byId, element, holding } from "./dom.js";
 import { count, counted } from "./format.js";
 import { fillList } from "./keys.js";
 
@@ -39,6 +39,7 @@ function arrange(table, order) {
 export class Table {
   container;
   #limit = FIRST_ROWS;
+  #options;
 
   constructor(container) {
     this.container = container;
@@ -74,10 +75,18 @@ export class Table {
     });
   }
 
+  // Moves the mark of the chosen row, which is far quicker than to show all anew.
+  mark(id) {
+    this.#options.chosenId = id;
+    this.container.querySelector(".chosen")?.classList.remove("chosen");
+    byId(`${this.container.id}-${id}`)?.closest("tr").classList.add("chosen");
+  }
+
   // Until the user picks a column, it is sorted by the one with the key `sort`, if any.
   // With `onChoose`, the last column is a link; a row then has an `id`, and `chosenId` is one.
   // `empty` is said if there are no rows.
   show(table, options = {}) {
+    this.#options = options;
     const again = () => this.show(table, options);
     const picked = chosen(`sort-${this.container.id}`);
     let arranged = arrange(table, picked ?? options.sort);

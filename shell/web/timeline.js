@@ -13,50 +13,70 @@ import {
   startTime,
 } from "./charts.js";
 import { chooseRange } from "./controls.js";
-import { metricNamed, newSide, periodsFor, periodsIn, rangeName, wholeOf } from "./data.js";
+import { axis, metricNamed, periodsFor, periodsIn, rangeName, wholeOf } from "./data.js";
 import { button, byId, element, styled } from "./dom.js";
 import { count, counted, cssShare, percent, roundedBytes } from "./format.js";
+import { findFunction, keyOf } from "./function_keys.js";
 import { chooseFunction } from "./functions.js";
 import { fillList } from "./keys.js";
 import { nameOf, nameThatFits } from "./names.js";
-import { data } from "./texts.js";
+import { viewFor } from "./view.js";
 
 const MAX_KEY_CHARACTERS = 36;
 const MAX_LABEL_CHARACTERS = 16;
 
-const whole = wholeOf(newSide);
-const between = (a, b) => ({ side: newSide, from: Math.min(a, b), to: Math.max(a, b) + 1 });
+const whole = wholeOf(axis);
+const between = (a, b) => ({ side: axis, from: Math.min(a, b), to: Math.max(a, b) + 1 });
 const briefName = (named, length) => nameThatFits(named, (name) => name.length <= length);
+
+// Each mark is a button for the range up to the next.
+function drawMarks(onChoose) {
+  const isShown = (place) => !axis.bounds[place].isSlice || place === 0 || place === whole.to;
+  const places = [...axis.bounds.keys()].filter(isShown);
+  return places.slice(1).map((to, index) => {
+    const range = { side: axis, from: places[index], to };
+    const [start, end] = [axis.bounds[range.from], axis.bounds[to]];
+    const name = rangeName(range);
+    const made = button(
+      { title: name, ariaLabel: name, onclick: () => onChoose(range) },
+      start.name,
+    );
+    return placed(made, start.time, end.time);
+  });
+}
 
 export class Timeline {
   #buttons = periodsIn(whole).map((period) => this.#drawButton(period));
   #pressed = null;
   #scene;
+  // The one that has the periods of the axis.
+  #view;
 
   constructor() {
     byId("time").hidden = !curve.length;
     for (const id of ["bands-row", "strip-row", "band-keys"]) byId(id).hidden = whole.to < 2;
+    const isRough = axis.periods.some((period) => period.estimated.contexts);
+    byId("bands-name").textContent = `what ran${isRough ? ",\npartly estimated" : ""}`;
     byId("heap").prepend(drawCurve());
     byId("heap-scale").textContent = `heap, ${roundedBytes(highest)}`;
     fillList(byId("periods"), this.#buttons);
+    fillList(
+      byId("marks"),
+      drawMarks((range) => this.#toggle(range)),
+    );
     byId("periods").onmousemove = (event) => this.#read(event);
     byId("periods").onmouseleave = () => this.#describe();
     addEventListener("pointerup", () => {
-      if (this.#pressed !== null) this.#shade(this.#scene.range);
+      if (this.#pressed !== null) this.#shade(this.#scene.chosenRange);
       this.#pressed = null;
     });
   }
 
   // A click chooses one period; with Shift, or by dragging, several. Another gives back all.
   #drawButton(period) {
-    const [from, to] = newSide.bounds.slice(period);
+    const [from, to] = axis.bounds.slice(period);
     const name = rangeName(between(period, period));
     const made = button({ ariaLabel: name, className: from.isSlice ? "" : "marked" });
-    const next = newSide.bounds.slice(period + 1).find((bound) => !bound.isSlice) ?? to;
-    if (!from.isSlice)
-      byId("marks").append(
-        placed(element("span", { title: from.name }, from.name), from.time, next.time),
-      );
     made.onpointerdown = (event) => {
       made.releasePointerCapture(event.pointerId);
       this.#pressed = period;
@@ -68,9 +88,9 @@ export class Timeline {
         chooseRange(between(this.#pressed, period));
     };
     made.onclick = (event) => {
-      const { from: first, to: end } = this.#scene.range;
+      const { from: first, to: end } = this.#scene.chosenRange;
       if (event.shiftKey) chooseRange(between(period < first ? end - 1 : first, period));
-      else chooseRange(first === period && end === period + 1 ? whole : between(period, period));
+      else this.#toggle(between(period, period));
     };
     // Not every browser tells a click that Shift was held with Enter.
     made.onkeydown = (event) => {
@@ -83,7 +103,16 @@ export class Timeline {
     return placed(made, from.time, to.time);
   }
 
+  #toggle(range) {
+    chooseRange(rangeName(range) === rangeName(this.#scene.chosenRange) ? whole : range);
+  }
+
   #shade({ from, to }) {
+    const [start, end] = [from, to].map((place) => axis.bounds[place].time - startTime);
+    styled(byId("periods"), {
+      "--before": cssShare(start, duration),
+      "--after": cssShare(duration - end, duration),
+    });
     for (const [period, made] of this.#buttons.entries())
       made.ariaPressed = period >= from && period < to;
   }
@@ -100,9 +129,9 @@ export class Timeline {
 
   // What ran in a period; with none, the range's peak.
   #describe(period) {
-    const { view, range } = this.#scene;
+    const { chosenRange: range } = this.#scene;
     if (period === undefined) {
-      const { time, bytes } = data.periods[periodsFor(metricNamed("peak-heap"), range)[0]].peak;
+      const { time, bytes } = axis.periods[periodsFor(metricNamed("peak-heap"), range)[0]].peak;
       styled(byId("peak"), {
         left: cssShare(time - startTime, duration),
         bottom: cssShare(bytes, highest),
@@ -112,12 +141,13 @@ export class Timeline {
         `Peak of ${count(bytes)} B after ${counted(time, "instructions")}${hint}`;
       return;
     }
-    const { functions, amounts } = activityOf(view);
-    const shares = functions
-      .map((named, place) => [briefName(named, MAX_KEY_CHARACTERS), amounts[period][place + 1]])
+    const { bands } = activityOf(this.#view);
+    const sign = axis.periods[period].estimated.contexts ? "~" : "";
+    const shares = bands
+      .map(({ named, amounts }) => [briefName(named, MAX_KEY_CHARACTERS), amounts[period]])
       .filter(([, amount]) => amount)
       .sort((a, b) => b[1] - a[1])
-      .map(([name, amount]) => `${name} ${percent(amount, lengthOf(period))}`);
+      .map(([name, amount]) => `${name} ${sign}${percent(amount, lengthOf(period))}`);
     const length = counted(lengthOf(period), "instructions");
     byId("reading").textContent =
       `${rangeName(between(period, period))}: ${[length, ...shares].join(", ")}`;
@@ -126,7 +156,7 @@ export class Timeline {
   #showBands(view) {
     const activity = activityOf(view);
     const swatch = (band) => element("i", { className: `band-${band}` });
-    const keys = activity.functions.map((named, place) => {
+    const keys = activity.bands.map(({ named }, place) => {
       const properties = {
         id: `band-${place}`,
         title: named.signature,
@@ -138,19 +168,25 @@ export class Timeline {
     fillList(byId("band-keys"), [...keys, element("span", {}, swatch(0), "the rest")]);
   }
 
+  #showStrip(named) {
+    const twin = findFunction(this.#view, keyOf(named));
+    byId("strip").replaceChildren(drawStrip(twin ? activityUnder(this.#view, twin) : []));
+    byId("strip-name").textContent = briefName(named, MAX_LABEL_CHARACTERS);
+    byId("strip-name").title = nameOf(named);
+  }
+
   show(scene) {
-    const last = this.#scene;
+    const [last, lastView] = [this.#scene, this.#view];
     this.#scene = scene;
     if (!curve.length) return;
+    this.#view = viewFor(scene.view, axis);
     const isRenamed = scene.hasShortNames !== last?.hasShortNames;
+    const isNew = isRenamed || this.#view !== lastView;
     if (isRenamed) byId("occurrences").replaceChildren(...drawEvents());
-    if (whole.to > 1 && (isRenamed || scene.view !== last.view)) this.#showBands(scene.view);
-    if (whole.to > 1 && scene.function !== last?.function) {
-      byId("strip").replaceChildren(drawStrip(activityUnder(scene.view, scene.function)));
-      byId("strip-name").textContent = briefName(scene.function, MAX_LABEL_CHARACTERS);
-      byId("strip-name").title = nameOf(scene.function);
-    }
-    this.#shade(scene.range);
+    if (whole.to > 1 && isNew) this.#showBands(this.#view);
+    if (whole.to > 1 && (isNew || scene.function !== last.function))
+      this.#showStrip(scene.function);
+    this.#shade(scene.chosenRange);
     this.#describe();
   }
 }

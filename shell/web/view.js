@@ -127,6 +127,19 @@ class View {
 
 const views = new Map();
 
-export const findView = (isInlined, isMine) =>
-  data.views.find((view) => view.isInlined === isInlined && view.isMine === isMine);
+export function findView(isInlined, isMine, isSliced = false) {
+  return data.views.find(
+    (view) => view.isInlined === isInlined && view.isMine === isMine && view.isSliced === isSliced,
+  );
+}
+
 export const readView = (written) => entryIn(views, written, () => new View(written));
+
+// The view with the same switches that has the periods of that side. A large page may lack that
+// for slices, but has it for the switches that it opens with.
+export function viewFor({ isInlined, isMine }, side) {
+  const isSliced = side === data.sliced;
+  return readView(
+    findView(isInlined, isMine, isSliced) ?? data.views.find((view) => view.isSliced),
+  );
+}

@@ -84,8 +84,9 @@ class Page:
         self.browser.settle()
         return self.text("#frame")
 
-    def period(self, name):
-        return self.find(f'#periods [aria-label="{name}"]')
+    def stretch(self, name):
+        """The button of a mark."""
+        return self.find(f'#marks [aria-label="{name}"]')
 
     def with_text(self, selector, start):
         place = [text.startswith(start) for text in self.texts(selector)].index(True)
@@ -154,12 +155,12 @@ def shared_page(tmp_path_factory):
 
     made = {}
 
-    def make(*build_words, options=()):
-        key = (*build_words, *options)
+    def make(*build_words, arguments=(), options=()):
+        key = (*build_words, *arguments, *options)
         if key not in made:
             with pytest.MonkeyPatch.context() as patch:
                 patch.chdir(tmp_path_factory.mktemp("page"))
-                made[key] = profile(build(*build_words), options=options).quick
+                made[key] = profile(build(*build_words), *arguments, options=options).quick
                 made[key].page = Path("la page.html").absolute()
                 made[key].text("export", "html", made[key].page)
         return made[key]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIVEGRIND, build, line_of, profile, succeed
+from harness import LIVEGRIND, ROOT, Profile, build, line_of, profile, succeed
 from pages import figures, in_both, number
 
 
@@ -35,11 +35,16 @@ def test_a_failing_script_would_be_seen(page):
 
 
 def test_a_double_click_is_one_click(page, stages):
-    page.actions().double_click(page.box("load")).perform()
-    assert page.zoomed()[-1] == page.text("#chosen") == "load"
+    page.open(stages.page, "#range=loaded..solved")
+    page.driver.execute_script("document.getElementById('flame').scrollTop = 0")
+    # The zoom scrolls, which brings one of its callees under the pointer.
+    name = page.boxes()[page.boxes().index("main") - 2]
+    page.actions().double_click(page.box(name)).perform()
+    assert page.zoomed()[-1] == page.text("#chosen .name") == name
+    page.click("#functions .link", "solve")
     page.actions().double_click(page.with_text("#callers .link", "main")).perform()
     assert page.text("#chosen") == "main"
-    page.actions().double_click(page.period("ready..loaded")).perform()
+    page.actions().double_click(page.stretch("ready..loaded")).perform()
     assert page.range() == "ready..loaded"
 
 
@@ -192,3 +197,29 @@ def test_merged_profile_has_no_time_axis(page, stages):
     assert "highest of any one process" in page.text("#notes")
     page.choose_range("loaded", "now")
     assert page.functions()["work"][2] == 60
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["all", "more", "child", "merged", "killed", "limits", "threads"])
+@pytest.mark.parametrize("other", [None, "plain"], ids=["alone", "compared"])
+def test_every_control_works_on_the_profiles_of_a_release(page, name, other):
+    saved = ROOT / "tests" / "profiles" / "087e20b"
+    made = Profile(saved / f"{name}.profile", f"--sysroot={saved}/root")
+    if other:
+        old = saved / f"{other}.profile"
+        succeed(LIVEGRIND, "diff", *made.options, old, made.path, "--html=page.html")
+        page.open("page.html")
+    else:
+        page.show(made)
+    assert number(page.text("#metric-instructions b")) == made.json("summary")["instructions"]
+    press_all = """
+    const all = () => [...document.querySelectorAll("#controls button, main button")];
+    const buttons = () => all().filter((each) => !each.matches("tr:nth-child(n + 4) *"));
+    const texts = [];
+    for (let place = 0; place < buttons().length; place++) {
+      buttons()[place].click();
+      texts.push(document.querySelector("main").innerText);
+    }
+    return texts.join().match(/NaN|Infinity|undefined|\\[object /g);
+    """
+    assert page.driver.execute_script(press_all) is None

@@ -1,5 +1,7 @@
 """The page keeps its view in the URL."""
 
+import pytest
+
 from pages import figures, in_both
 
 # All that the user sees of the choices.
@@ -19,7 +21,7 @@ def view_of(page):
     return page.driver.execute_script(READ_VIEW)
 
 
-@in_both
+@pytest.mark.long
 def test_every_choice_is_in_the_address_and_back_undoes_it(page, stages):
     steps = [
         lambda: page.click("#from option", "ready"),
@@ -47,12 +49,15 @@ def test_every_choice_is_in_the_address_and_back_undoes_it(page, stages):
         assert view_of(page) == views.pop()
 
 
+@in_both
 def test_a_link_can_be_typed_and_holds_in_another_export(page, stages):
     page.open(stages.page, "#range=loaded..solved&function=relax")
     assert page.text("#chosen") == "relax"
     assert page.functions()["work"] == figures(stages, "work", "loaded..solved")
     page.box("work").click()
     fragment = "#" + page.driver.current_url.partition("#")[2]
+    page.go_back()
+    assert page.text("#chosen") == "relax" and page.zoomed() == ["all"]
     page.show(stages, "limit=50", fragment=fragment)
     assert page.zoomed()[-4:] == ["main", "solve", "relax", "work"]
 

@@ -46,7 +46,7 @@ def builds(tmp_path_factory):
 def test_a_range_is_compared_with_the_same_range_of_the_old_file(page, stages):
     compare(page, stages.path, stages.path)
     for marks in ("loaded..solved", "ready..loaded"):
-        page.period(marks).click()
+        page.stretch(marks).click()
         assert page.range("base-") == marks
         assert set(page.texts("#metrics span:nth-of-type(2)")) == {"no change"}
         work = stages.function("work", marks)["self"]
@@ -56,7 +56,7 @@ def test_a_range_is_compared_with_the_same_range_of_the_old_file(page, stages):
 
 def test_a_range_that_the_old_file_lacks_is_not_compared_until_one_is_chosen(page, builds):
     compare(page, *builds)
-    page.period("loaded..done").click()
+    page.stretch("loaded..done").click()
     assert "old has no range loaded..done, so nothing is compared" in page.text("#remarks")
     assert "change" not in page.text("#functions") + page.text("#metrics")
     page.choose_range("loaded", "solved", "base-")
@@ -66,7 +66,7 @@ def test_a_range_that_the_old_file_lacks_is_not_compared_until_one_is_chosen(pag
     assert not page.find("#remarks").is_displayed()
     wanted = answer["functions"][0]["self"]
     assert page.rows("functions", *SELF)["work"] == [wanted[k] for k in ("old", "new", "change")]
-    page.period("ready..loaded").click()
+    page.stretch("ready..loaded").click()
     assert page.range("base-") == "ready..loaded"
 
 

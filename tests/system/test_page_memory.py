@@ -55,6 +55,9 @@ def test_access_map_follows_the_range(page, stages):
     assert titles(page, "reads")[7:9] == ["offset 7: 0 reads", "offset 8: 40,000 reads"]
     page.choose_range("ready", "loaded")
     assert titles(page, "reads")[8] == "offset 8: 10,000 reads"
+    page.choose_range("ready", [name for name in page.texts("#to option") if "%" in name][-1])
+    assert "Slices keep no counts by offset" in page.text("#site")
+    assert page.find_all("#site :is(.map, .warning)") == []
 
 
 def test_tables_of_dependences_have_the_columns_and_rows_of_the_reports(page, shared_page):

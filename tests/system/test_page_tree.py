@@ -19,7 +19,7 @@ const { data } = await import("./web/texts.js");
 const { newSide: side, rangeName } = await import("./web/data.js");
 const { readView } = await import("./web/view.js");
 const view = readView(data.views[0]);
-const marks = [...side.bounds.keys()].filter((place) => !side.bounds[place].isSlice);
+const marks = [...side.bounds.keys()];
 const answers = {};
 for (const to of marks)
   for (const from of marks.filter((place) => place < to)) {

@@ -125,7 +125,8 @@ def test_sites_have_their_ids_and_no_wrappers(page, canvas):
     page.show(canvas, "under=main")
     (site,) = canvas.json("heap", "under=main", "wrappers=hide")["sites"]
     assert [row["site"] for row in page.cells("sites")] == [site["site_id"]]
-    assert f"{FILL}canvas.cc:{line_of('canvas.cc', '@GROWS')} ‹ main" in page.text("#sites")
+    place = f"canvas.cc:{line_of('canvas.cc', '@GROWS')}"
+    assert f"{FILL}{place} via _M_realloc_insert" in page.text("#sites")
     assert page.text(".stack li").startswith("std::vector<…>::_M_realloc_insert")
     page.click("#metric-allocated")
     assert page.text("#functions .link") == "std::vector<…>::_M_realloc_insert"

@@ -1,6 +1,7 @@
 /* The page's events: when they occurred, and in each view what they cost. */
 #include "shell/export/html/page.h"
 #include "shell/query/event_functions.h"
+#include "shell/query/event_lengths.h"
 #include "shell/query/occurrences.h"
 
 enum {
@@ -80,18 +81,26 @@ static json_t *pack_amounts(struct page_view *view, const struct period *period)
     return page_packed(view->page->texts, list);
 }
 
-static json_t *pack_lengths(struct page_view *view, const struct period *period)
+static void add_lengths(struct page_view *view, const struct period *period)
 {
-    const struct selection *selection = &period->selection;
-    GString *list = g_string_new("");
-    FOR_EACH_ROW (i, selection, ROWS_EVENTS) {
-        const struct event_row *row = profile_event_row(selection->profile, i);
-        if (selection_has(selection, row->node, row->lane))
-            PAGE_PACK(list, view->comparison.event_of[period->side][row->event], row->n_begun,
-                      row->n_ended, row->sum_instructions, row->min_instructions,
-                      row->max_instructions);
+    GString *sums = g_string_new("");
+    GString *buckets = g_string_new("");
+    g_autoptr(GArray) all = event_lengths_list(&period->selection);
+    for (guint event = 0; event < all->len; event++) {
+        const struct event_lengths *lengths = &g_array_index(all, struct event_lengths, event);
+        const struct event_row *sum = &lengths->sum;
+        uint32_t place = view->comparison.event_of[period->side][event];
+        if (sum->n_begun | sum->n_ended)
+            PAGE_PACK(sums, place, sum->n_begun, sum->n_ended, sum->sum_instructions,
+                      sum->min_instructions, sum->max_instructions);
+        if (!lengths->buckets)
+            continue;
+        FOR_EACH_ITEM (const struct length_count, each, lengths->buckets)
+            PAGE_PACK(buckets, place, length_bucket_first(each->bucket),
+                      length_bucket_last(each->bucket), each->count);
     }
-    return page_packed(view->page->texts, list);
+    json_object_set_new(period->data, "eventLengths", page_packed(view->page->texts, sums));
+    json_object_set_new(period->data, "eventBuckets", page_packed(view->page->texts, buckets));
 }
 
 void page_add_events(struct page_view *view)
@@ -99,6 +108,6 @@ void page_add_events(struct page_view *view)
     add_names(view);
     FOR_EACH_ITEM (const struct period, period, view->periods) {
         json_object_set_new(period->data, "eventAmounts", pack_amounts(view, period));
-        json_object_set_new(period->data, "eventLengths", pack_lengths(view, period));
+        add_lengths(view, period);
     }
 }

@@ -72,7 +72,7 @@ void export_html(struct report *report, const struct command *const *reports, FI
 {
     g_autoptr(GPtrArray) metrics = report_recorded_metrics(report);
     struct page page = { report, metrics, .texts = page_texts_new(report->profile),
-                         .data = json_pack("{s{} s[]}", "columns", "tables") };
+                         .data = json_pack("{s{} s[] s[]}", "columns", "tables", "views") };
     page.files = page_files_new(report, page_list(page.data, "files"));
     for (; *reports; reports++)
         json_object_set_new(json_object_get(page.data, "columns"), (*reports)->name,
@@ -81,6 +81,7 @@ void export_html(struct report *report, const struct command *const *reports, FI
     page_add_periods(&page);
     page_add_occurrences(&page);
     g_autoptr(GPtrArray) view_notes = page_add_views(&page);
+    page_add_slices(&page);
     page_add_deps(&page);
     add_notes(&page);
     for (guint i = 0; i < view_notes->len; i++)

@@ -15,6 +15,11 @@ struct page {
     GPtrArray *metrics;
     /* The moments that bound each side's periods. With no base, the old side has none. */
     GArray *bounds[N_SIDES];
+    /* It stands for another page, with a copy of the profile that is cut at slices. */
+    bool is_sliced;
+    /* What its views so far have of frames times periods; and whether one had no room. */
+    uint64_t n_cells;
+    bool lacks_views;
     struct page_texts *texts;
     struct page_files *files;
     json_t *data;
@@ -64,8 +69,11 @@ static inline struct report *page_side(struct report *report, enum side side)
 }
 
 /* The new one first. */
-#define FOR_EACH_SIDE(side, report) \
-    for (int side = NEW; (side) >= ((report)->base ? OLD : NEW); (side)--)
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
+#define FOR_EACH_SIDE(each, report)             \
+    for (enum side each = NEW; each != N_SIDES; \
+         each = each == NEW && (report)->base ? OLD : N_SIDES)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint32_t page_group(const struct page_view *view, enum side side, uint32_t function)
 {
@@ -90,9 +98,14 @@ void page_add_table(struct page *page, const char *title, struct table *table);
 /* The parts of the page. The periods go first. */
 void page_add_periods(struct page *page);
 void page_add_occurrences(struct page *page);
+/* Further periods and views, for ranges that end between marks. */
+void page_add_slices(struct page *page);
 void page_add_deps(struct page *page);
 /* Returns the notes of the view that the page opens with, for the caller to free. */
 GPtrArray *page_add_views(struct page *page);
+
+/* A side's bounds and periods. */
+json_t *page_side_json(const struct page *page, enum side side);
 
 /* The parts of a view, in this order. */
 void page_add_frames(struct page_view *view);

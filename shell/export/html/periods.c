@@ -61,13 +61,17 @@ static GArray *choose_bounds(struct page *page, enum side side)
 }
 
 /* No filter moves the period in which a metric is highest. */
-static void add_period(const struct page *page, const struct selection *whole)
+static json_t *period_json(const struct page *page, const struct selection *whole)
 {
     const struct moment *peak = profile_moment(whole->profile, heap_usage_peak_moment(whole));
+    const struct moment *from = profile_moment(whole->profile, whole->from);
+    const struct moment *to = profile_moment(whole->profile, whole->to);
     json_t *period =
-        json_pack("{s{so so}}", "peak", "bytes", json_count((uint64_t)peak->peak.bytes), "time",
-                  json_count(peak->peak_clock));
-    json_array_append_new(json_object_get(page->data, "periods"), period);
+        json_pack("{s{so so} s{so so so}}", "peak", "bytes", json_count((uint64_t)peak->peak.bytes),
+                  "time", json_count(peak->peak_clock), "estimated", "contexts",
+                  json_count(to->n_estimated - from->n_estimated), "lines",
+                  json_count(to->n_estimated_lines - from->n_estimated_lines), "others",
+                  json_count(to->n_other_estimates - from->n_other_estimates));
     json_t *heights = page_list(period, "heights");
     for (guint i = 0; i < page->metrics->len; i++) {
         const struct metric *metric = page->metrics->pdata[i];
@@ -77,25 +81,29 @@ static void add_period(const struct page *page, const struct selection *whole)
                                                  : metric_total(metric, whole);
         json_array_append_new(heights, json_count(height));
     }
+    return period;
 }
 
-static json_t *side_json(struct page *page, enum side side)
+json_t *page_side_json(const struct page *page, enum side side)
 {
     const struct profile *profile = page_side(page->report, side)->profile;
     const GArray *bounds = page->bounds[side];
     json_t *made = json_pack("{so so so}", "file", json_text(profile->path), "mappedBytes",
                              json_count(profile->head_bytes), "firstPeriod",
-                             json_count(json_array_size(json_object_get(page->data, "periods"))));
+                             json_count(side == NEW ? 0 : page->bounds[NEW]->len - 1));
     json_t *list = page_list(made, "bounds");
-    FOR_EACH_ITEM (const guint, moment, bounds)
-        PAGE_PUSH(list, "{so so}", "name", json_text(selection_moment_name(profile, *moment)),
-                  "time", json_count(profile_moment(profile, *moment)->clock));
+    FOR_EACH_ITEM (const guint, number, bounds) {
+        const struct moment *moment = profile_moment(profile, *number);
+        PAGE_PUSH(list, "{so so sb}", "name", json_text(selection_moment_name(profile, *number)),
+                  "time", json_count(moment->clock), "isSlice", moment->is_cut);
+    }
+    json_t *periods = page_list(made, "periods");
     struct selection whole;
     selection_init(&whole, profile, &(struct filter){ 0 }, NULL);
     for (guint place = 1; place < bounds->len; place++) {
         whole.from = bound_at(bounds, place - 1);
         whole.to = bound_at(bounds, place);
-        add_period(page, &whole);
+        json_array_append_new(periods, period_json(page, &whole));
     }
     selection_clear(&whole);
     return made;
@@ -104,10 +112,9 @@ static json_t *side_json(struct page *page, enum side side)
 void page_add_periods(struct page *page)
 {
     json_t *sides = page_list(page->data, "sides");
-    page_list(page->data, "periods");
     FOR_EACH_SIDE (side, page->report) {
         page->bounds[side] = choose_bounds(page, side);
-        json_array_append_new(sides, side_json(page, side));
+        json_array_append_new(sides, page_side_json(page, side));
     }
     g_autoptr(GArray) curve = heap_usage_curve(&page->report->selection);
     GString *points = g_string_new("");

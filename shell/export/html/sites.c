@@ -196,7 +196,7 @@ static void add_stacks(const struct sites *sites, const GArray *ranking)
         json_t *sides = page_list(site, "sides");
         FOR_EACH_SIDE (side, view->report)
             json_array_append_new(sides, stack_json(sites, side, pair->stacks[side]));
-        if (!profile_has_accesses(view->report->profile))
+        if (!profile_has_accesses(view->report->profile) || view->page->is_sliced)
             continue;
         if (n_map_characters >= MAX_MAP_CHARACTERS) {
             report_note(view->report, "The page has access maps only for the larger sites.");
@@ -231,8 +231,7 @@ void page_add_sites(struct page_view *view)
         sites.stacks[side] = heap_usage_stacks(&sites.usages[side]);
     }
     g_autoptr(GArray) pairs = sites.pairs = site_pairs_find(sites.usages, sites.stacks);
-    g_autofree uint64_t *amounts = sites.amounts =
-        g_new(uint64_t, (size_t)(pairs->len + 1) * sites.n_columns);
+    sites.amounts = g_new(uint64_t, (size_t)(pairs->len + 1) * sites.n_columns);
     FOR_EACH_SIDE (side, view->report)
         find_pairs_of(&sites, side);
 
@@ -244,6 +243,7 @@ void page_add_sites(struct page_view *view)
                     ranking->len, text_count(pairs->len).text);
     add_stacks(&sites, ranking);
     add_amounts(&sites, ranking);
+    g_free(sites.amounts);
     FOR_EACH_SIDE (side, view->report) {
         g_free(sites.pair_of_site[side]);
         g_free(sites.pair_of_node[side]);

@@ -3,6 +3,11 @@
 
 #include "shell/request/selecting.h"
 
+enum {
+    /* Of frames times periods. The view that the page opens with may have more. */
+    MAX_SLICED_CELLS = 8000000,
+};
+
 static struct series series_of(const struct metric *metric, const struct selection *selection)
 {
     if (!metric_is_recorded(metric, selection->profile))
@@ -93,14 +98,29 @@ static bool has_inlined_frames(struct report *report)
     return false;
 }
 
+static uint64_t count_cells(const struct page *page, const struct report *report)
+{
+    return (uint64_t)report->selection.tree.n_frames * (page->bounds[NEW]->len - 1);
+}
+
+static bool has_room(struct page *page, const struct report *report)
+{
+    bool fits = !page->is_sliced || report->request->options[OPTION_LIMIT] ||
+                page->n_cells + count_cells(page, report) <= MAX_SLICED_CELLS;
+    page->lacks_views |= !fits;
+    return fits;
+}
+
 /* Returns its notes. */
 static GPtrArray *add_view(struct page *page, struct report *report)
 {
+    page->n_cells += count_cells(page, report);
     struct report own = *report;
     own.notes = g_ptr_array_new_with_free_func(g_free);
     struct page_view view = { page, &own,
                               .periods = g_array_new(FALSE, FALSE, sizeof(struct period)) };
-    view.data = json_pack("{sb sb s[]}", "isInlined", has_inlined_frames(report), "isMine",
+    view.data = json_pack("{sb sb sb s[]}", "isSliced", page->is_sliced, "isInlined",
+                          has_inlined_frames(report), "isMine",
                           keeps_only_mine(&report->request->view), "periods");
     json_array_append_new(json_object_get(page->data, "views"), view.data);
     comparison_init(&view.comparison, &(own.base ? own.base : &own)->selection, &own.selection);
@@ -132,7 +152,7 @@ static void try_view(struct page *page, bool is_inlined, bool is_mine)
         is_selected &=
             report_select_anew(&sides[side], page_side(page->report, side), &request, true, NULL);
     sides[NEW].base = page->report->base ? &sides[OLD] : NULL;
-    if (is_selected && has_inlined_frames(&sides[NEW]) == is_inlined)
+    if (is_selected && has_inlined_frames(&sides[NEW]) == is_inlined && has_room(page, &sides[NEW]))
         g_ptr_array_unref(add_view(page, &sides[NEW]));
     FOR_EACH_SIDE (side, page->report)
         selection_clear(&sides[side].selection);
@@ -140,16 +160,17 @@ static void try_view(struct page *page, bool is_inlined, bool is_mine)
 
 GPtrArray *page_add_views(struct page *page)
 {
-    page_list(page->data, "views");
+
     GPtrArray *notes = add_view(page, page->report);
     const struct view_options *options = &page->report->request->view;
     bool is_inlined = has_inlined_frames(page->report);
     bool is_mine = keeps_only_mine(options);
-    try_view(page, !is_inlined, is_mine);
     /* Beside other patterns, `mine` would keep more and not less. */
-    if (is_mine || !options->kept[0]) {
+    bool may_switch_mine = is_mine || !options->kept[0];
+    if (may_switch_mine)
         try_view(page, is_inlined, !is_mine);
+    try_view(page, !is_inlined, is_mine);
+    if (may_switch_mine)
         try_view(page, !is_inlined, !is_mine);
-    }
     return notes;
 }
