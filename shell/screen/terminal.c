@@ -16,7 +16,9 @@
 
 enum {
     /* For the rest of a key's sequence. */
-    ESCAPE_MS = 25
+    ESCAPE_MS = 25,
+    N_BUTTONS = 5,
+    MAX_CLICKS = 8,
 };
 
 static const int noted[] = { SIGWINCH, SIGINT, SIGTSTP, SIGCONT };
@@ -33,6 +35,9 @@ static struct {
     char *farewell;
     struct sigaction earlier[NSIG];
     bool is_gone;
+    /* One KEY_MOUSE may stand for several events, of which ncurses gives the last first. */
+    struct press clicks[MAX_CLICKS];
+    size_t n_clicks;
 } tty;
 
 static void note_signal(int number)
@@ -109,7 +114,12 @@ static void start_curses(void)
     keypad(stdscr, TRUE);
     typeahead(-1);
     mouseinterval(0);
-    mmask_t wanted = BUTTON1_PRESSED | BUTTON3_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED;
+    /* After an event that the mask leaves out, ncurses 6.4 waits for another, whatever the delay.
+     */
+    mmask_t wanted = REPORT_MOUSE_POSITION;
+    for (int button = 1; button <= N_BUTTONS; button++)
+        wanted |=
+            (mmask_t)NCURSES_MOUSE_MASK(button, NCURSES_BUTTON_PRESSED | NCURSES_BUTTON_RELEASED);
     tty.farewell = compose_farewell(mousemask(wanted, NULL) != 0);
 }
 
@@ -191,17 +201,23 @@ static struct press follow_signal(int number)
     return (struct press){ PRESS_RESIZE };
 }
 
+static struct press next_click(void)
+{
+    return tty.n_clicks ? tty.clicks[--tty.n_clicks] : (struct press){ PRESS_NONE };
+}
+
 static struct press read_mouse(void)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (struct press){ PRESS_NONE };
-    gunichar key = event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
-                   : event.bstate & BUTTON3_PRESSED ? PRESS_RIGHT_CLICK
-                   : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
-                   : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
-                                                    : PRESS_NONE;
-    return (struct press){ key, event.y, event.x };
+    for (MEVENT event; tty.n_clicks < MAX_CLICKS && getmouse(&event) == OK;) {
+        gunichar key = event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
+                       : event.bstate & BUTTON3_PRESSED ? PRESS_RIGHT_CLICK
+                       : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
+                       : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
+                                                        : PRESS_NONE;
+        if (key)
+            tty.clicks[tty.n_clicks++] = (struct press){ key, event.y, event.x };
+    }
+    return next_click();
 }
 
 static struct press translate_special(wint_t code)
@@ -262,7 +278,7 @@ struct press terminal_read(void)
         return (struct press){ PRESS_HANGUP };
     if (read(tty.signal_pipe[0], &number, 1) == 1)
         return follow_signal(number);
-    struct press press = { PRESS_NONE };
+    struct press press = next_click();
     wint_t code = 0;
     for (int kind = 0; !press.key && (kind = wget_wch(stdscr, &code)) != ERR;)
         press = kind == KEY_CODE_YES ? translate_special(code) : translate(code);

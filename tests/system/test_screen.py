@@ -262,9 +262,10 @@ def test_the_mouse_selects_sorts_and_switches(terminal):
     screen = terminal.expect_command("top sort=inclusive under=main", "^«.* main")
     terminal.click(heading, 0, button=65)
     terminal.expect(r"inclusive .*\n.*\n.*\n.*\n«")
-    terminal.click(row_of(screen, " work"), 5)
-    terminal.expect("^«.* work")
-    terminal.click(row_of(screen, " work"), 5)
+    terminal.click(row_of(screen, " beta"), 5)
+    terminal.expect("^«.* beta")
+    # A double click, all in one piece.
+    terminal.type("".join(f"\x1b[M{code}&{chr(33 + row_of(screen, ' work'))}" for code in " # #"))
     terminal.expect_command("annotate work")
     terminal.click(10, 10, button=2)
     terminal.expect_command("top sort=inclusive under=main")
@@ -310,6 +311,9 @@ def test_a_running_program_is_followed_and_the_selection_stays_on_its_row(termin
     terminal.enter(":top under=main sort=calls")
     terminal.expect_command("top sort=calls under=main", "running")
     before = row_of(select(terminal, "beta"), "^«")
+    # Neither a button's release nor a sideways wheel may leave it waiting for a key.
+    terminal.click(0, 0)
+    terminal.click(0, 0, button=66)
     program.do("b" * 20)
     after = terminal.expect("^«.* 21 .* beta", " 440 .* work")
     assert row_of(after, "^«") != before
@@ -519,7 +523,7 @@ def test_random_keys_do_no_harm(terminal, spawn, is_live):
         for key in random.choices(keys, k=12):
             terminal.press(key)
         terminal.enter(random.choice(lines))
-        terminal.expect("^ livegrind")
+        terminal.expect("(saved|running|stopped)$")
         terminal.click(random.randrange(3, 9), random.randrange(30), random.choice([0, 0, 2, 64]))
         terminal.resize(random.randrange(30, 130), random.randrange(10, 50))
     terminal.press("q")
