@@ -44,6 +44,7 @@ def test_a_double_click_is_one_click(page, stages):
     page.click("#functions .link", "solve")
     page.actions().double_click(page.with_text("#callers .link", "main")).perform()
     assert page.text("#chosen") == "main"
+    page.driver.execute_script("scrollTo(0, 0)")
     page.actions().double_click(page.stretch("ready..loaded")).perform()
     assert page.range() == "ready..loaded"
 
