@@ -9,6 +9,9 @@ enum {
     MAX_MODULES = 28,
     MAX_LOGGED_SIZE_LOG2 = 5,
     LOGGED_WRITE = 8,
+    /* A string instruction went from this address up or down to that of the next entry. */
+    LOGGED_REPEATED = 16,
+    LOGGED_END = 32,
     MAX_WAITING_ARGUMENTS = 3,
 };
 _Static_assert(MAX_MODULES <= 32, "a set of slots is a uint32_t");
@@ -29,7 +32,7 @@ struct way_out;
 /* A read or a write by copied code. */
 struct logged_access {
     uint64_t address : 56;
-    /* The size's logarithm, and LOGGED_WRITE. */
+    /* The size's logarithm, LOGGED_WRITE and LOGGED_REPEATED; or LOGGED_END. */
     uint64_t kind : 8;
 };
 
@@ -89,8 +92,9 @@ struct module {
     /* It can do without those five for code that is copied, as a system call never is. */
     bool allows_copying;
     /* What copied code has read and written, but for the stack pointer's and fixed
-     * addresses, while any such module is on. It hears of them in order with all else. */
-    void (*see_accesses)(const struct logged_access *accesses, size_t n_accesses);
+     * addresses, while any such module is on. It hears of them in order with all else.
+     * LOGGED_END follows the last. */
+    void (*see_accesses)(const struct logged_access *first);
     /* While it is on: a system call of the running thread will read this, or has written it. */
     void (*kernel_access)(Addr address, UWord size_bytes, bool is_write);
     /* Non-zero to be told of the function's calls. */

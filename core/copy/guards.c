@@ -7,9 +7,8 @@
 #include "core/ir/watching.h"
 
 enum {
-    /* In %rflags: those that `lahf` copies, and overflow. */
+    /* In %rflags: those that `lahf` copies. */
     LOW_FLAGS = 0xd5,
-    OVERFLOW_BIT = 11,
 };
 
 static uint8_t **const hot = &space_next[ZONE_HOT];

@@ -4,6 +4,7 @@
 #include "core/copy/callees.h"
 #include "core/copy/gates.h"
 #include "core/copy/guards.h"
+#include "core/copy/logging.h"
 #include "core/copy/postponed.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
@@ -249,6 +250,9 @@ static void stop_short(void)
     if (hazard->has_saved_flags)
         shared.flags = guards_mend_flags(shared.flags);
     uint64_t n_turns = hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;
+    if (hazard->is_repeating)
+        logging_end_strings(hazard->n_logged,
+                            (int64_t)(shared.flags & DIRECTION_FLAG ? -n_turns : n_turns));
     shared.progress += n_turns - (hazard->is_timed ? piece->n_instructions : 0U);
     machine->ours.counters[piece->block] += n_turns + !hazard->is_counted;
     machine->ours.open_block = piece->block + 1;

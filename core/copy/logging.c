@@ -27,7 +27,7 @@ static unsigned spare_from(const struct step *first, const struct step *end)
 }
 
 /* `retry` is the state before the step's first. */
-static void put_entry(uint8_t **at, const struct shape_access *access, bool is_write,
+static void put_entry(uint8_t **at, const struct shape_access *access, unsigned kind,
                       struct hazard *state, struct hazard retry)
 {
     unsigned address = access->base;
@@ -40,7 +40,7 @@ static void put_entry(uint8_t **at, const struct shape_access *access, bool is_w
     pieces_add_hazard(retry);
     x86_put(at, X86_STORE, address, parking_next_entry(state, 0));
     x86_put_with(at, X86_SET_BYTE, parking_next_entry(state, sizeof(struct logged_access) - 1),
-                 __builtin_ctz(access->size_bytes) | (is_write ? LOGGED_WRITE : 0));
+                 __builtin_ctz(access->size_bytes) | (int32_t)kind);
     state->n_logged++;
 }
 
@@ -57,22 +57,69 @@ void logging_put(const struct step *step, const struct step *end, struct hazard 
         if (!shape_access_may_be_in_heap(&shape.accesses[i]))
             continue;
         if (shape.accesses[i].is_read)
-            put_entry(at, &shape.accesses[i], false, state, retry);
+            put_entry(at, &shape.accesses[i], 0, state, retry);
         if (shape.accesses[i].is_written)
-            put_entry(at, &shape.accesses[i], true, state, retry);
+            put_entry(at, &shape.accesses[i], LOGGED_WRITE, state, retry);
     }
+}
+
+void logging_put_string_starts(const struct step *step, struct hazard *state)
+{
+    uint8_t **at = &space_next[ZONE_HOT];
+    struct hazard retry = *state;
+    struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
+    for (const struct shape_access *access = shape.accesses;
+         access < shape.accesses + shape.n_accesses; access++) {
+        if (!shape_access_may_be_in_heap(access))
+            continue;
+        put_entry(at, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), state,
+                  retry);
+        /* So that a full log faults before the instruction. */
+        put_entry(at, access, 0, state, retry);
+    }
+}
+
+void logging_put_string_ends(const struct step *step, struct hazard *state)
+{
+    uint8_t **at = &space_next[ZONE_HOT];
+    struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
+    state->n_logged = 0;
+    for (unsigned i = 0; i < shape.n_accesses; i++) {
+        if (!shape_access_may_be_in_heap(&shape.accesses[i]))
+            continue;
+        x86_put(at, X86_STORE, shape.accesses[i].base,
+                parking_next_entry(state, sizeof(struct logged_access)));
+        state->n_logged += 2;
+    }
+    parking_put_advance(at, state);
+}
+
+void logging_end_strings(unsigned n_entries, int64_t n_steps_up)
+{
+    for (struct logged_access *start = shared.log - n_entries; start < shared.log; start += 2)
+        *(Addr *)&start[1] = start->address + ((Addr)n_steps_up << start->kind % LOGGED_WRITE);
 }
 
 void logging_reset(void)
 {
-    shared.first_logged = shared.log = (struct logged_access *)space_log();
+    shared.first_logged = shared.log = (struct logged_access *)space_log() + 1;
     shared.log_limit = shared.log + BATCH_ACCESSES;
 }
 
 void logging_pass_on(const struct logged_access *first, const struct logged_access *end)
 {
+    struct logged_access *mark = (struct logged_access *)end;
+    /* A full log has no room for the mark, but there is some before any entry. */
+    if (RARELY_TRUE(logging_is_overflow((Addr)mark))) {
+        VG_(memmove)((void *)(first - 1), first, (size_t)(end - first) * sizeof *first);
+        first--;
+        mark--;
+    }
+    struct logged_access hidden = *mark;
+    *mark = (struct logged_access){ .kind = LOGGED_END };
     FOR_EACH_MODULE (each, see_accesses)
-        (*each)->see_accesses(first, (size_t)(end - first));
+        (*each)->see_accesses(first);
+    *mark = hidden;
 }
 
 bool logging_is_overflow(Addr address)

@@ -64,6 +64,10 @@
  * in the place of its edge has a top byte that no edge has. */
 #define CALLEE_MARK 8
 
+/* In %rflags. */
+#define DIRECTION_FLAG 0x400
+#define OVERFLOW_BIT 11
+
 #define GUEST_REGISTERS 16
 #define GUEST_VECTORS 224
 #define GUEST_VECTOR_BYTES 32

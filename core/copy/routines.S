@@ -341,9 +341,6 @@ routine routines_break
     \operation \place(%rcx), \register
 .endm
 
-#define DIRECTION_FLAG 0x400
-#define OVERFLOW_BIT 11
-
 routine routines_run
 .irp name, rbx, rbp, r12, r13, r14, r15, rax
     push %\name

@@ -93,7 +93,7 @@ static bool may_log(struct step *step)
             return false;
         step->is_logged = true;
     }
-    return shape.kind != SHAPE_IRREGULAR && step->instruction.kind != X86_REPEATED &&
+    return shape.kind != SHAPE_IRREGULAR &&
            (!step->is_logged || scan_leaves_two(step->instruction.registers));
 }
 

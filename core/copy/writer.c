@@ -113,6 +113,8 @@ static int early_end_of(const struct step *step)
 /* As under VEX, it counts once for each turn, and once more for finding the count used up. */
 static void put_repeated(const struct step *step, uint32_t block, struct hazard state)
 {
+    if (step->is_logged)
+        logging_put_string_starts(step, &state);
     x86_put(hot, X86_TO_MMX, MM_SCRATCH, x86_register(RCX));
     uint8_t *is_empty = x86_put_skip_if_rcx_is_zero(hot);
     state.host = space_pack(*hot);
@@ -130,6 +132,8 @@ static void put_repeated(const struct step *step, uint32_t block, struct hazard 
     x86_put(hot, X86_MMX_ADD, MM_PROGRESS, x86_register(MM_SCRATCH));
     x86_put(hot, X86_MMX_ADD, MM_SCRATCH, ticks_counter(block));
     x86_put(hot, X86_MMX_STORE, MM_SCRATCH, ticks_counter(block));
+    if (step->is_logged)
+        logging_put_string_ends(step, &state);
 }
 
 /* A stub that the block calls has instructions of no length at the call, so it needs no counter. */

@@ -106,6 +106,8 @@ OTHERS = f"""
 {STRINGS}; {{repe cmps|repe scas|repne scas}}{{b|l}}
 {STRINGS}; lea 1(%rsi), %rdi; rep movsb; lodsl
 {STRINGS}; mov heap(%rip), %rdi; rep {{movs|stos}}{{b|q}}; mov $7, %edi
+{STRINGS}; mov heap(%rip), %rsi; {{rep movs|repe cmps}}{{b|w}}; mov $7, %esi
+{STRINGS}; mov heap(%rip), %rdi; lea 200(%rdi), %rdi; std; SAFE; rep stos{{b|l}}; cld; mov $7, %edi
 """
 OTHERS += """
 push {a}; BODY; pop {b}

@@ -9,11 +9,6 @@
 #include "tools/accesses/probes.h"
 #include "tools/accesses/slow_path.h"
 
-enum {
-    /* Too few to overflow a row, with the rest of a time slice. */
-    DRAIN_INSTRUCTIONS = 1 << 30,
-};
-
 static struct {
     bool was_ever_on;
     uint64_t drained_clock;
@@ -27,7 +22,7 @@ static void kernel_access(Addr address, UWord size_bytes, bool is_write)
 static void resuming(struct thread *thread)
 {
     (void)thread;
-    if (running.clock - accesses.drained_clock < DRAIN_INSTRUCTIONS)
+    if (running.clock - accesses.drained_clock < ROWS_DRAIN_INSTRUCTIONS)
         return;
     rows_drain();
     accesses.drained_clock = running.clock;

@@ -4,4 +4,4 @@
 #include "core/module.h"
 
 /* The hook `see_accesses`. */
-void logged_count(const struct logged_access *accesses, size_t n_accesses);
+void logged_count(const struct logged_access *first);

@@ -16,6 +16,8 @@ enum {
     ROWS_PLANE_ITEMS = (MAX_ROWS + 5) * ROW_BYTES,
     /* Takes the accesses to what is not the heap. It is never drained. */
     SCRAP_ROW = 0,
+    /* Too few to overflow a row, with the rest of a time slice. */
+    ROWS_DRAIN_INSTRUCTIONS = 1 << 30,
 };
 
 extern uint32_t rows_counts[N_ACCESS_KINDS][ROW_SIZES][ROWS_PLANE_ITEMS];
