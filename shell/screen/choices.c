@@ -32,9 +32,11 @@ static void list_ranges(struct sheet *sheet, const struct profile *profile, bool
     if (is_live)
         add(sheet, CHOICE_RANGE, g_strdup("last=1s"), g_strdup("the last second"));
     const char *later = NULL;
-    for (guint moment = profile_now(profile); moment > 0; moment--) {
-        const char *mark = profile_moment(profile, moment)->mark;
-        if (!mark || profile_moment(profile, moment)->is_cut)
+    /* The report may have put others in their place. */
+    struct time_tables recorded = profile_recorded_time(profile);
+    for (guint moment = recorded.moments->len; moment-- > 0;) {
+        const char *mark = g_array_index(recorded.moments, struct moment, moment).mark;
+        if (!mark)
             continue;
         add(sheet, CHOICE_RANGE, g_strconcat(mark, "..", NULL), g_strconcat("since ", mark, NULL));
         if (later)
@@ -46,8 +48,7 @@ static void list_ranges(struct sheet *sheet, const struct profile *profile, bool
         add(sheet, CHOICE_RANGE, g_strconcat("..", later, NULL),
             g_strconcat("before ", later, NULL));
     static const char *const quarters[] = { "first", "second", "third", "last" };
-    for (guint i = 0; !is_live && profile_recorded_time(profile).rows[ROWS_SLICES]->len &&
-                      i < G_N_ELEMENTS(quarters);
+    for (guint i = 0; !is_live && recorded.rows[ROWS_SLICES]->len && i < G_N_ELEMENTS(quarters);
          i++)
         add(sheet, CHOICE_RANGE, g_strdup_printf("%u%%..%u%%", 25 * i, 25 * (i + 1)),
             g_strdup_printf("the %s quarter", quarters[i]));

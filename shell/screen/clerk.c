@@ -16,6 +16,8 @@ struct clerk {
     struct console_listener listener;
     /* Of a tree, as of the last fresh errand; or NULL. */
     struct profile *sum;
+    /* A sum has only the slices that the range which it was made for needs. */
+    char *range_of_sum;
     const char *subject;
     const char *collection;
     /* `until` or `finish` is under way. */
@@ -99,6 +101,25 @@ static void learn_collection(struct clerk *clerk)
     clerk->collection = g_str_equal(value, "on") ? NULL : g_intern_string(printable);
 }
 
+static char *join_ranges(char **words)
+{
+    GString *ranges = g_string_new("");
+    for (; *words; words++)
+        if (strchr(*words, '%') || g_str_has_prefix(*words, "last="))
+            g_string_append(ranges, *words);
+    return g_string_free(ranges, FALSE);
+}
+
+static bool can_answer(const struct clerk *clerk, char **words)
+{
+    g_autofree char *range = join_ranges(words);
+    if (commands_find(*words, NULL)->reads_memory)
+        return false;
+    if (clerk->sum)
+        return !*range || g_str_equal(range, clerk->range_of_sum);
+    return clerk->session->profile && !process_tree_has_several(clerk->session);
+}
+
 static bool look_anew(struct clerk *clerk, char **words, GError **error)
 {
     struct profile *sum = NULL;
@@ -106,6 +127,8 @@ static bool look_anew(struct clerk *clerk, char **words, GError **error)
         return false;
     profile_free(clerk->sum);
     clerk->sum = sum;
+    g_free(clerk->range_of_sum);
+    clerk->range_of_sum = join_ranges(words);
     learn_subject(clerk);
     learn_collection(clerk);
     return true;
@@ -120,9 +143,7 @@ static void make_sheet(struct clerk *clerk, struct errand *errand, GError **erro
         g_ptr_array_add(words, *word);
     g_ptr_array_add(words, errand->limit ? limit : NULL);
     g_ptr_array_add(words, NULL);
-    bool lacks_sum = !clerk->sum && process_tree_has_several(session);
-    if (errand->is_fresh || lacks_sum || !(clerk->sum || session->profile) ||
-        commands_find(*errand->words, NULL)->reads_memory)
+    if (errand->is_fresh || !can_answer(clerk, errand->words))
         look_anew(clerk, errand->words, error);
     /* An exec may have come between. */
     if (!clerk->sum && !session->profile && (*error || !session_profile(session, error))) {
@@ -248,5 +269,6 @@ bool clerk_serve(struct session *session, struct desk *desk, GError **error)
     session->is_in_view = false;
     console_divert(NULL);
     profile_free(clerk.sum);
+    g_free(clerk.range_of_sum);
     return succeeded;
 }

@@ -40,7 +40,7 @@ KEYS = [
 # A screen that stays as it is for so long is complete.
 QUIET_S = 1
 N_RUNS = 3
-WATCHED = {"sqlite": 3, "c++": 3, "cc1": 2}
+WATCHED = {"sqlite": 3, "c++": 6, "cc1": 4}
 
 
 def start_view(livegrind: str, arguments: list[str], directory: Path) -> pexpect.spawn:
@@ -90,18 +90,36 @@ def report_keys(livegrind: str) -> None:
         print(f"| {name:<23} | {first:11.0f} | {last:12.0f} |")
 
 
+def cpu_s(pid: int) -> float:
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def watch(view: pexpect.spawn, pid: int) -> None:
+    """The screen is frozen between refreshes, so that one comes for each second that the program
+    has run, as it would with a CPU of its own."""
+    view.expect("inclusive")
+    view.send("fr\r")
+    due_s = cpu_s(pid) + 1
+    while view.expect(["exited with status 0", pexpect.TIMEOUT], timeout=0.02):
+        if cpu_s(pid) >= due_s:
+            due_s += 1
+            view.send("f")
+            time.sleep(0.1)
+            view.send("f")
+    view.close(force=True)
+
+
 def compare_pair(livegrind: str, program: list[str], directory: Path) -> tuple[float, float]:
     """The CPU time of a run that is left alone, and of one that is watched. They share one CPU, so
     that a noisy machine slows them alike."""
     cpu = str(max(os.sched_getaffinity(0)))
     command = ["taskset", "-c", cpu, livegrind, "run", "--summary=off", "--", *program]
     runs = [subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL) for _ in range(2)]
-    view = start_view(livegrind, [str(runs[1].pid)], directory)
-    view.expect("inclusive")
-    view.send("r\r")
-    view.expect("last=1s")
-    view.expect("exited with status 0")
-    view.close(force=True)
+    status = [livegrind, "ctl", str(runs[1].pid), "status"]
+    while subprocess.run(status, capture_output=True).returncode:
+        assert runs[1].poll() is None
+    watch(start_view(livegrind, [str(runs[1].pid)], directory), runs[1].pid)
     alone, watched = (os.wait4(run.pid, 0)[2] for run in runs)
     return alone.ru_utime + alone.ru_stime, watched.ru_utime + watched.ru_stime
 
@@ -116,9 +134,6 @@ def report_watching(livegrind: str) -> None:
         alone_s, watched_s = map(mean, zip(*pairs))
         more = 100 * (watched_s / alone_s - 1)
         print(f"| {name:<7} | {alone_s:8.2f} | {watched_s:10.2f} | {more:4.1f}% |")
-    print(
-        "\nWith half of a CPU, a program is asked twice as often for its work as with a whole one."
-    )
 
 
 def report(livegrind: str) -> None:
