@@ -7,6 +7,7 @@
 #include "core/copy/postponed.h"
 #include "core/copy/repeats.h"
 #include "core/copy/scan.h"
+#include "core/copy/short_stays.h"
 #include "core/copy/space.h"
 #include "core/copy/ticks.h"
 #include "core/copy/wide_vectors.h"
@@ -88,13 +89,16 @@ static UWord run(struct machine *machine, Addr address)
 {
     if (RARELY_TRUE(pieces_are_spoiled))
         start_afresh();
-    struct bases *bases = bases_of_thread();
-    if (!bases || !handlers_run(machine, address, bases)) {
-        const struct piece *piece = pieces_are_spoiled ? NULL : pieces_find(address);
-        if (!bases || (piece && piece->n_instructions))
-            give_up();
+    if (RARELY_TRUE(short_stays_count_for_vex(address)))
         return true;
-    }
+    struct bases *bases = bases_of_thread();
+    uint64_t start_clock = running.clock + machine->ours.n_instructions;
+    enum outcome outcome = bases ? handlers_run(machine, address, bases) : OUTCOME_FORBIDDEN;
+    if (RARELY_TRUE(outcome == OUTCOME_FORBIDDEN))
+        give_up();
+    if (RARELY_TRUE(outcome != OUTCOME_RAN))
+        return true;
+    short_stays_note(address, running.clock - start_clock, machine->guest.guest_RIP);
     faults_pass_on(machine);
     if (RARELY_TRUE(running.pause))
         scheduler_pause_at_exit(machine, machine->guest.guest_RIP);
@@ -173,8 +177,8 @@ IRSB *copier_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayo
         return translate_as_call(in, in->stmts[find_mark(in, 0, 1)], address, false);
     if (is_rescued) {
         blind_spots_note(address);
-        return translate_as_call(in, in->stmts[find_mark(in, 0, 1)],
-                                 address | (Addr)1 << PIECE_SINGLE_BIT, is_stepwise);
+        return translate_as_call(in, in->stmts[find_mark(in, 0, 1)], address | PIECE_SINGLE,
+                                 is_stepwise);
     }
     in = repeats_mend(in);
     return wide_vectors_follow(
@@ -194,11 +198,12 @@ VexTranslateResult translate(VexTranslateArgs *request)
         start_afresh();
     const struct run *run =
         copier.is_wanted && closure->readdr == closure->nraddr ? scan_run(closure->readdr) : NULL;
-    copier.takes_translation = run && run->n_steps;
+    Int n_kept = run ? short_stays_count_for_vex(closure->readdr) : 0;
+    copier.takes_translation = run && run->n_steps && !n_kept;
     Int usual_instructions = vex_control.guest_max_insns;
-    Int n_instructions = repeats_limit_block(
-        closure->readdr,
-        run && run->n_for_vex < usual_instructions ? run->n_for_vex : usual_instructions);
+    Int n_allowed = n_kept ? n_kept : run ? run->n_for_vex : usual_instructions;
+    Int n_instructions =
+        repeats_limit_block(closure->readdr, VG_MIN(n_allowed, usual_instructions));
     vex_control.guest_max_insns = n_instructions;
     request->sigill_diag = False;
     VexTranslateResult result = translate_as_vex(request);

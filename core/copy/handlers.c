@@ -82,7 +82,7 @@ HOT_PATH bool hand_back(const void *next, Addr target)
 /* No address of the program's has the bit of a single piece. */
 static const struct piece *piece_at(Addr target, bool is_called)
 {
-    if (target >> PIECE_SINGLE_BIT)
+    if (target & PIECE_SINGLE)
         return NULL;
     return is_called ? writer_callee(target) : writer_piece(target);
 }
@@ -220,8 +220,7 @@ bool handlers_return(void)
 bool handlers_link(void)
 {
     struct link link = *(const struct link *)space_unpack(shared.subject);
-    Addr target =
-        link.purpose == LINK_RENEWS ? link.target & ~((Addr)1 << PIECE_SINGLE_BIT) : link.target;
+    Addr target = link.purpose == LINK_RENEWS ? link.target & ~PIECE_SINGLE : link.target;
     take_over();
     if (link.purpose == LINK_RENEWS)
         pieces_discard(target, target + 1);
@@ -316,7 +315,7 @@ bool handlers_trip(void)
     return false;
 }
 
-bool handlers_run(struct machine *machine, Addr address, struct bases *bases)
+enum outcome handlers_run(struct machine *machine, Addr address, struct bases *bases)
 {
     shared.machine = machine;
     running_absorb(&machine->ours);
@@ -327,8 +326,10 @@ bool handlers_run(struct machine *machine, Addr address, struct bases *bases)
     slice.end_clock = start_clock + (uint64_t)*n_checks * INSTRUCTIONS_PER_CHECK;
     slice.bases = bases;
     const struct piece *piece = writer_piece(address);
-    if (!piece || !piece->n_instructions || !use_bank())
-        return false;
+    if (!piece || !piece->n_instructions)
+        return OUTCOME_DECLINED;
+    if (!use_bank())
+        return OUTCOME_FORBIDDEN;
     hand_back(space_unpack(piece->host), address);
     running.defers_pause = true;
     registers_load(machine);
@@ -337,5 +338,5 @@ bool handlers_run(struct machine *machine, Addr address, struct bases *bases)
     running.defers_pause = false;
     uint64_t n_used = (running.clock - start_clock) / INSTRUCTIONS_PER_CHECK;
     *n_checks = n_used < *n_checks ? *n_checks - (UInt)n_used : 0;
-    return true;
+    return OUTCOME_RAN;
 }

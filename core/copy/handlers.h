@@ -6,10 +6,17 @@
 #include "core/copy/pieces.h"
 #include "core/copy/registers.h"
 
+enum outcome {
+    OUTCOME_RAN,
+    /* The address is not to be copied after all. */
+    OUTCOME_DECLINED,
+    /* The program's seccomp filter refuses what the thread needs. */
+    OUTCOME_FORBIDDEN,
+};
+
 /* Runs copied code for the rest of the time slice, or until it comes to code that is VEX's. The
- * guest state is whole before and after. False if nothing ran, because `address` is not to be
- * copied after all. */
-bool handlers_run(struct machine *machine, Addr address, struct bases *bases);
+ * guest state is whole before and after. */
+enum outcome handlers_run(struct machine *machine, Addr address, struct bases *bases);
 
 bool handlers_call(void);
 bool handlers_jump(void);

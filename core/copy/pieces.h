@@ -4,10 +4,8 @@
 
 #include "core/copy/routines.h"
 
-enum {
-    /* In an address: the piece runs that one instruction, and then leaves copied code. */
-    PIECE_SINGLE_BIT = 63,
-};
+/* In an address: the piece runs that one instruction, and then leaves copied code. */
+#define PIECE_SINGLE ((Addr)1 << 63)
 
 struct piece {
     struct table_link link;
@@ -84,5 +82,5 @@ void pieces_discard(Addr start, Addr end);
 
 static inline Addr piece_start(const struct piece *piece)
 {
-    return piece->address & ~((Addr)1 << PIECE_SINGLE_BIT);
+    return piece->address & ~PIECE_SINGLE;
 }

@@ -254,8 +254,8 @@ static void place_ticks(void)
 
 const struct run *scan_run(Addr address)
 {
-    bool is_single = address >> PIECE_SINGLE_BIT;
-    address &= ~((Addr)1 << PIECE_SINGLE_BIT);
+    bool is_single = address & PIECE_SINGLE;
+    address &= ~PIECE_SINGLE;
     const NSegment *segment = code_segment(address);
     run.n_steps = 0;
     run.needs_check = false;

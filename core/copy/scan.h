@@ -21,12 +21,12 @@ struct run {
     struct step steps[MAX_RUN_STEPS];
 };
 
-/* `address` may have PIECE_SINGLE_BIT. The result lasts until the next call. */
+/* `address` may have PIECE_SINGLE. The result lasts until the next call. */
 const struct run *scan_run(Addr address);
 /* X86_UNKNOWN where the program could not run it. */
 struct x86_instruction scan_instruction(Addr address);
 
-/* Whether a piece with PIECE_SINGLE_BIT can be made of it. */
+/* Whether a piece with PIECE_SINGLE can be made of it. */
 static inline bool scan_runs_alone(const struct x86_instruction *instruction)
 {
     return instruction->kind == X86_PLAIN || instruction->kind == X86_REPEATED;

@@ -222,7 +222,7 @@ static void put_run(const struct run *run, Addr address)
             put_check_of_bytes(piece);
         put_block(piece, first, end);
     }
-    transfers_end(last, address >> PIECE_SINGLE_BIT);
+    transfers_end(last, address & PIECE_SINGLE);
     /* The banks may have moved. */
     running_publish(&shared.machine->ours);
 }

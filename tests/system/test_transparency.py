@@ -254,6 +254,19 @@ def test_the_modes_of_vector_arithmetic_hold(engine, case):
 
 
 @needs_copy
+def test_faults_within_strings_and_a_full_log_lose_no_access():
+    made = profile(build("logged_strings.c", "gcc", "-O1", "-g"), options=["--with=accesses"])
+    found = {
+        frame["function"]: (site["reads"], site["writes"])
+        for site in made.json("accesses")["sites"]
+        for frame in site["stack"]
+    }
+    assert found["upwards"] == (0, 3 * 4096)
+    assert found["downwards"] == (3 * 512, 3 * 512)
+    assert found["filling"] == (0, 2**18 - 1)
+
+
+@needs_copy
 @pytest.mark.long
 @pytest.mark.parametrize("analysis", ["accesses", "cache"])
 def test_a_repeated_load_repeats_under_vex_too(analysis):
