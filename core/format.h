@@ -89,6 +89,8 @@ enum record_kind {
     RECORD_LATE_HEAP_SITES = 52,
     RECORD_SLICE = 53,
     RECORD_EVENT_LENGTHS = 54,
+    RECORD_SLOWEST = 55,
+    RECORD_CALL_BOUND = 56,
     RECORD_LATE_NAMES = 60,
     N_RECORD_KINDS
 };
@@ -105,6 +107,13 @@ enum process_end {
     END_SIGNAL,
     END_EXEC,
     END_UNTRACED_EXEC,
+};
+
+/* What `finish` sealed a segment for. */
+enum call_bound_kind {
+    CALL_BOUND_NONE,
+    CALL_BOUND_START,
+    CALL_BOUND_END,
 };
 
 /* Where the work is that a script or a launcher was started for. */

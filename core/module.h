@@ -136,6 +136,8 @@ struct module {
     /* False if the request is somebody else's. */
     bool (*client_request)(const UWord *arguments, UWord *result);
 
+    /* While every counter still holds what the seal will take. */
+    void (*before_seal)(void);
     /* Writes what changed since the last seal, and forgets it if this is a seal. */
     void (*save)(struct segment *out);
     /* Adds what changed since the last slice or seal. The second is for the tables that may cover

@@ -139,6 +139,45 @@ class Setter(Command):
             gdb.write("".join(lines) or "Nothing is set; 'livegrind help set' says what can be.\n")
 
 
+class Call:
+    """The selected frame's call. The tool hears of it, for the range `last-call`."""
+
+    # The one that a `finish` is running to the end of.
+    awaited: Call | None = None
+
+    def __init__(self) -> None:
+        frame = gdb.selected_frame()
+        while frame.type() == gdb.INLINE_FRAME:
+            frame = frame.older()
+        caller = frame.older()
+        while caller and caller.type() == gdb.TAILCALL_FRAME:
+            caller = caller.older()
+        if not caller:
+            raise gdb.GdbError(f"{ERROR_PREFIX}the outermost frame has nowhere to return to")
+        self.name = frame.name() or hex(frame.pc())
+        self.exit = caller.pc(), int(caller.read_register("sp"))
+        self.thread, self.start = monitor(f"_frame {self.exit[1]}").split()
+        frame.select()
+
+    def has_returned(self) -> bool:
+        now = gdb.newest_frame() if gdb.selected_inferior().pid else None
+        return bool(now) and (now.pc(), int(now.read_register("sp"))) == self.exit
+
+
+def prepare_finish() -> None:
+    """The hook of gdb's own `finish` calls this, and must not make it fail."""
+    with contextlib.suppress(gdb.error, gdb.GdbError):
+        if not Call.awaited and gdb.selected_frame().type() != gdb.INLINE_FRAME:
+            Call.awaited = Call()
+
+
+def note_return(event: gdb.StopEvent) -> None:
+    call, Call.awaited = Call.awaited, None
+    with contextlib.suppress(gdb.error, gdb.GdbError):
+        if call and call.has_returned():
+            monitor("_returned")
+
+
 class Finish(gdb.Command):
     """Run until the selected call returns, and print how many instructions the whole call took."""
 
@@ -148,24 +187,12 @@ class Finish(gdb.Command):
     def invoke(self, arguments: str, from_tty: bool) -> None:
         if not gdb.selected_inferior().pid:
             raise gdb.GdbError("The program is not being run.")
-        frame = gdb.selected_frame()
-        while frame.type() == gdb.INLINE_FRAME:
-            frame = frame.older()
-        caller = frame.older()
-        while caller and caller.type() == gdb.TAILCALL_FRAME:
-            caller = caller.older()
-        if not caller:
-            raise gdb.GdbError(f"{ERROR_PREFIX}the outermost frame has nowhere to return to")
-        name = frame.name() or hex(frame.pc())
-        return_address, exit_sp = caller.pc(), int(caller.read_register("sp"))
-        thread, start = monitor(f"_frame {exit_sp}").split()
-
-        frame.select()
+        call = Call.awaited = Call()
         gdb.execute("finish", from_tty)
-        now = gdb.newest_frame() if gdb.selected_inferior().pid else None
-        if not now or (now.pc(), int(now.read_register("sp"))) != (return_address, exit_sp):
-            raise gdb.GdbError(f"{ERROR_PREFIX}the program stopped before {name} returned")
-        gdb.write(f"{name} cost {int(monitor(f'_clock {thread}')) - int(start):,} instructions\n")
+        if not call.has_returned():
+            raise gdb.GdbError(f"{ERROR_PREFIX}the program stopped before {call.name} returned")
+        cost = int(monitor(f"_clock {call.thread}")) - int(call.start)
+        gdb.write(f"{call.name} cost {cost:,} instructions\n")
 
 
 class Figure(gdb.Function):
@@ -210,13 +237,14 @@ def prepare_run() -> None:
         gdb.execute("set non-stop off")
 
 
-def hook_runs() -> None:
-    for command in "run", "start", "starti":
+def hook_commands() -> None:
+    hooks = {"run": prepare_run, "start": prepare_run, "starti": prepare_run}
+    for command, hook in {**hooks, "finish": prepare_finish}.items():
         with contextlib.suppress(gdb.error):
             gdb.execute(f"show user hook-{command}", to_string=True)
             # The user's own stays.
             continue
-        gdb.execute(f"define hook-{command}\npython prepare_run()\nend")
+        gdb.execute(f"define hook-{command}\npython {hook.__name__}()\nend")
 
 
 def tell_fork_mode(event: gdb.StopEvent | None = None) -> None:
@@ -250,6 +278,7 @@ def note_profile(event: gdb.StopEvent) -> None:
 
 def note_end(event: gdb.ExitedEvent) -> None:
     Run.is_known = False
+    Call.awaited = None
 
 
 def is_gdbs_own(name: str) -> bool:
@@ -276,11 +305,12 @@ def install() -> None:
     rows = [row.split("\t") for row in ask_host("commands")]
     keep_abbreviations(["livegrind", *(name for name, _, _ in rows if not is_gdbs_own(name))])
     accept_accents()
-    hook_runs()
+    hook_commands()
     gdb.execute("define set hookpost-follow-fork-mode\npython tell_fork_mode()\nend")
     gdb.events.stop.connect(tell_fork_mode)
     gdb.events.new_objfile.connect(follow_file)
     gdb.events.stop.connect(note_profile)
+    gdb.events.stop.connect(note_return)
     gdb.events.exited.connect(note_end)
     Prefix()
     Finish()

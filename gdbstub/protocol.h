@@ -15,11 +15,10 @@
  *   _until GLOB      stops at the next call of such a function; says so if none is loaded
  *   _finish          stops when the current call ends
  *   _cancel          forgets those two
- *   _frame SP        the thread whose frame returns with that stack pointer, and its clock at entry
- *   _clock THREAD    that clock now
- *   _conditions      lists those of stop-when
- *   _follow on|off   whether the next fork stops both sides, for the client to go over to the child
- *   _gdbserver       makes sure that vgdb can connect
+ *   _frame SP        the thread whose frame returns with that stack pointer, and its clock at
+ * entry; `last-call` is to start here _returned        and to end here _clock THREAD    that clock
+ * now _conditions      lists those of stop-when _follow on|off   whether the next fork stops both
+ * sides, for the client to go over to the child _gdbserver       makes sure that vgdb can connect
  *   _end             completes the profile, for a client that is about to kill the program
  *   _die             kills it, with no reply
  */

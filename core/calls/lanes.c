@@ -85,9 +85,14 @@ uint32_t lanes_count(void)
     return lanes.all.n_items;
 }
 
+const struct lane *lanes_at(uint32_t id)
+{
+    return pool_at(&lanes.all, id);
+}
+
 bool lanes_is_collecting(uint32_t id)
 {
-    return ((const struct lane *)pool_at(&lanes.all, id))->key.is_collecting;
+    return lanes_at(id)->key.is_collecting;
 }
 
 static void encode_lane(struct encoder *out, const void *item)

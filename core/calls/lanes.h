@@ -35,5 +35,6 @@ bool lane_key_add_label(struct lane_key *key, uint32_t label);
 const struct lane *lanes_find(const struct lane_key *key);
 
 uint32_t lanes_count(void);
+const struct lane *lanes_at(uint32_t id);
 bool lanes_is_collecting(uint32_t id);
 void lanes_save(struct segment *out);

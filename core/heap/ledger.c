@@ -82,6 +82,11 @@ struct heap_site *ledger_site(const struct cell *cell)
     return add_site(cell);
 }
 
+struct heap_site *ledger_site_at(uint32_t number)
+{
+    return number < ledger.sites.pool.n_items ? pool_at(&ledger.sites.pool, number) : NULL;
+}
+
 static struct heap_site *find_in_pool(const struct cell *cell, uint32_t maker)
 {
     TABLE_FOR_MATCHES (struct heap_site, site, &ledger.in_pools, hash_pair((uintptr_t)cell, maker))

@@ -53,6 +53,8 @@ struct heap_totals {
 
 void ledger_init(void);
 struct heap_site *ledger_site(const struct cell *cell);
+/* In the order in which they were made; NULL after the last. */
+struct heap_site *ledger_site_at(uint32_t number);
 
 /* `maker` is from ledger_count_new_pool. */
 struct heap_site *ledger_site_in_pool(const struct heap_site *site, const struct heap_site *maker);

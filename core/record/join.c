@@ -250,7 +250,8 @@ static const struct rule rules[N_RECORD_KINDS] = {
 static void survey_record(struct joiner *joiner, enum record_kind kind, struct cursor *record)
 {
     joiner->second_has[kind] |= joiner->is_in_second;
-    joiner->has_bound |= !joiner->is_in_second && (kind == RECORD_MARK || kind == RECORD_END);
+    joiner->has_bound |= !joiner->is_in_second &&
+                         (kind == RECORD_MARK || kind == RECORD_END || kind == RECORD_CALL_BOUND);
     for (size_t i = 0; kind == RECORD_HEAP_PEAK && i < N_PEAK_FIELDS; i++)
         joiner->peaks[joiner->is_in_second][i] = cursor_number(record);
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/pool.h"
 #include "core/base/table.h"
+#include "core/calls/running.h"
 #include "core/record/tally.h"
 #include "core/run/recorder.h"
 
@@ -87,6 +88,19 @@ const char *marks_add(const char *name, int *save_error)
     table_add(&marks.by_name, mark);
     *save_error = recorder_seal_mark(mark->name);
     return mark->name;
+}
+
+void marks_begin_call(const struct stack *stack, const struct frame *frame, Addr ip)
+{
+    const uint64_t fields[] = { CALL_BOUND_START, frame->cell->node, frame->cell->lane,
+                                running_clock_of(stack) - frame->entry_clock,
+                                frame == stack->top ? code_map_find(ip).offset : 0 };
+    recorder_seal_call(fields, N_ITEMS(fields));
+}
+
+void marks_end_call(void)
+{
+    recorder_seal_call(&(uint64_t){ CALL_BOUND_END }, 1);
 }
 
 uint32_t marks_count(void)

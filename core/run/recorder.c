@@ -48,6 +48,9 @@ static void save_clock(struct segment *out)
 static void gather(struct segment *out, enum save_kind kind)
 {
     slicer_before_save(kind);
+    if (kind == SAVE_SEAL)
+        FOR_EACH_MODULE (each, before_seal)
+            (*each)->before_seal();
     segment_init(out, kind, kind == SAVE_UPDATE ? &recorder.saved : &recorder.sealed);
     store_open_outlet(&recorder.store, out);
     code_map_save(out);
@@ -226,6 +229,19 @@ int recorder_seal_mark(const char *name)
     encode_string(segment_begin_record(&segment, RECORD_MARK), name);
     segment_end_record(&segment);
     return seal(&segment);
+}
+
+void recorder_seal_call(const uint64_t *fields, size_t n_fields)
+{
+    if (recorder.store.fd < 0)
+        return;
+    struct segment segment;
+    gather(&segment, SAVE_SEAL);
+    struct encoder *record = segment_begin_record(&segment, RECORD_CALL_BOUND);
+    for (size_t i = 0; i < n_fields; i++)
+        encode_number(record, fields[i]);
+    segment_end_record(&segment);
+    seal(&segment);
 }
 
 static bool move_to(const char *path)

@@ -17,6 +17,8 @@ void recorder_remove(void);
 
 int recorder_checkpoint(void);
 int recorder_seal_mark(const char *name);
+/* With the fields of RECORD_CALL_BOUND. */
+void recorder_seal_call(const uint64_t *fields, size_t n_fields);
 /* `detail` is the program of an exec. If the file cannot take the end, the profile moves to the
  * temporary directory. Says on the log what went wrong. */
 void recorder_seal_end(enum process_end end, int status, const char *detail);

@@ -4,6 +4,7 @@
 #include "core/calls/running.h"
 #include "core/code/loaded_names.h"
 #include "core/heap/ledger.h"
+#include "core/run/marks.h"
 #include "core/run/process.h"
 #include "core/run/recorder.h"
 #include "core/valgrind/title.h"
@@ -134,11 +135,19 @@ static bool frame(char **arguments)
         for (uint32_t depth = stack ? stack_depth(stack) : 0; depth; depth--) {
             if (stack->frames[depth].exit_sp == exit_sp) {
                 reply_line("%u %llu", tid, (ULong)stack->frames[depth].entry_clock);
+                marks_begin_call(stack, &stack->frames[depth], VG_(get_IP)(tid));
                 return true;
             }
         }
     }
     return reply_error("that frame is no call that livegrind has seen");
+}
+
+static bool returned(char **arguments)
+{
+    (void)arguments;
+    marks_end_call();
+    return true;
 }
 
 /* A line for each call, innermost first: its function, the object and offset that it has come to,
@@ -215,6 +224,7 @@ const struct control client_controls[] = {
     { "_fetch", "", 0, 0, fetch },
     { "_values", "", 0, 0, values },
     { "_until", "GLOB", 1, 1, until },
+    { "_returned", "", 0, 0, returned },
     { "_finish", "", 0, 0, finish },
     { "_cancel", "", 0, 0, cancel },
     { "_frame", "SP", 1, 1, frame },

@@ -42,6 +42,8 @@ static void stop_now(ThreadId tid)
     for (enum stop_kind kind = 0; kind < N_STOP_KINDS; kind++) {
         struct condition fired = stops.conditions[kind];
         stops.conditions[kind].reason[0] = '\0';
+        if (fired.reason[0] && kind == STOP_RETURN)
+            marks_end_call();
         if (fired.reason[0])
             stops.stop(tid, fired.reason, kind < STOP_CALL ? fired.label : NULL);
     }
@@ -139,6 +141,7 @@ bool stops_set_return(void)
     if (!stack || !stack_depth(stack))
         return false;
     stops.conditions[STOP_RETURN].is_set = true;
+    marks_begin_call(stack, stack->top, VG_(get_IP)(running.thread->tid));
     *(struct return_note *)stack_watch(stack, stops.slot, returned)->note =
         (struct return_note){ ++stops.return_serial,
                               code_map_function_by_id(cell_function(stack->top->cell)), stack,

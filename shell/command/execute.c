@@ -25,8 +25,13 @@ static GPtrArray *find_warnings(const struct profile *profile)
 
 static bool cut_time(const struct command *command, struct report *report, GError **error)
 {
+    static const char *const by_range_only[] = { "accesses", "leaks", "findings", NULL };
+    bool has_occurrence = report->request->options[OPTION_OCCURRENCE];
+    if (has_occurrence && g_strv_contains(by_range_only, command->name))
+        return fail(error, "what %s shows is not kept for a single occurrence", command->name);
+    report->has_two_sides = g_str_equal(command->name, "diff");
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    if (command->choose_cuts)
+    if (command->choose_cuts && !has_occurrence)
         command->choose_cuts(report, clocks);
     return report_cut_time(report, clocks, error);
 }
@@ -55,7 +60,7 @@ static bool run_report(const struct command *command, struct report *report,
     report_note_remarks(report);
     bool succeeded = command->report(report, error);
     report->shows_costs |= command->shows_functions;
-    if (succeeded && report->request->n_ranges < 2)
+    if (succeeded && !report->has_two_sides)
         report_note_time(report, &report->selection, report->request->ranges[0], "range");
     report_note_marks(report);
     report_note_symbols(report, command->shows_functions);
@@ -75,6 +80,8 @@ static bool needs_one_process(const struct command *command, const struct reques
 {
     static const char *const reports[] = { "timeline", "deps", "who", "status", NULL };
     static const char *const formats[] = { "massif", "trace", NULL };
+    if (request_has_last_call(request))
+        return true;
     if (g_str_equal(command->name, "export"))
         return g_strv_contains(formats, request->arguments[0]) || request->options[OPTION_DEPS];
     return g_strv_contains(reports, command->name) ||
@@ -118,7 +125,7 @@ bool execute_on_profile(const struct profile *profile, char *const *words,
 
     g_autoptr(owned_profile) one = NULL;
     const char *pid = request.options[OPTION_PROCESS];
-    if (pid && !one_process_open(profile, pid, &one, error))
+    if (pid && !one_process_open(profile, pid, words, &one, error))
         return false;
     for (size_t i = 0; one && i < request.n_ranges; i++)
         request.ranges[i] = one_process_range(profile, one, request.ranges[i]);

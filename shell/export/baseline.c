@@ -73,6 +73,7 @@ static void write_options(const struct report *report, FILE *out)
     append_word(line, "", request->ranges[0]);
     append_word(line, "under=", request->options[OPTION_UNDER]);
     append_word(line, "event=", request->options[OPTION_EVENT]);
+    append_word(line, "occurrence=", request->options[OPTION_OCCURRENCE]);
     append_word(line, "thread=", request->options[OPTION_THREAD]);
     append_word(line, "last=", request->options[OPTION_LAST]);
     append_word(line, "inlined=", report->selection.expands_inlined ? "on" : NULL);

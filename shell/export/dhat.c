@@ -71,6 +71,7 @@ void export_dhat(struct report *report, FILE *out)
     bool has_accesses = profile_has_accesses(profile);
     g_auto(owned_heap_usage) usage = { 0 };
     report_heap_usage(report, &usage);
+    report_note_lifetimes(report);
     g_autoptr(GArray) stacks = heap_usage_stacks(&usage);
     g_autofree bool *is_chosen = g_new0(bool, stacks->len + 1);
     g_autoptr(GHashTable) numbers = pair_map_new();

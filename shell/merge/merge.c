@@ -12,7 +12,7 @@ static bool add_file(struct merger *merger, const char *path, GError **error)
     for (guint i = 0; i < merger->survey.marks->len; i++)
         if (!ends[i])
             return fail(error, "%s was replaced during the merge", path);
-    merger_add(merger, profile, ends, NULL);
+    merger_add(merger, profile, ends, NULL, (struct slicing){ SLICING_BY_SHARE });
     return true;
 }
 

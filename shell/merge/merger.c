@@ -15,6 +15,7 @@ void merger_clear(struct merger *merger)
     for (guint i = 0; i < merger->n_periods; i++) {
         for (size_t kind = 0; kind < N_RECORD_KINDS; kind++)
             joined_rows_clear(&merger->periods[i].of[kind].rows);
+        slice_sums_clear(&merger->periods[i].slices);
         g_clear_pointer(&merger->periods[i].maps, g_hash_table_unref);
     }
     g_free(merger->periods);
@@ -42,7 +43,7 @@ static void add_leaks(struct merger *merger, const struct profile *profile, cons
 }
 
 void merger_add(struct merger *merger, const struct profile *profile, guint *ends,
-                const char *title)
+                const char *title, struct slicing slicing)
 {
     if (!merger->periods) {
         merger->n_periods = merger->survey.marks->len + 1;
@@ -61,6 +62,7 @@ void merger_add(struct merger *merger, const struct profile *profile, guint *end
     for (guint i = 0; i < merger->n_periods; range.from = ends[i++]) {
         range.to = ends[i];
         period_add_costs(&merger->periods[i], &range, &numbers);
+        slice_sums_add(&merger->periods[i].slices, &range, &numbers, slicing, has_same_heap);
         if (has_same_heap)
             period_add_heap(&merger->periods[i], &range, &numbers);
     }
@@ -135,6 +137,7 @@ int merger_write(int fd, void *context)
                       "The merged files ran different builds of %s, whose functions stay apart.",
                       merger->rebuilt_object);
     struct store store;
+    struct holding live = { 0 };
     int error = store_init(&store, fd, 0, 0);
     for (guint i = 0; i < merger->n_periods && !error; i++) {
         struct segment out;
@@ -143,6 +146,8 @@ int merger_write(int fd, void *context)
             write_opening(merger, &out);
         period_write_costs(&merger->periods[i], merger->tables, &out);
         period_write_heap(&merger->periods[i], &out);
+        slice_sums_write(&merger->periods[i].slices, merger->tables,
+                         i ? merger->periods[i - 1].clock : 0, &live, &out);
         if (i < merger->survey.marks->len)
             encode_string(record_next(&out, RECORD_MARK), merger->survey.marks->pdata[i]);
         else

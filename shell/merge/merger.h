@@ -23,6 +23,6 @@ void merger_clear(struct merger *merger);
 /* Once the survey's marks are settled. `ends` has the profile's moment for each of them, and room
  * for one more. `title` stands for its command, unless it is NULL. */
 void merger_add(struct merger *merger, const struct profile *profile, guint *ends,
-                const char *title);
+                const char *title, struct slicing slicing);
 /* An output_fd_writer. `context` is a merger that has had a profile. */
 int merger_write(int fd, void *context);

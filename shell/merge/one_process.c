@@ -48,7 +48,8 @@ static struct profile *open_row(const struct profile *whole, const struct proces
     return NULL;
 }
 
-static struct profile *open_rows(const struct profile *whole, const GPtrArray *rows, GError **error)
+static struct profile *open_rows(const struct profile *whole, const GPtrArray *rows,
+                                 char *const *words, GError **error)
 {
     if (rows->len == 1)
         return open_row(whole, rows->pdata[0], error);
@@ -62,11 +63,11 @@ static struct profile *open_rows(const struct profile *whole, const GPtrArray *r
                                       row->end || whole->end ? NULL : row->command };
         g_array_append_val(images, member);
     }
-    return tree_sum((void *)images->data, images->len, whole->binaries, error);
+    return tree_sum((void *)images->data, images->len, words, whole->binaries, error);
 }
 
-bool one_process_open(const struct profile *whole, const char *pid, struct profile **found,
-                      GError **error)
+bool one_process_open(const struct profile *whole, const char *pid, char *const *words,
+                      struct profile **found, GError **error)
 {
     guint64 number = 0;
     *found = NULL;
@@ -84,7 +85,7 @@ bool one_process_open(const struct profile *whole, const char *pid, struct profi
     if (!rows->len)
         return fail(error, "%s has no process %s; 'processes' lists those that it has", whole->path,
                     pid);
-    return (*found = open_rows(whole, rows, error)) != NULL;
+    return (*found = open_rows(whole, rows, words, error)) != NULL;
 }
 
 /* 0 if it has no such mark. */

@@ -5,8 +5,8 @@
 
 /* Sets `*found` to a new profile, or to NULL if `whole` is that process's already. Several images
  * of one process are added up. */
-bool one_process_open(const struct profile *whole, const char *pid, struct profile **found,
-                      GError **error);
+bool one_process_open(const struct profile *whole, const char *pid, char *const *words,
+                      struct profile **found, GError **error);
 
 /* A range or a mark of the whole, or NULL, as that process knows it: with `now` for a mark that
  * came after its end, and `start` for one that came before it began. Interned. */

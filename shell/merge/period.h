@@ -1,8 +1,7 @@
 /* One segment of a merged profile: what all its processes did between the same two marks. */
 #pragma once
 
-#include "shell/merge/tables.h"
-#include "shell/query/selection.h"
+#include "shell/merge/slice_sums.h"
 
 /* A zeroed one is empty. */
 struct period {
@@ -11,6 +10,7 @@ struct period {
     struct sums of[N_RECORD_KINDS];
     /* For the values of a row of accesses or misses, its two maps. */
     GHashTable *maps;
+    struct slice_sums slices;
     /* At its end: the sum of the processes' own, and the longest. */
     uint64_t clock;
     uint64_t elapsed_us;

@@ -34,6 +34,8 @@ static const enum record_kind handled_kinds[] = {
     RECORD_EVENT_COUNTS,
     RECORD_EVENT_LENGTHS,
     RECORD_SLICE,
+    RECORD_SLOWEST,
+    RECORD_CALL_BOUND,
     RECORD_EVENT_POINTS,
     RECORD_COVERAGE,
     RECORD_SITE_FIGURES,

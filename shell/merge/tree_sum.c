@@ -1,10 +1,13 @@
 #include "shell/merge/tree_sum.h"
 
+#include "core/base/quantity.h"
 #include "shell/merge/merger.h"
 #include "shell/merge/tree_marks.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct adder {
@@ -17,6 +20,9 @@ struct adder {
     GArray *marks;
     /* The latest image of the root. */
     struct profile *first;
+    struct slicing slicing;
+    /* When any of them was last saved. */
+    int64_t latest_us;
 };
 
 static struct profile *read_member(const struct tree_member *member, GError **error)
@@ -26,6 +32,29 @@ static struct profile *read_member(const struct tree_member *member, GError **er
         return profile_open(member->path, NULL, error);
     profile_update(&profile, member->fd, member->path, NULL, error);
     return profile;
+}
+
+static int64_t saved_us(const struct tree_member *member)
+{
+    struct stat status;
+    if ((member->fd < 0 ? stat(member->path, &status) : fstat(member->fd, &status)) != 0)
+        return 0;
+    return (int64_t)status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+}
+
+static struct slicing slicing_for(char *const *words)
+{
+    struct slicing slicing = { SLICING_NONE };
+    for (; *words; words++) {
+        const char *word = *words + (g_str_has_prefix(*words, "--") ? 2 : 0);
+        uint64_t duration_us = 0;
+        if (g_str_has_prefix(word, "last=") &&
+            quantity_parse(word + strlen("last="), QUANTITY_MICROSECONDS, &duration_us))
+            return (struct slicing){ SLICING_BY_AGE, (int64_t)MIN(duration_us, INT64_MAX) };
+        if (strchr(word, '%') || g_str_equal(word, "html"))
+            slicing.kind = SLICING_BY_SHARE;
+    }
+    return slicing;
 }
 
 static guint count_marks(const struct profile *profile)
@@ -86,7 +115,10 @@ static void add_members(struct adder *adder, GError **error)
         g_autofree guint *ends =
             tree_marks_find(adder->marks, survey, profile, is_running, &n_passed);
         g_hash_table_insert(passed, pid, GUINT_TO_POINTER(n_passed));
-        merger_add(&adder->merger, profile, ends, member->title);
+        struct slicing slicing = adder->slicing;
+        if (slicing.kind == SLICING_BY_AGE)
+            slicing.recent_us -= MAX(adder->latest_us - saved_us(member), 0);
+        merger_add(&adder->merger, profile, ends, member->title, slicing);
         if (!adder->first || adder->first->pid == profile->pid) {
             profile_free(adder->first);
             adder->first = g_steal_pointer(&profile);
@@ -116,12 +148,15 @@ static struct profile *read_sum(struct merger *merger, struct binaries *binaries
     return sum;
 }
 
-struct profile *tree_sum(const struct tree_member *members, size_t n_members,
+struct profile *tree_sum(const struct tree_member *members, size_t n_members, char *const *words,
                          struct binaries *binaries, GError **error)
 {
     g_autofree struct profile **held = g_new0(struct profile *, n_members + 1);
     g_autoptr(GArray) marks = tree_marks_new();
-    struct adder adder = { members, n_members, held, .marks = marks };
+    struct adder adder = { members, n_members, held, .marks = marks,
+                           .slicing = slicing_for(words) };
+    for (size_t i = 0; adder.slicing.kind == SLICING_BY_AGE && i < n_members; i++)
+        adder.latest_us = MAX(adder.latest_us, saved_us(&members[i]));
     merger_init(&adder.merger);
     if (n_members)
         choose_marks(&adder);

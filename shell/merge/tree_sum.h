@@ -14,6 +14,7 @@ struct tree_member {
 
 /* A merged profile with no file, for the caller to free. The root comes first, and a process's
  * images in their order. The marks are the root's, and those of at least half of the processes that
- * run. A file that cannot be read is named in a remark; it fails only if none can. */
-struct profile *tree_sum(const struct tree_member *members, size_t n_members,
+ * run. A file that cannot be read is named in a remark; it fails only if none can. It has
+ * slices only if the words of the command that it is for need them. */
+struct profile *tree_sum(const struct tree_member *members, size_t n_members, char *const *words,
                          struct binaries *binaries, GError **error);

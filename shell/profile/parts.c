@@ -14,6 +14,7 @@ static const size_t key_bytes[N_ROW_TABLES] = {
     [ROWS_HEAP] = sizeof(uint32_t),
     [ROWS_EVENTS] = offsetof(struct event_row, lane) + sizeof(uint32_t),
     [ROWS_LENGTHS] = offsetof(struct length_row, count),
+    [ROWS_SLOWEST] = sizeof(uint32_t),
     [ROWS_FIGURES] = offsetof(struct figure_row, value),
     [ROWS_LIVE_WASTE] = offsetof(struct figure_row, value),
     [ROWS_ACCESSES] = offsetof(struct access_row, traffic),
@@ -168,6 +169,7 @@ static bool read_kind(struct part_reader *reader, struct cursor *part, enum part
         revoke_live_waste(profile);
     struct moment moment = *profile_last_moment(profile);
     moment.mark = NULL;
+    moment.call = (struct call_bound){ 0 };
     moment.peak = (struct holding){ 0 };
     profile->end = END_NONE;
     bool is_good = kind == PART_UPDATE ? read_update(reader, part, &old, &moment)

@@ -47,11 +47,29 @@ static struct time_tables tables_in_use(const struct profile *profile)
     return tables;
 }
 
+struct time_tables time_tables_copy(const struct profile *profile)
+{
+    struct time_tables tables = { g_array_copy(profile->moments) };
+    for (size_t table = 0; table < N_ROW_TABLES; table++)
+        tables.rows[table] = g_array_copy(profile->rows[table]);
+    tables.leaks = profile->answers.leaks ? g_array_copy(profile->answers.leaks) : NULL;
+    return tables;
+}
+
+void time_tables_clear(struct time_tables *tables)
+{
+    g_array_unref(tables->moments);
+    for (size_t table = 0; table < N_ROW_TABLES; table++)
+        g_array_unref(tables->rows[table]);
+    g_clear_pointer(&tables->leaks, g_array_unref);
+}
+
 static void use_tables(struct profile *profile, const struct time_tables *tables)
 {
     profile->moments = tables->moments;
     memcpy(profile->rows, tables->rows, sizeof profile->rows);
     profile->answers.leaks = tables->leaks;
+    profile->is_only_cut = tables->is_only_cut;
     profile->n_updates++;
 }
 
@@ -59,10 +77,8 @@ void profile_rearrange(const struct profile *profile, struct time_tables *tables
 {
     struct profile *own = (struct profile *)profile;
     if (profile_is_rearranged(profile)) {
-        g_array_unref(own->moments);
-        for (size_t table = 0; table < N_ROW_TABLES; table++)
-            g_array_unref(own->rows[table]);
-        g_clear_pointer(&own->answers.leaks, g_array_unref);
+        struct time_tables old = tables_in_use(profile);
+        time_tables_clear(&old);
         use_tables(own, &own->set_aside);
         own->set_aside = (struct time_tables){ 0 };
     }

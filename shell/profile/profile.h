@@ -127,6 +127,14 @@ struct length_row {
     uint64_t count;
 };
 
+/* An event's slowest occurrence among those that ended in a segment. */
+struct slowest_row {
+    uint32_t event;
+    uint32_t thread;
+    /* Its length is `n_collected`. */
+    struct slice costs;
+};
+
 struct event_point {
     uint64_t clock;
     uint32_t event;
@@ -186,11 +194,24 @@ struct gaps {
     X(ROWS_JUMPS, jump_row, jump_row)                            \
     X(ROWS_COVERAGE, coverage_row, coverage_row)                 \
     X(ROWS_LENGTHS, length_row, length_row)                      \
+    X(ROWS_SLOWEST, slowest_row, slowest_row)                    \
     X(ROWS_SLICES, slice, slice)
 
 #define ROW_TABLE_NAME(table, getter, type) table,
 enum row_table {
     ROW_TABLES(ROW_TABLE_NAME) N_ROW_TABLES
+};
+
+struct call_bound {
+    enum call_bound_kind kind;
+    /* At the start: the call's context, what it had run by then, and the address that it had come
+     * to or 0. */
+    uint32_t node;
+    uint32_t lane;
+    uint64_t n_earlier;
+    uint64_t offset;
+    /* What last_call.h has taken from `n_earlier`, and could find only by context. */
+    uint64_t n_recovered;
 };
 
 /* The start of the run, or the end of a segment. */
@@ -211,8 +232,10 @@ struct moment {
     /* Instructions so far during which accesses were recorded. */
     uint64_t n_with_accesses;
     struct dep_coverage deps;
-    /* It is the bound of a slice, and was made by cutting.h; which also names it. */
+    struct call_bound call;
+    /* It is the bound of a slice, and was made by cutting.h. */
     bool is_cut;
+    /* Its name in rearranged tables, if it has no mark. */
     const char *label;
     /* Since the start, what that had to guess the time of: instructions by context and by line, and
      * rows of other tables. */
@@ -227,6 +250,8 @@ struct time_tables {
     GArray *rows[N_ROW_TABLES];
     /* May be NULL. */
     GArray *leaks;
+    /* They are the recorded ones, with cuts and no other change. */
+    bool is_only_cut;
 };
 
 struct profile {
@@ -267,6 +292,7 @@ struct profile {
     GArray *moments;
     /* While others stand in their place, the recorded ones; else zeros. */
     struct time_tables set_aside;
+    bool is_only_cut;
     GPtrArray *event_names;
     /* The globs of --alloc-fn. */
     GPtrArray *wrappers;
@@ -332,6 +358,9 @@ void profile_free_tables(struct profile *profile);
 void profile_new_rows(GArray *rows[N_ROW_TABLES]);
 /* With the moment of the start alone. */
 struct time_tables time_tables_new(void);
+/* Of those that are in use. */
+struct time_tables time_tables_copy(const struct profile *profile);
+void time_tables_clear(struct time_tables *tables);
 /* Takes the tables, and puts them in place of the recorded ones; or with NULL, puts those back.
  * profile_update does that too. No selection may be in use. */
 void profile_rearrange(const struct profile *profile, struct time_tables *tables);

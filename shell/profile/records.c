@@ -246,6 +246,25 @@ static void read_slice(struct record_reader *reader, struct cursor *in)
     records_keep(reader->profile->rows[ROWS_SLICES], &slice, in);
 }
 
+static void read_slowest(struct record_reader *reader, struct cursor *in)
+{
+    struct slowest_row row = { .event = cursor_index(in, reader->profile->event_names->len) };
+    row.thread = cursor_index(in, MAX_THREAD_NUMBER);
+    row.costs = slice_read(in);
+    records_keep(reader->profile->rows[ROWS_SLOWEST], &row, in);
+}
+
+static void read_call_bound(struct record_reader *reader, struct cursor *in)
+{
+    struct call_bound *call = &reader->moment->call;
+    call->kind = cursor_index(in, CALL_BOUND_END + 1);
+    if (call->kind != CALL_BOUND_START)
+        return;
+    call->node = cursor_index(in, reader->profile->nodes->len);
+    call->lane = cursor_index(in, reader->profile->lanes->len);
+    CURSOR_NUMBERS(in, &call->n_earlier, &call->offset);
+}
+
 static void read_notes(struct record_reader *reader, struct cursor *in)
 {
     g_ptr_array_set_size(reader->profile->remarks, 0);
@@ -316,6 +335,8 @@ static const record_syntaxes basic_records = {
     [RECORD_EVENT_COUNTS] = { read_event_counts, true },
     [RECORD_EVENT_POINTS] = { read_event_point, true },
     [RECORD_EVENT_LENGTHS] = { read_event_lengths, true },
+    [RECORD_SLOWEST] = { read_slowest, false },
+    [RECORD_CALL_BOUND] = { read_call_bound, false },
     [RECORD_SLICE] = { read_slice, false },
     [RECORD_MERE_WRAPPER] = { read_mere_wrapper, false },
     [RECORD_UNDECODED] = { read_undecoded, false },

@@ -35,15 +35,22 @@ static bool append_recorded(const struct profile *profile, guint segment, GArray
     return true;
 }
 
-void slices_append(const struct profile *profile, guint segment, GArray *slices)
+struct slice slices_whole_segment(const struct profile *profile, guint segment)
 {
     const struct moment *from = recorded_moment(profile, segment);
     const struct moment *to = recorded_moment(profile, segment + 1);
-    if (append_recorded(profile, segment, slices))
-        return;
-    struct slice whole = { { from->clock, to->clock, .began_us = from->elapsed_us,
+    return (struct slice){ { from->clock, to->clock, .began_us = from->elapsed_us,
                              .ended_us = to->elapsed_us } };
-    g_array_append_val(slices, whole);
+}
+
+bool slices_append(const struct profile *profile, guint segment, GArray *slices)
+{
+    struct slice whole = slices_whole_segment(profile, segment);
+    if (slice_length(&whole) && append_recorded(profile, segment, slices))
+        return true;
+    if (slice_length(&whole))
+        g_array_append_val(slices, whole);
+    return false;
 }
 
 GArray *slices_list(const struct profile *profile)

@@ -3,9 +3,11 @@
 
 #include "shell/profile/profile.h"
 
-/* Appends the slices of a recorded segment, in order and with no gap. One that has none is a single
- * slice with no rows, unless no instruction ran in it. */
-void slices_append(const struct profile *profile, guint segment, GArray *slices);
+/* A recorded segment as a slice with no rows. */
+struct slice slices_whole_segment(const struct profile *profile, guint segment);
+/* Appends the slices of a recorded segment, in order and with no gap. False if it has none; it is
+ * then appended whole, unless no instruction ran in it. */
+bool slices_append(const struct profile *profile, guint segment, GArray *slices);
 /* The same for the whole run; of struct slice, for the caller to free. */
 GArray *slices_list(const struct profile *profile);
 

@@ -1,4 +1,5 @@
 /* Cuts meters, accesses and events. */
+#include "shell/profile/slice_rows.h"
 #include "shell/query/cutter.h"
 
 #include <string.h>
@@ -24,7 +25,7 @@ static size_t count_amounts(enum slice_table table)
 static const uint64_t *weights_of(const struct divider *divider, uint64_t node)
 {
     const struct cutter *cutter = divider->cutter;
-    if (divider->table != SLICE_METERS || node >= cutter->profile->nodes->len)
+    if (divider->table != SLICE_METERS)
         return cutter->lengths;
     return cutter_of_function(cutter, cutter->by_function,
                               profile_node(cutter->profile, node)->function);
@@ -57,20 +58,15 @@ static void claim_row(struct divider *divider, const struct slice_row *row, guin
 static void begin_table(struct divider *divider, enum slice_table table)
 {
     const struct cutter *cutter = divider->cutter;
-    const GArray *meters = cutter->profile->meters;
     joined_rows_clear(&divider->claims);
     divider->table = table;
     for (guint i = 0; i < cutter->n_slices; i++) {
         guint first = 0;
         guint last = 0;
         cutter_span(cutter, i, table, &first, &last);
-        SLICE_FOR_EACH_ROW (row, &cutter->slices[i], table) {
-            if (table == SLICE_METERS)
-                row.fields[2] = row.fields[2] < meters->len
-                                    ? g_array_index(meters, uint32_t, row.fields[2])
-                                    : NO_METER;
-            claim_row(divider, &row, first, last);
-        }
+        SLICE_FOR_EACH_ROW (row, &cutter->slices[i], table)
+            if (slice_rows_check(cutter->profile, table, &row))
+                claim_row(divider, &row, first, last);
     }
 }
 

@@ -35,9 +35,9 @@ static void claim_blocks(const struct cutter *cutter, struct joined_rows *claims
 static void cut_blocks(const struct cutter *cutter, struct joined_rows *placed)
 {
     const struct profile *profile = cutter->profile;
-    g_autofree uint64_t *needs =
-        g_memdup2(cutter->by_function,
-                  ((size_t)profile->functions->len + 1) * cutter->n_parts * sizeof *needs);
+    size_t n_needs = ((size_t)profile->functions->len + 1) * cutter->n_parts;
+    g_autofree uint64_t *needs = g_new(uint64_t, n_needs);
+    memcpy(needs, cutter->by_function, n_needs * sizeof *needs);
     struct joined_rows claims = { 0 };
     claim_blocks(cutter, &claims, needs);
     FOR_EACH_UNCUT (struct basic_block_row, row, cutter, ROWS_BASIC_BLOCKS) {

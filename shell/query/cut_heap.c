@@ -1,5 +1,6 @@
 /* Cuts the heap's sizes, which the slices have in full, and shares out the figures that they lack.
  */
+#include "shell/profile/slice_rows.h"
 #include "shell/query/cutter.h"
 
 struct site_state {
@@ -179,12 +180,9 @@ void cut_heap(struct cutter *cutter)
     for (guint i = 0; i < cutter->from->n_rows[ROWS_HEAP]; i++)
         sites[profile_heap_row(profile, i)->site].row.live = profile_heap_row(profile, i)->live;
     uint64_t live_bytes = 0;
-    for (size_t number = 0; number < n_sites; number++) {
-        const struct heap_site *site = profile_heap_site(profile, number);
-        const uint64_t keys[] = { site->node, heap_site_lane(site) };
-        joined_rows_find(&heap.numbers, keys, 2, 3)[2] = number;
+    for (size_t number = 0; number < n_sites; number++)
         live_bytes += (uint64_t)sites[number].row.live.bytes;
-    }
+    slice_rows_number_sites(profile, &heap.numbers);
     FOR_EACH_PART (p, cutter)
         cut_part(&heap, p);
     cut_figures(&heap);

@@ -34,6 +34,7 @@ static void begin_parts(struct cutter *cutter, const GArray *clocks)
         if (is_last)
             continue;
         part->moment.mark = NULL;
+        part->moment.call = (struct call_bound){ 0 };
         part->moment.is_cut = true;
         part->moment.label = share_label(cutter->profile, head->clock);
         part->moment.clock = head->clock;
@@ -179,7 +180,7 @@ static bool has_just_those(const struct profile *profile, const GArray *clocks)
             return false;
         n_cuts += moment->is_cut;
     }
-    return n_cuts == clocks->len && (n_cuts != 0) == profile_is_rearranged(profile);
+    return n_cuts == clocks->len && (profile->is_only_cut || !profile_is_rearranged(profile));
 }
 
 void cutting_apply(const struct profile *profile, const uint64_t *clocks, size_t n_clocks)
@@ -201,5 +202,6 @@ void cutting_apply(const struct profile *profile, const uint64_t *clocks, size_t
             append_segment(&cut, profile, segment, needed);
     }
     move_leaks(&cut, profile, firsts);
+    cut.is_only_cut = true;
     profile_rearrange(profile, &cut);
 }

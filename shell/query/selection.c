@@ -20,6 +20,11 @@ bool selection_end_at(struct selection *selection, const char *mark, GError **er
 static bool select_time(struct selection *selection, const struct filter *filter, GError **error)
 {
     const struct profile *profile = selection->profile;
+    if (filter->occurrence) {
+        selection->to = MIN(2 * filter->occurrence - 1, selection->to);
+        selection->from = selection->to - 1;
+        return true;
+    }
     if (filter->last)
         return time_find_last(profile, filter->last, &selection->from, error);
     return !filter->range ||

@@ -22,6 +22,8 @@ struct filter {
     const char *named[2];
     /* A duration, in place of the range. */
     const char *last;
+    /* In place of both: 1 + the number of one that one_occurrence.h has arranged; or 0. */
+    guint occurrence;
 };
 
 struct selection {

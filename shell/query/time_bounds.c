@@ -70,6 +70,17 @@ static guint moment_at(const struct profile *profile, uint64_t clock)
     return moment;
 }
 
+static bool is_last_call(const struct profile *profile, const char *word)
+{
+    return g_str_equal(word, LAST_CALL) && !has_mark(profile, word);
+}
+
+static bool find_last_call(const struct profile *profile, guint *from, guint *to, GError **error)
+{
+    return last_call_find(profile, from, to) ||
+           fail(error, "there is no " LAST_CALL " until 'finish' has ended one");
+}
+
 bool time_find_moment(const struct profile *profile, const char *word, guint *moment,
                       GError **error)
 {
@@ -80,6 +91,8 @@ bool time_find_moment(const struct profile *profile, const char *word, guint *mo
         *moment = profile_now(profile);
         return true;
     }
+    if (is_last_call(profile, word))
+        return find_last_call(profile, &(guint){ 0 }, moment, error);
     if (time_is_share(profile, word, &share)) {
         *moment = moment_at(profile, slices_nearest_bound(profile, share));
         return true;
@@ -107,11 +120,18 @@ bool time_find_range(const struct profile *profile, const char *range, guint *fr
                      GError **error)
 {
     const char *dots = strstr(range, "..");
+    if (!dots)
+        return is_last_call(profile, range)
+                   ? find_last_call(profile, from, to, error)
+                   : fail(error, "%s is a mark here, so a range is %s.. or ..%s", range, range,
+                          range);
     g_autofree char *first = g_strndup(range, (size_t)(dots - range));
     const char *second = dots + 2;
     if ((*first && !time_find_moment(profile, first, from, error)) ||
         (*second && !time_find_moment(profile, second, to, error)))
         return false;
+    if (is_last_call(profile, first))
+        last_call_find(profile, from, &(guint){ 0 });
     double shares[2] = { 0 };
     int n_shares =
         time_is_share(profile, first, &shares[0]) + time_is_share(profile, second, &shares[1]);

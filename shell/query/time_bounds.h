@@ -1,9 +1,8 @@
-/* The words that name a moment: marks, shares such as `25%`, and the duration of `last=`. */
+/* The words that name a moment: marks, shares such as `25%`, `last-call`, and the duration of
+ * `last=`. */
 #pragma once
 
-#include "shell/profile/profile.h"
-
-#define LAST_CALL "last-call"
+#include "shell/query/last_call.h"
 
 /* A mark's name, `start`, `now`, or the share at which a cut lies; NULL for any other moment. */
 const char *time_moment_name(const struct profile *profile, guint moment);

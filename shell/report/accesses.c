@@ -233,6 +233,7 @@ static bool report_accesses(struct report *report, GError **error)
         report_note_metered(report, "cache");
     g_auto(owned_heap_usage) usage = { 0 };
     report_heap_usage(report, &usage);
+    report_note_lifetimes(report);
     report_note_accesses(report);
     return show_sites(report, &usage, error);
 }

@@ -222,8 +222,11 @@ void diff_show(struct report *report, const struct comparison *comparison)
 static bool report_diff(struct report *report, GError **error)
 {
     const struct request *request = report->request;
-    if (request->n_ranges != 2)
-        return fail(error, "diff takes two ranges, as in: diff a..b b..now");
+    bool is_against_mean =
+        request->n_ranges < 2 && request_is(request, OPTION_OCCURRENCE, "slowest");
+    if (request->n_ranges != 2 && !is_against_mean)
+        return fail(error, "diff takes two ranges, as in diff a..b b..now; or event=NAME "
+                           "occurrence=slowest");
     struct report second = *report;
     second.base = report;
     struct filter filter = request_filter(request, 1);
@@ -232,8 +235,11 @@ static bool report_diff(struct report *report, GError **error)
         return false;
     g_autofree char *old_bounds = report_bounds(report, &report->selection, request->ranges[0]);
     g_autofree char *new_bounds = report_bounds(report, &second.selection, request->ranges[1]);
-    report_heading(report, "From %s (old)%s to %s (new)%s", request->ranges[0], old_bounds,
-                   request->ranges[1], new_bounds);
+    if (is_against_mean)
+        report_heading(report, "From the mean occurrence (old) to the slowest (new)");
+    else
+        report_heading(report, "From %s (old)%s to %s (new)%s", request->ranges[0], old_bounds,
+                       request->ranges[1], new_bounds);
     struct comparison comparison;
     comparison_init(&comparison, &report->selection, &second.selection);
     diff_show(&second, &comparison);
@@ -245,11 +251,13 @@ static bool report_diff(struct report *report, GError **error)
     return true;
 }
 
-const struct command diff_command = { "diff",
-                                      COMMAND_REPORT,
-                                      "RANGE RANGE",
-                                      "what changed between two ranges",
-                                      .examples = "diff a..b b..now sort=inclusive",
-                                      .syntax = { TAKES_COSTS, 0, 0, 2, diff_columns },
-                                      .report = report_diff,
-                                      .shows_functions = true };
+const struct command diff_command = {
+    "diff",
+    COMMAND_REPORT,
+    "RANGE RANGE",
+    "what changed between two ranges, or in the slowest occurrence",
+    .examples = "diff a..b b..now sort=inclusive\ndiff event=request occurrence=slowest",
+    .syntax = { TAKES_COSTS, 0, 0, 2, diff_columns },
+    .report = report_diff,
+    .shows_functions = true
+};

@@ -62,6 +62,8 @@ static struct cell percentile(const struct event_lengths *lengths, unsigned perc
 
 static void note_percentiles(struct report *report, const struct event_lengths *lengths)
 {
+    if (report->request->options[OPTION_OCCURRENCE])
+        return;
     if (lengths->buckets && lengths->sum.min_instructions != lengths->sum.max_instructions)
         report_note(report, "p50, p90 and p99 are within 3.2%% of the true ones.");
     else if (!lengths->buckets && lengths->sum.n_ended)

@@ -163,6 +163,7 @@ static bool report_findings(struct report *report, GError **error)
 {
     g_auto(owned_heap_usage) usage = { 0 };
     report_heap_usage(report, &usage);
+    report_note_lifetimes(report);
     g_autoptr(GArray) stacks = heap_usage_stacks(&usage);
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
     FOR_EACH_ITEM (const struct heap_stack, stack, stacks)

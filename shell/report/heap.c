@@ -341,7 +341,8 @@ static bool show_heap(struct report *report, bool is_snapshot, GError **error)
     if (!is_snapshot && pool_usage_keep_to(&usage, request->arguments[0]))
         chosen.request = &of_pool;
     /* What is left after a program has ended says little about it. */
-    bool is_over = report->profile->end && report->selection.to == profile_now(report->profile);
+    bool is_over = report->profile->end && !report->request->options[OPTION_OCCURRENCE] &&
+                   report->selection.to == profile_now(report->profile);
     bool prefers_peak = is_over && view == VIEW_END && !is_snapshot &&
                         request_is_for_people(request) && !request->options[OPTION_AT];
     struct listing listing = { &chosen,

@@ -1,5 +1,7 @@
 /* `summary` and `status`. */
 #include "shell/base/secrets.h"
+#include "shell/profile/slices.h"
+#include "shell/query/phases.h"
 #include "shell/report/ending.h"
 #include "shell/report/function_table.h"
 #include "shell/report/leaders.h"
@@ -93,6 +95,39 @@ static void show_totals(struct report *report, const struct costs *costs,
                    .profile = report->profile, .from = 1, .to = profile_now(report->profile) }));
 }
 
+/* As briefly as still leads to that bound. */
+static void append_share(GString *text, const struct profile *profile, uint64_t clock)
+{
+    double percent = 100 * (double)clock / (double)profile_last_moment(profile)->clock;
+    bool is_whole = slices_nearest_bound(profile, (int)(percent + 0.5) / 100.0) == clock;
+    g_string_append_printf(text, "%.*f%%", is_whole ? 0 : 1, percent);
+}
+
+/* They are of the whole run and all its work, so a summary of less has none. */
+static void show_phases(struct report *report, uint64_t total)
+{
+    static const struct column columns[] = {
+        { "range", "phase", COLUMN_TEXT },    { "from_time", NULL, COLUMN_COUNT },
+        { "to_time", NULL, COLUMN_COUNT },    { "instructions", "instructions", COLUMN_COST },
+        { "", "mostly in", COLUMN_FUNCTION }, { 0 },
+    };
+    const struct selection *selection = &report->selection;
+    const struct profile *profile = report->profile;
+    if (selection->limits_lanes || selection->limits_nodes || selection->from ||
+        selection->to != profile_now(profile))
+        return;
+    g_autoptr(GArray) phases = phases_find(profile);
+    struct table *table = REPORT_TABLE(report, "phases", columns, .has_gap = true, .total = total);
+    FOR_EACH_ITEM (const struct phase, phase, phases) {
+        g_autoptr(GString) range = g_string_new("");
+        append_share(range, profile, phase->from_clock);
+        append_share(g_string_append(range, ".."), profile, phase->to_clock);
+        TABLE_ROW(table, table->rows->len, cell_text(range->str), { phase->from_clock },
+                  { phase->to_clock }, { phase->n_instructions },
+                  cell_of(profile, phase->function));
+    }
+}
+
 static bool report_status(struct report *report, GError **error)
 {
     (void)error;
@@ -123,6 +158,7 @@ static bool report_summary(struct report *report, GError **error)
     /* Scripts have `top`. */
     if (request_is_for_people(report->request))
         leaders_summarize(report, &costs);
+    show_phases(report, costs.n_instructions);
     owners_summarize(report, &usage);
     if (report->profile->answers.leaks)
         leaks_add_totals(report)->has_gap = true;

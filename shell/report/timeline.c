@@ -115,7 +115,9 @@ static bool report_timeline(struct report *report, GError **error)
     struct metric_list extras = extras_choose(report, false);
     g_autofree struct extra_amounts *periods = period_totals(&report->selection, &extras);
     g_autoptr(GArray) entries = list_entries(&report->selection, periods, limit, &n_points);
-    report_heading(report, "Time is in instructions, and the heap is the whole process's");
+    report_heading(report, "Time is in instructions, and the heap is %s",
+                   report->request->options[OPTION_OCCURRENCE] ? "what the occurrence left"
+                                                               : "the whole process's");
     totals_add_curve(report, NULL);
     add_entries(REPORT_TABLE(report, "timeline", columns, .has_gap = true, .metrics = &extras,
                              .n_omitted = n_points - MIN(limit, n_points), "event point",

@@ -58,7 +58,8 @@ void totals_add_heap(struct report *report, const struct heap_usage *usage)
         { NULL, "", COLUMN_COUNT }, { NULL, "", COLUMN_TEXT },  { 0 },
     };
     const struct selection *selection = &report->selection;
-    bool is_at_exit = selection->to == profile_now(report->profile) && report->profile->end;
+    bool is_at_exit = selection->to == profile_now(report->profile) && report->profile->end &&
+                      !report->request->options[OPTION_OCCURRENCE];
     struct table *table = REPORT_TABLE(report, NULL, columns);
     add_holding(table, profile_is_merged(report->profile) ? "Highest peak" : "Heap peak",
                 total->at_peak, "block");

@@ -56,7 +56,11 @@ void report_note_peaks(struct report *report)
     uint64_t sum = 0;
     for (guint i = 0; i < profile->processes->len; i++)
         sum += profile_process(profile, i)->figures[PROCESS_PEAK_BYTES];
-    if (profile->processes->len > 1)
+    if (profile_is_merged(profile) && selection_is_cut(&report->selection))
+        report_note(report,
+                    "The heap's peak is only the highest that is known: of all processes at "
+                    "the bound of a slice, or else of one.");
+    else if (profile->processes->len > 1)
         report_note(report,
                     "The heap's peak is the highest of any one process. The peaks of all %s add up "
                     "to %s B, which they need not have held at once.",
@@ -126,8 +130,13 @@ void report_note_heap(struct report *report)
 {
     const struct selection *selection = &report->selection;
     report_note_heap_omissions(report);
-    report_note_peaks(report);
-    if (selection->limits_lanes || selection->limits_nodes)
+    bool is_of_occurrence = report->request->options[OPTION_OCCURRENCE];
+    if (is_of_occurrence)
+        report_note(report, "An occurrence's heap is what it allocated. What is live, and stands "
+                            "for its peak too, is how much those sites had grown by its end.");
+    else
+        report_note_peaks(report);
+    if ((selection->limits_lanes || selection->limits_nodes) && !is_of_occurrence)
         report_note(report, "The heap's peak is what the selected allocations held at the peak of "
                             "the whole process.");
     uint64_t n_unknown = selection_tally(selection, TALLY_UNKNOWN_FREES);
@@ -156,6 +165,16 @@ static void note_missed_blocks(struct report *report)
     if (profile_moment(report->profile, report->selection.to)->tallies[TALLY_UNINDEXED_BLOCKS])
         report_note(report, "Some blocks lie above 128 GiB, or under a limit on memory above five "
                             "times that limit. Accesses and pointers to them are not seen.");
+}
+
+void report_note_lifetimes(struct report *report)
+{
+    if (report->request->options[OPTION_OCCURRENCE])
+        report_note(report, "A single occurrence has no lifetimes and no accesses.");
+    else if (selection_is_cut(&report->selection))
+        report_note(report, "Slices keep less detail than marks: lifetimes, size classes and waste "
+                            "are estimated here, a site's maximum is a lower bound, and most "
+                            "accesses have no offsets.");
 }
 
 void report_note_accesses(struct report *report)

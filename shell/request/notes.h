@@ -26,6 +26,8 @@ void report_note_heap(struct report *report);
 /* Only what the tool could not see, for a report that has a figure or two of the heap. */
 void report_note_heap_omissions(struct report *report);
 /* Adds a note if some accesses, or some blocks, could not be seen. */
+/* For a report that shows what becomes of blocks, besides their sizes. */
+void report_note_lifetimes(struct report *report);
 void report_note_accesses(struct report *report);
 /* The same for the scan for leaks, and if that was not at the end. */
 void report_note_scan(struct report *report);

@@ -76,7 +76,7 @@ char *report_bounds(const struct report *report, const struct selection *selecti
     bool has_share = false;
     for (char **word = ends; profile && *word; word++)
         has_share |= time_is_share(profile, *word, &(double){ 0 });
-    if (!profile || (!has_share && !is_last))
+    if (!profile || (!has_share && !is_last) || report->request->options[OPTION_OCCURRENCE])
         return g_strdup("");
     const struct moment *from = profile_moment(profile, selection->from);
     const struct moment *to = profile_moment(profile, selection->to);

@@ -14,6 +14,8 @@ struct report {
     struct selection selection;
     /* See extras_choose. */
     bool lacks_main_metric;
+    /* It compares two ranges or occurrences of its profile. */
+    bool has_two_sides;
     /* It has read costs by context or by line. */
     bool shows_costs;
     /* The answer: tables, and what the reader must know about their numbers. */

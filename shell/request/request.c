@@ -8,6 +8,8 @@
 const struct request_option request_options[N_OPTIONS] = {
     [OPTION_UNDER] = { "under", "FUNCTION", "only what runs below that function" },
     [OPTION_EVENT] = { "event", "EVENT", "only what runs during that event" },
+    [OPTION_OCCURRENCE] = { "occurrence", "slowest|mean", "with event=, only that one of them",
+                            VALUE_CHOICE },
     [OPTION_THREAD] = { "thread", "N", "only that thread" },
     [OPTION_PROCESS] = { "process", "PID", "only that process of a tree or a merge" },
     [OPTION_LAST] = { "last", "DURATION", "only the latest stretch of time, such as 2s" },
@@ -138,7 +140,18 @@ static bool is_option(const char *word)
 
 bool request_is_range(const char *word)
 {
-    return strstr(word, "..") && !strstr(word, "../") && !strstr(word, "...");
+    return (strstr(word, "..") && !strstr(word, "../") && !strstr(word, "...")) ||
+           g_str_equal(word, LAST_CALL);
+}
+
+bool request_has_last_call(const struct request *request)
+{
+    bool has_it = request_is(request, OPTION_AT, LAST_CALL);
+    for (size_t i = 0; i < request->n_ranges; i++) {
+        g_auto(GStrv) ends = g_strsplit(request->ranges[i], "..", 2);
+        has_it |= g_strv_contains((const char **)ends, LAST_CALL);
+    }
+    return has_it;
 }
 
 static bool find_shown(struct request *request, GError **error)
@@ -238,7 +251,9 @@ struct filter request_filter(const struct request *request, size_t range)
                             request->options[OPTION_THREAD],
                             request->options[OPTION_EVENT],
                             request->view,
-                            .last = request->options[OPTION_LAST] };
+                            .last = request->options[OPTION_LAST],
+                            .occurrence =
+                                request->options[OPTION_OCCURRENCE] ? (guint)range + 1 : 0 };
 }
 
 guint request_count(const struct request *request, enum option option, guint if_absent)

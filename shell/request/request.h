@@ -6,6 +6,7 @@
 enum option {
     OPTION_UNDER,
     OPTION_EVENT,
+    OPTION_OCCURRENCE,
     OPTION_THREAD,
     OPTION_PROCESS,
     OPTION_LAST,
@@ -117,6 +118,8 @@ static inline const char *request_sort(const struct request *request, const char
 
 /* `../file` is no range, and nor is `log(char const*, ...)`. */
 bool request_is_range(const char *word);
+/* As a range, an end of one, or in `at=`. */
+bool request_has_last_call(const struct request *request);
 
 /* `words` starts with the command's name and ends with NULL. `usage` is for the error message. */
 bool request_parse(struct request *request, char *const *words, const struct syntax *syntax,

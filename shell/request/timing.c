@@ -2,7 +2,7 @@
 
 #include "core/record/slice_list.h"
 #include "shell/query/cutting.h"
-#include "shell/query/time_bounds.h"
+#include "shell/query/one_occurrence.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +16,60 @@ void report_list_cuts(const struct report *report, GArray *clocks)
     time_add_last_cut(report->profile, request->options[OPTION_LAST], clocks);
 }
 
+static bool is_kept_for_occurrence(const struct metric *metric, GError **error)
+{
+    return (metric->source != SOURCE_ACCESSES && metric->source != SOURCE_MISSES &&
+            metric->source != SOURCE_LEAKS) ||
+           fail(error, "%s are not kept for a single occurrence", metric->title);
+}
+
+static void describe_occurrence(struct report *report, const struct wanted_occurrence *wanted,
+                                guint number)
+{
+    const struct profile *profile = report->profile;
+    if (wanted->is_mean) {
+        report_note(report,
+                    "The mean is of %s occurrence%s, and is rounded. Its live bytes are those that "
+                    "outlasted them all.",
+                    text_count(wanted->n_occurrences).text, text_plural(wanted->n_occurrences));
+        return;
+    }
+    g_autofree char *thread = wanted->thread == ALL_THREADS
+                                  ? g_strdup("")
+                                  : g_strdup_printf(" in thread %u", wanted->thread);
+    report_note(report, "The slowest of %s is the %s that ran%s from instruction %s to %s%s.",
+                text_count(wanted->n_occurrences).text,
+                shown_event(profile->event_names->pdata[wanted->event]), thread,
+                text_count(profile_moment(profile, 2 * number)->clock).text,
+                text_count(profile_moment(profile, 2 * number + 1)->clock).text,
+                profile_is_merged(profile) ? " of its own process" : "");
+}
+
+/* With fewer than two ranges, the older of two sides is the mean. */
+static bool arrange_occurrences(struct report *report, GError **error)
+{
+    const struct request *request = report->request;
+    if (!request->options[OPTION_EVENT])
+        return fail(error, "occurrence= needs event=; 'events' lists them");
+    bool is_kept = is_kept_for_occurrence(request->metric, error);
+    for (size_t i = 0; is_kept && i < request->shown.n_items; i++)
+        is_kept = is_kept_for_occurrence(request->shown.items[i], error);
+    bool has_two_ranges = request->n_ranges == 2;
+    guint n_wanted = report->has_two_sides || has_two_ranges ? 2 : 1;
+    struct wanted_occurrence wanted[MAX_OCCURRENCES];
+    for (guint i = 0; i < n_wanted; i++)
+        wanted[i] = (struct wanted_occurrence){ request_filter(request, has_two_ranges ? i : 0),
+                                                request_is(request, OPTION_OCCURRENCE, "mean") ||
+                                                    (i + 1 < n_wanted && !has_two_ranges) };
+    if (!is_kept || !one_occurrence_arrange(report->profile, wanted, n_wanted, error))
+        return false;
+    for (guint i = 0; i < n_wanted; i++)
+        describe_occurrence(report, &wanted[i], i);
+    if (profile_recorded_time(report->profile).rows[ROWS_SPOT_METERS]->len)
+        report_note(report, "By line, a single occurrence has only its instructions.");
+    return true;
+}
+
 bool report_cut_time(struct report *report, const GArray *more_clocks, GError **error)
 {
     if (report->request->options[OPTION_LAST] && report->request->n_ranges)
@@ -26,7 +80,9 @@ bool report_cut_time(struct report *report, const GArray *more_clocks, GError **
         g_array_append_vals(clocks, more_clocks->data, more_clocks->len);
     report_list_cuts(report, clocks);
     cutting_apply(report->profile, (const void *)clocks->data, clocks->len);
-    return true;
+    if (request_has_last_call(report->request))
+        last_call_arrange(report->profile);
+    return !report->request->options[OPTION_OCCURRENCE] || arrange_occurrences(report, error);
 }
 
 static double percent_of(uint64_t part, uint64_t whole)
@@ -63,6 +119,9 @@ static void note_estimates(struct report *report, const struct selection *select
                     "Slices keep less detail than marks: %s of these instructions are estimated. "
                     "The total and each compiled function's self cost are exact.",
                     parts->str);
+    if (profile->rows[ROWS_STACK_DEPTHS]->len)
+        report_note(report,
+                    "The depths of stacks are the most between the marks around this range.");
     if (to->n_other_estimates != from->n_other_estimates)
         report_note(report, "Slices keep less detail than marks: the figures of the analyses of "
                             "--with are partly estimates here.");
@@ -125,12 +184,26 @@ void report_note_time(struct report *report, const struct selection *selection, 
         { 0 },
     };
     const char *const *options = report->request->options;
-    if (!range && !options[OPTION_LAST] && !options[OPTION_AT])
+    if (!range && !options[OPTION_LAST] && !options[OPTION_AT] && !options[OPTION_OCCURRENCE])
         return;
     const struct moment *from = profile_moment(selection->profile, selection->from);
     const struct moment *to = profile_moment(selection->profile, selection->to);
     TABLE_ROW(REPORT_TABLE(report, key, columns, SHAPE_RECORD), 0, { from->clock }, { to->clock },
               { from->is_cut || to->is_cut ? to->n_estimated - from->n_estimated : 0 });
+    if (options[OPTION_OCCURRENCE])
+        return;
+    if (range && g_str_has_prefix(range, LAST_CALL) && from->call.n_earlier)
+        report_note(
+            report,
+            "The call had run %s instructions before 'finish', which this lacks. To have it "
+            "all, stop at its entry.",
+            text_count(from->call.n_earlier).text);
+    if (range && g_str_has_prefix(range, LAST_CALL) && from->call.n_recovered)
+        report_note(report,
+                    "Of the %s instructions that the call had run before 'finish', this has the "
+                    "functions and allocations. Their lines are estimated, and it lacks their "
+                    "events, accesses and peak.",
+                    text_count(from->call.n_recovered).text);
     g_autofree char *bounds = report_bounds(report, selection, range);
     if (*bounds && !has_title_with(report, bounds) && request_is_for_people(report->request))
         report_note(report, "In %s, the range is%s.", selection->profile->path, bounds);

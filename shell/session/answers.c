@@ -121,7 +121,7 @@ const struct profile *answers_prepare(struct session *session, const struct comm
     g_autofree char *request = command->reads_memory ? g_strconcat("_prepare ", line, NULL) : NULL;
     if (process_tree_has_several(session) ||
         (session->tree && g_str_equal(command->name, "processes")))
-        return *sum = process_tree_sum(session, request, error);
+        return *sum = process_tree_sum(session, words, request, error);
     bool is_ready =
         !request || !session->is_connected || session_command(session, request, NULL, error);
     return is_ready ? session_profile(session, error) : NULL;

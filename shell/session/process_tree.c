@@ -304,7 +304,8 @@ static GHashTable *index_replies(const GArray *replies)
     return by_pid;
 }
 
-static struct profile *add_up(struct session *session, const GArray *replies, GError **error)
+static struct profile *add_up(struct session *session, char *const *words, const GArray *replies,
+                              GError **error)
 {
     g_autoptr(GHashTable) by_pid = index_replies(replies);
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct tree_member));
@@ -323,7 +324,8 @@ static struct profile *add_up(struct session *session, const GArray *replies, GE
         else
             n_fileless += !image->is_running;
     }
-    struct profile *sum = tree_sum((void *)members->data, members->len, session->binaries, error);
+    struct profile *sum =
+        tree_sum((void *)members->data, members->len, words, session->binaries, error);
     if (sum && n_fileless)
         g_ptr_array_add(
             sum->remarks,
@@ -344,7 +346,8 @@ static void remark_on_failures(struct profile *sum, const GArray *replies, const
     }
 }
 
-struct profile *process_tree_sum(struct session *session, const char *preparation, GError **error)
+struct profile *process_tree_sum(struct session *session, char *const *words,
+                                 const char *preparation, GError **error)
 {
     g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) scans =
@@ -358,7 +361,7 @@ struct profile *process_tree_sum(struct session *session, const char *preparatio
         return NULL;
     /* Some may have ended meanwhile, or removed their files to exec. */
     refresh(session->tree);
-    struct profile *sum = add_up(session, saves, error);
+    struct profile *sum = add_up(session, words, saves, error);
     if (sum && scans)
         remark_on_failures(sum, scans, "that memory was not searched");
     if (sum)

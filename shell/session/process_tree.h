@@ -20,4 +20,5 @@ bool process_tree_control(struct session *session, const char *line, GString *ou
                           GError **error);
 /* The sum of all as of this moment, for the caller to free. Each first gets `preparation`, unless
  * that is NULL. */
-struct profile *process_tree_sum(struct session *session, const char *preparation, GError **error);
+struct profile *process_tree_sum(struct session *session, char *const *words,
+                                 const char *preparation, GError **error);

@@ -68,7 +68,7 @@ static bool has_word(const GPtrArray *words, const char *wanted)
 static bool is_filter(const char *word)
 {
     static const char *const starts[] = { "under=", "event=",   "thread=", "hide=",
-                                          "keep=",  "inlined=", "last=" };
+                                          "keep=",  "inlined=", "last=",   "occurrence=" };
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(word, starts[i]))
             return true;
@@ -151,7 +151,8 @@ static bool ends_at_mark(const struct report *report, enum side side)
 {
     const char *range = filter_of(report->request, side).range;
     return range && !g_str_has_suffix(range, "..") && !g_str_has_suffix(range, "..now") &&
-           !time_is_share(report->profile, strstr(range, "..") + 2, &(double){ 0 });
+           !(strstr(range, "..") &&
+             time_is_share(report->profile, strstr(range, "..") + 2, &(double){ 0 }));
 }
 
 static bool check_complete(const struct report *report, enum side side, GError **error)

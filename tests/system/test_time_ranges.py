@@ -169,6 +169,19 @@ def test_last_is_the_latest_stretch_of_a_running_program(spawn):
     program.finish()
 
 
+def test_summary_names_the_phases_where_there_are_any():
+    made = seasons()
+    phases = made.json("summary")["phases"]
+    assert [phase["name"] for phase in phases] == ["spring", "summer", "autumn"]
+    total = made.json("summary")["instructions"]
+    for phase in phases:
+        assert bounds(made, phase["range"]) == (phase["from_time"], phase["to_time"])
+        assert abs(phase["instructions"] - row(made, phase["name"])["inclusive"]) < total / 16
+    assert "phases" not in made.json("summary", "..50%")
+    steady = profile(build("churn.c", "gcc", "-O0", "-static"), 200000, 1000000).quick
+    assert steady.json("summary")["instructions"] > 10**7 and not steady.json("summary")["phases"]
+
+
 def test_mistakes_are_named():
     made = seasons("--with=deps", steps=300)
     for words, text in [

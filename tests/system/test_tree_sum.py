@@ -108,6 +108,19 @@ def test_sum_is_what_merge_makes_of_the_files(crew):
     assert live == Profile("all").json("top", "under=serve")["functions"]
 
 
+def test_last_and_shares_are_ranges_of_the_tree(crew):
+    crew.do("f1 f2 j1 j2 j2")
+    assert n_jobs(crew.json("top", "last=1h")) == 3
+    assert n_jobs(crew.json("top", "..50%")) + n_jobs(crew.json("top", "50%..")) == 3
+    # Time passes while they wait, so that their work ceases to be recent.
+    while crew.json("top", "last=0.3s")["instructions"]:
+        pass
+    crew.do("j1")
+    found = (crew.json("top", f"last={tenths / 10}s") for tenths in range(1, 600))
+    assert n_jobs(next(answer for answer in found if n_jobs(answer))) == 1
+    crew.finish()
+
+
 def test_mark_of_one_worker_is_not_the_trees(crew):
     crew.do("f1 f2 j1")
     succeed(LIVEGRIND, "ctl", crew.workers[1], "mark", "own")

@@ -155,22 +155,30 @@ static void add_point(const struct occurrence *occurrence, bool is_end, uint64_t
     encode_number(&event_log.points, is_end ? n_instructions + 1 : 0);
 }
 
-struct occurrence event_log_begin(const struct event *event, const struct cell *cell,
-                                  uint32_t thread, uint64_t start)
+void event_log_begin(struct occurrence *occurrence, const struct cell *cell, uint32_t thread,
+                     uint64_t start)
 {
-    struct occurrence occurrence = { event, counts_for(event, cell), start, thread,
-                                     event_log.n_forks };
-    occurrence.counts->since_seal[EVENTS_BEGUN]++;
-    occurrence.counts->since_slice[EVENTS_BEGUN]++;
-    add_point(&occurrence, false, 0);
-    return occurrence;
+    *occurrence = (struct occurrence){ occurrence->event,
+                                       counts_for(occurrence->event, cell),
+                                       start,
+                                       thread,
+                                       event_log.n_forks,
+                                       running.clock,
+                                       occurrence->log };
+    occurrence->counts->since_seal[EVENTS_BEGUN]++;
+    occurrence->counts->since_slice[EVENTS_BEGUN]++;
+    add_point(occurrence, false, 0);
 }
 
-void event_log_end(const struct occurrence *occurrence, uint64_t end)
+const struct cell *event_log_cell(const struct occurrence *occurrence)
 {
-    /* It began in the parent, and is that process's occurrence. */
+    return occurrence->counts->cell;
+}
+
+bool event_log_end(const struct occurrence *occurrence, uint64_t end)
+{
     if (occurrence->n_forks_before != event_log.n_forks)
-        return;
+        return false;
     struct event_counts *counts = occurrence->counts;
     uint64_t n_instructions = end - occurrence->start;
     const uint64_t ended[N_EVENT_COUNTS] = { 0, 1, n_instructions, n_instructions, n_instructions };
@@ -181,6 +189,7 @@ void event_log_end(const struct occurrence *occurrence, uint64_t end)
     lengths->since_slice++;
     change_list_note(&event_log.lengths, lengths, &lengths->changes);
     add_point(occurrence, true, n_instructions);
+    return true;
 }
 
 static void encode_event(struct encoder *out, const void *item)

@@ -23,6 +23,9 @@ struct occurrence {
     uint64_t start;
     uint32_t thread;
     uint32_t n_forks_before;
+    uint64_t start_clock;
+    /* For slowest.h; NULL inside another of the same event. */
+    struct cost_log *log;
 };
 
 void event_log_init(void);
@@ -33,10 +36,13 @@ const struct event *event_log_find(const char *name);
 /* A new one, which does not count toward that limit. */
 const struct event *event_log_add_labelled(const char *name);
 
-/* `cell` is where it begins, in a lane that has the event. */
-struct occurrence event_log_begin(const struct event *event, const struct cell *cell,
-                                  uint32_t thread, uint64_t start);
-void event_log_end(const struct occurrence *occurrence, uint64_t end);
+/* The occurrence has its event and its log. `cell` is where it begins, in a lane that has the
+ * event. */
+void event_log_begin(struct occurrence *occurrence, const struct cell *cell, uint32_t thread,
+                     uint64_t start);
+/* False if it began in the parent, and is that process's occurrence. */
+bool event_log_end(const struct occurrence *occurrence, uint64_t end);
+const struct cell *event_log_cell(const struct occurrence *occurrence);
 
 void event_log_save(struct segment *out);
 void event_log_slice(struct slice_draft *draft);

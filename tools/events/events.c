@@ -6,8 +6,9 @@
 #include "core/code/function_name.h"
 #include "core/code/wanted_names.h"
 #include "core/record/tally.h"
-#include "tools/events/event_log.h"
+#include "tools/events/cost_log.h"
 #include "tools/events/labelled_events.h"
+#include "tools/events/slowest.h"
 
 enum {
     /* Of a thread or of the process: a program may begin events and never end them. */
@@ -107,13 +108,16 @@ static struct open_event link_open(struct open_list list, const struct event *ev
 
 static void add_labels(struct open_list list, struct lane_key *key)
 {
-    for (uint32_t at = innermost_distinct(list); at; at = open_at(list, at)->outer_distinct)
+    for (uint32_t at = innermost_distinct(list); at; at = open_at(list, at)->outer_distinct) {
         if (!lane_key_add_label(key, open_at(list, at)->occurrence.event->id))
             return;
+        slowest_follow(&open_at(list, at)->occurrence);
+    }
 }
 
 static void choose_lane(const struct thread *thread, struct lane_key *key)
 {
+    slowest_choose_lane();
     add_labels(list_of_array(&events.of_process), key);
     if (thread->attached[events.slot])
         add_labels(list_of_array(thread->attached[events.slot]), key);
@@ -124,11 +128,20 @@ static void choose_lane(const struct thread *thread, struct lane_key *key)
 static void begin(struct open_event *open, uint32_t thread, uint64_t start)
 {
     const struct event *event = open->occurrence.event;
-    if (open->is_outermost)
+    if (open->is_outermost) {
+        open->occurrence.log = cost_log_new();
         running_choose_lane();
-    open->occurrence = event_log_begin(event, running_cell(), thread, start);
+    }
+    event_log_begin(&open->occurrence, running_cell(), thread, start);
     if (events.listener)
         events.listener(event->name);
+}
+
+static void end(struct occurrence *occurrence, uint64_t clock)
+{
+    slowest_end(occurrence, event_log_cell(occurrence), clock - occurrence->start,
+                event_log_end(occurrence, clock));
+    occurrence->log = NULL;
 }
 
 /* NULL if its calls are no events. */
@@ -163,8 +176,8 @@ static uint8_t role_of(const struct function *function)
 static void call_ended(const struct watch *watch, const UWord *result)
 {
     (void)result;
-    const struct call_note *note = (const void *)watch->note;
-    event_log_end(&note->open.occurrence, running_collected_on(note->stack));
+    struct call_note *note = (void *)watch->note;
+    end(&note->open.occurrence, running_collected_on(note->stack));
     if (note->open.is_outermost)
         running_choose_lane();
 }
@@ -203,7 +216,7 @@ static struct call_note *take_over_in_frame(const struct event *event, uint32_t 
         struct call_note *note = note_at(stack, at);
         if (note->open.occurrence.event != event && note->function != function)
             continue;
-        event_log_end(&note->open.occurrence, running_collected_on(stack));
+        end(&note->open.occurrence, running_collected_on(stack));
         if (note->open.occurrence.event != event) {
             note->open.occurrence.event = event;
             link_again_from(stack, at);
@@ -303,7 +316,7 @@ bool events_end(const char *name, enum event_scope scope)
         at--;
     if (!at)
         return false;
-    event_log_end(&open->items[at - 1].occurrence, clock_of(scope));
+    end(&open->items[at - 1].occurrence, clock_of(scope));
     /* Events may overlap, so those that began later are linked again. */
     for (open->n_items = at - 1; at < n_open; at++) {
         struct occurrence later = open->items[at].occurrence;
@@ -319,7 +332,7 @@ static void thread_ended(struct thread *thread)
     if (!open)
         return;
     while (open->n_items)
-        event_log_end(&open->items[--open->n_items].occurrence, running_collected_by(thread));
+        end(&open->items[--open->n_items].occurrence, running_collected_by(thread));
     platform_free(open->items);
     platform_free(open);
     thread->attached[events.slot] = NULL;
@@ -367,6 +380,12 @@ static const char *set_event(const char *value)
     return *value ? NULL : "a function's name, or a glob";
 }
 
+static void save(struct segment *out)
+{
+    event_log_save(out);
+    slowest_save(out);
+}
+
 static void start(unsigned slot)
 {
     events.slot = slot;
@@ -388,7 +407,9 @@ const struct module events_analysis = {
     .entered = entered,
     .choose_lane = choose_lane,
     .thread_ended = thread_ended,
-    .save = event_log_save,
+    .lane_changed = slowest_lane_changed,
+    .before_seal = slowest_settle,
+    .save = save,
     .slice = event_log_slice,
     .forked = event_log_forked,
 };

@@ -1,0 +1,140 @@
+#include "tools/events/block_changes.h"
+
+#include "core/base/array.h"
+#include "core/code/basic_blocks.h"
+
+struct seen_block {
+    uint64_t count;
+    uint32_t id;
+    uint32_t n_instructions;
+};
+
+/* A function in one bank. */
+struct seen_function {
+    struct table_link link;
+    uint32_t function;
+    uint32_t bank;
+    uint32_t n_seals;
+    /* The function's `last_blocks` when these were listed. */
+    uint32_t last_block;
+    uint64_t serial;
+    struct seen_block *blocks;
+    size_t n_blocks;
+    size_t capacity;
+};
+
+static struct {
+    /* These two lead from a function through its blocks, the latest first. Each item is 1 + the
+     * number of a block, or 0. */
+    struct pool last_blocks;
+    struct pool earlier_blocks;
+    struct pool functions;
+    struct table by_key;
+    uint64_t n_walks;
+} seen = {
+    .last_blocks = { "events.blocks", sizeof(uint32_t) },
+    .earlier_blocks = { "events.blocks", sizeof(uint32_t) },
+    .functions = { "events.functions", sizeof(struct seen_function) },
+};
+
+static size_t function_hash(const void *item)
+{
+    const struct seen_function *each = item;
+    return hash_pair(each->function, each->bank);
+}
+
+static uint32_t *last_block_of(uint32_t function)
+{
+    return pool_at(&seen.last_blocks, function);
+}
+
+static uint32_t block_before(uint32_t successor)
+{
+    return *(const uint32_t *)pool_at(&seen.earlier_blocks, successor - 1);
+}
+
+struct block_walk block_changes_begin(unsigned bank, uint32_t n_seals)
+{
+    if (bank == SHARED_BANK)
+        return (struct block_walk){ 0 };
+    if (!seen.by_key.buckets)
+        table_init(&seen.by_key, function_hash);
+    while (seen.last_blocks.n_items < code_map_count_functions())
+        pool_add(&seen.last_blocks);
+    while (seen.earlier_blocks.n_items < basic_blocks_count()) {
+        uint32_t *last = last_block_of(basic_blocks_origin(seen.earlier_blocks.n_items).function);
+        *(uint32_t *)pool_add(&seen.earlier_blocks) = *last;
+        *last = seen.earlier_blocks.n_items;
+    }
+    return (struct block_walk){ basic_blocks_use_bank(bank), bank, n_seals, ++seen.n_walks };
+}
+
+static struct seen_function *find(uint32_t function, unsigned bank)
+{
+    TABLE_FOR_MATCHES (struct seen_function, each, &seen.by_key, hash_pair(function, bank))
+        if (each->function == function && each->bank == bank)
+            return each;
+    struct seen_function *each = pool_add(&seen.functions);
+    each->function = function;
+    each->bank = bank;
+    table_add(&seen.by_key, each);
+    return each;
+}
+
+/* In ascending order, which is shorter in the file. */
+static void list_new_blocks(struct seen_function *each)
+{
+    uint32_t last = *last_block_of(each->function);
+    for (uint32_t at = last; at != each->last_block; at = block_before(at))
+        each->n_blocks++;
+    each->blocks = array_reserve("events.blocks", each->blocks, sizeof *each->blocks,
+                                 &each->capacity, each->n_blocks);
+    struct seen_block *place = each->blocks + each->n_blocks;
+    for (uint32_t at = last; at != each->last_block; at = block_before(at))
+        *--place = (struct seen_block){ 0, at - 1, basic_blocks_origin(at - 1).n_instructions };
+    each->last_block = last;
+}
+
+void block_changes_take(struct block_walk *walk, uint32_t function, struct seen_function **known,
+                        struct cost_log *log)
+{
+    if (!walk->counters)
+        return;
+    struct seen_function *each = *known ? *known : (*known = find(function, walk->bank));
+    if (each->serial == walk->serial)
+        return;
+    each->serial = walk->serial;
+    if (RARELY_TRUE(each->last_block != *last_block_of(function)))
+        list_new_blocks(each);
+    for (size_t i = 0; each->n_seals != walk->n_seals && i < each->n_blocks; i++)
+        each->blocks[i].count = 0;
+    each->n_seals = walk->n_seals;
+
+    /* No CPU could predict which have changed, so each is written, and kept if it has. */
+    if (log->n_entries + each->n_blocks > log->capacity)
+        cost_log_grow(log, each->n_blocks);
+    struct cost_entry *next = log->entries + log->n_entries;
+    const uint64_t *counters = walk->counters;
+    uint64_t bank = (uint64_t)walk->bank << SLICE_BANK_SHIFT;
+    uint64_t n_instructions = 0;
+    for (struct seen_block *block = each->blocks, *end = block + each->n_blocks; block < end;
+         block++) {
+        uint64_t count = counters[block->id] - block->count;
+        block->count += count;
+        n_instructions += count * block->n_instructions;
+        *next = (struct cost_entry){ bank | block->id, COST_OF_BLOCK, 0, { count } };
+        next += count != 0;
+    }
+    log->n_entries = (size_t)(next - log->entries);
+    walk->n_instructions += n_instructions;
+}
+
+void block_changes_finish(struct block_walk *walk, uint64_t n_instructions, struct cost_log *log)
+{
+    for (uint32_t block = 0;
+         walk->counters && walk->n_instructions < n_instructions && block < basic_blocks_count();
+         block++)
+        if (walk->counters[block])
+            block_changes_take(walk, basic_blocks_origin(block).function,
+                               &(struct seen_function *){ NULL }, log);
+}
