@@ -1,6 +1,7 @@
 #include "shell/screen/filters.h"
 
 #include "shell/base/text.h"
+#include "shell/screen/moves.h"
 #include "shell/screen/terminal.h"
 
 static const struct filter_menu {
@@ -142,6 +143,26 @@ void filters_toggle(struct screen *screen, gunichar key)
         if (!was_set)
             g_ptr_array_add(settings, g_strdup(word));
     }
+}
+
+/* From the list of events it goes on to Top, as Enter does. */
+void filters_toggle_slowest(struct screen *screen, gunichar key)
+{
+    (void)key;
+    struct page *page = screen_page(screen);
+    const struct line *line = page->kind == PAGE_EVENTS ? viewport_line(&page->viewport) : NULL;
+    bool has_event = page_find_option(page->settings, "event") != NULL;
+    if (has_event && page_find_option(page->settings, "occurrence")) {
+        set_everywhere(screen, "occurrence", NULL);
+        return;
+    }
+    if (line && line->referent.filter)
+        moves_enter(screen, PRESS_ENTER);
+    else if (!has_event)
+        screen_say(screen, LOOK_FAINT,
+                   "w shows an event's slowest occurrence; choose the event with e, or in Events.");
+    if (line || has_event)
+        page_set_option(screen_page(screen)->settings, "occurrence", "occurrence=slowest");
 }
 
 /* The first rows of the new order are what one sorts for. */

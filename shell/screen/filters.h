@@ -8,6 +8,7 @@
 /* For the table of keys. */
 void filters_open_menu(struct screen *screen, gunichar key);
 void filters_toggle(struct screen *screen, gunichar key);
+void filters_toggle_slowest(struct screen *screen, gunichar key);
 void filters_next_sort(struct screen *screen, gunichar key);
 void filters_toggle_instructions(struct screen *screen, gunichar key);
 

@@ -113,6 +113,7 @@ static const struct binding {
     { "r", "range: last second, marks...", filters_open_menu, NEEDS_ANSWERS, { 'r' } },
     { "t", "thread", filters_open_menu, NEEDS_ROWS, { 't' } },
     { "e", "event", filters_open_menu, NEEDS_ROWS, { 'e' } },
+    { "w", "its worst occurrence, or all", filters_toggle_slowest, NEEDS_ROWS, { 'w' } },
     { "P", "process", filters_open_menu, NEEDS_ROWS, { 'P' } },
     { "i", "inlined functions, or not", filters_toggle, NEEDS_NOTHING, { 'i' } },
     { "o", "only my own code, or all", filters_toggle, NEEDS_NOTHING, { 'o' } },

@@ -119,7 +119,7 @@ void page_free(struct page *page)
 
 static bool is_range(const char *word)
 {
-    return request_is_range(word) || has_key(word, "last") || g_str_equal(word, "last-call");
+    return request_is_range(word) || has_key(word, "last");
 }
 
 const char *page_range(const struct page *page)
@@ -187,6 +187,8 @@ static char **apply(const struct page *page, GPtrArray *settings, char *const *w
         takes_range &= !is_range(*words);
     }
     page_set_option(settings, "last", NULL);
+    if (!page_find_option(settings, "event") && !page_find_option(own, "event"))
+        page_set_option(settings, "occurrence", NULL);
     if (takes_range && page_range(page))
         g_ptr_array_add(own, (void *)page_range(page));
     g_ptr_array_add(own, NULL);

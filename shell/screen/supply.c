@@ -153,10 +153,11 @@ void supply_take_answer(struct screen *screen, const struct errand *errand)
     struct supply *supply = &screen->supply;
     if (errand->is_fresh)
         g_queue_clear_full(&supply->answers, free_answer);
-    /* A slow report gets no more than half of the time. */
+    /* After a slow one, it rests as long again, or for a period. */
+    gint64 now_us = g_get_monotonic_time();
     if (errand->is_fresh)
         supply->due_us =
-            supply->asked_us + MAX(PERIOD_US, 2 * (g_get_monotonic_time() - supply->asked_us));
+            MAX(supply->asked_us + PERIOD_US, now_us + MIN(now_us - supply->asked_us, PERIOD_US));
     supply->asked_us = 0;
     supply->is_asking_anew = false;
     remember(supply, errand);

@@ -207,6 +207,20 @@ def test_each_filter_is_one_key_and_shows_in_the_command(terminal):
 
 
 @long
+def test_one_key_goes_to_an_events_slowest_occurrence(terminal):
+    profile(build("overloads.cc", "g++"), options=["--event=put"])
+    view(terminal, QUICK, "profile")
+    terminal.press("w")
+    terminal.expect("choose the event")
+    terminal.press("7", "w")
+    terminal.expect_command("top event=put occurrence=slowest", " 100 .* step")
+    terminal.press("w")
+    terminal.expect_command("top event=put", " 107 .* step")
+    terminal.press("w", "e", "Enter")
+    terminal.expect_command("top")
+
+
+@long
 def test_enter_chooses_one_of_two_functions_with_one_name(terminal):
     profile(build("overloads.cc", "g++"))
     view(terminal, "profile")
@@ -410,10 +424,14 @@ def test_a_new_program_has_a_pane_and_ends_with_the_view(terminal):
     terminal.expect("marked")
     os.write(orders, b"ab")
     terminal.expect("stopped$", "beta was called", " 40 .* work")
+    terminal.enter(":finish")
+    terminal.expect("stopped$", "beta returned")
+    terminal.enter(":top last-call")
+    terminal.expect_command("top last-call", " 20 .* work")
     terminal.press("q")
     terminal.expect(r"^\.\.\.\.$", "Its profile is")
     assert terminal.status() == 0 and is_gone(re.search(r"pid (\d+)", screen)[1])
-    assert " 40 " in succeed(LIVEGRIND, "report", QUICK, "profile", "top", "work")
+    assert " 60 " in succeed(LIVEGRIND, "report", QUICK, "profile", "top", "work")
 
 
 @long
@@ -424,7 +442,9 @@ def test_a_forking_server_is_one_program_or_one_process(terminal, spawn):
     terminal.enter(":top job")
     crew.do("f2 j2 j2")
     terminal.expect("and 2 that it started", " 3 .* job")
-    terminal.press("P", "Up", "Up", "Enter")
+    terminal.enter(":top job last=1000s")
+    terminal.expect_command("top job last=1000s", " 3 .* job")
+    terminal.press("r", "Enter", "P", "Up", "Up", "Enter")
     terminal.expect_command(f"top job process={crew.workers[2]}", " 2 .* job")
     crew.do("q1 q2")
     crew.finish()
@@ -528,6 +548,19 @@ def test_random_keys_do_no_harm(terminal, spawn, is_live):
         terminal.resize(random.randrange(30, 130), random.randrange(10, 50))
     terminal.press("q")
     assert terminal.status() == 0
+
+
+@long
+def test_every_tab_opens_on_every_released_profile(terminal):
+    folder = ROOT / "tests/profiles/087e20b"
+    for path in sorted(folder.glob("*.profile")):
+        terminal.start("view", f"--sysroot={folder}/root", path)
+        terminal.expect(f"livegrind  {path.name}")
+        terminal.press(*[key for tab in "12345678" for key in (tab, "End", "Enter", "BSpace")])
+        terminal.enter(":summary")
+        terminal.expect(r"^:summary\b", "instructions")
+        terminal.press("q")
+        assert terminal.status() == 0
 
 
 def modes(terminal):
