@@ -26,14 +26,11 @@ static GPtrArray *find_warnings(const struct profile *profile)
 static bool cut_time(const struct command *command, struct report *report, GError **error)
 {
     static const char *const by_range_only[] = { "accesses", "leaks", "findings", NULL };
-    bool has_occurrence = report->request->options[OPTION_OCCURRENCE];
-    if (has_occurrence && g_strv_contains(by_range_only, command->name))
+    if (report->request->options[OPTION_OCCURRENCE] &&
+        g_strv_contains(by_range_only, command->name))
         return fail(error, "what %s shows is not kept for a single occurrence", command->name);
     report->has_two_sides = g_str_equal(command->name, "diff");
-    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    if (command->choose_cuts && !has_occurrence)
-        command->choose_cuts(report, clocks);
-    return report_cut_time(report, clocks, error);
+    return report_cut_time(report, NULL, error);
 }
 
 static bool run_report(const struct command *command, struct report *report,

@@ -20,7 +20,8 @@ static void print_list(FILE *out)
     print_kind(COMMAND_REPORT, "Reports:", out);
     print_kind(COMMAND_PROMPT, "At the prompt only:", out);
     fprintf(out, "  %-31s %s\n", "!COMMAND", "run a shell command");
-    fputs("A RANGE is a..b, a.. or ..b, between marks. Options are key=value.\n"
+    fputs("A RANGE is a..b, a.. or ..b, between marks or shares of the run, as in 25%..50%;\n"
+          "or last=2s; or last-call, after finish. Options are key=value.\n"
           "'help COMMAND' gives a command's options and examples. There are also 'help frames', "
           "'help metrics'\n"
           "and 'help sites'.\n",

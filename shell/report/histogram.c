@@ -2,7 +2,8 @@
 
 enum {
     MAX_BARS = 20,
-    BAR_WIDTH = 40,
+    /* It fits in 80 columns beside lengths of ten digits. */
+    BAR_WIDTH = 26,
 };
 
 static const struct column histogram_columns[] = {

@@ -33,8 +33,6 @@ struct command {
     bool shows_functions;
     /* It is given the recorded functions all the same, and makes the view if it needs one. */
     bool selects_view;
-    /* Appends further bounds of slices that it wants as moments. There is no selection yet. */
-    void (*choose_cuts)(const struct report *report, GArray *clocks);
 };
 
 /* Common sets of options. */

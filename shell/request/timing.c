@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-void report_list_cuts(const struct report *report, GArray *clocks)
+static void list_cuts(const struct report *report, GArray *clocks)
 {
     const struct request *request = report->request;
     for (size_t i = 0; i < request->n_ranges; i++)
@@ -78,7 +78,7 @@ bool report_cut_time(struct report *report, const GArray *more_clocks, GError **
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     if (more_clocks)
         g_array_append_vals(clocks, more_clocks->data, more_clocks->len);
-    report_list_cuts(report, clocks);
+    list_cuts(report, clocks);
     cutting_apply(report->profile, (const void *)clocks->data, clocks->len);
     if (request_has_last_call(report->request))
         last_call_arrange(report->profile);
@@ -206,7 +206,8 @@ void report_note_time(struct report *report, const struct selection *selection, 
                     text_count(from->call.n_recovered).text);
     g_autofree char *bounds = report_bounds(report, selection, range);
     if (*bounds && !has_title_with(report, bounds) && request_is_for_people(report->request))
-        report_note(report, "In %s, the range is%s.", selection->profile->path, bounds);
+        report_note(report, "In %s, this is %s%s.", selection->profile->path,
+                    range ? range : "the latest stretch", bounds);
     note_bounds(report, selection, range);
     note_estimates(report, selection);
 }

@@ -3,8 +3,6 @@
 
 #include "shell/request/report.h"
 
-/* Appends where the profile must be cut for the request's ranges, `at=` and `last=`. */
-void report_list_cuts(const struct report *report, GArray *clocks);
 /* Before any selection is made, since it changes the profile's moments and rows in place.
  * `more_clocks` may be NULL. */
 bool report_cut_time(struct report *report, const GArray *more_clocks, GError **error);

@@ -16,6 +16,7 @@ import length
 import marks
 import scale
 import screen
+import slices
 import symbols
 import timeline
 import tree
@@ -61,6 +62,7 @@ USUAL_RATIOS = {
 EXTRAS = {
     "latency": latency.report,
     "marks": marks.report,
+    "slices": slices.report,
     "timeline": timeline.report,
     "scale": scale.report,
     "symbols": symbols.report,

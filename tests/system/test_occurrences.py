@@ -74,6 +74,28 @@ def test_an_occurrence_that_spans_a_mark_is_whole_and_each_range_has_its_slowest
     assert "refill" in calls_of(made, *SLOWEST, "30%..")
 
 
+@pytest.mark.long
+def test_exports_take_an_occurrence():
+    made = served()
+    for kind in (
+        "callgrind",
+        "massif",
+        "dhat",
+        "pprof",
+        "trace",
+        "dot",
+        "html",
+        "baseline",
+        "folded",
+    ):
+        made.text("export", kind, kind, *SLOWEST)
+    total = sum(int(line.split()[-1]) for line in Path("folded").read_text().splitlines())
+    assert total == event(made, "handle")["max"]
+    succeed(LIVEGRIND, "diff", "baseline", made.path, "--fail-above=instructions=0%")
+    answer = json.loads(succeed(LIVEGRIND, "diff", made.path, made.path, *SLOWEST, "format=json"))
+    assert answer["instructions"] == {"old": total, "new": total, "change": 0}
+
+
 def test_diff_compares_the_slowest_with_the_mean():
     made = served()
     answer = made.json("diff", *SLOWEST, "sort=inclusive")

@@ -37,4 +37,10 @@ static const char *const every_report[] = {
     "export dot /dev/null deps=f",
     "export dot /dev/null deps=events",
     "accesses 1 sort=misses",
+    "summary 40%..",
+    "accesses 1 ..40%",
+    "annotate f last=1s show=all",
+    "events e 40%..",
+    "diff event=e occurrence=slowest",
+    "heap last-call",
 };

@@ -50,6 +50,18 @@ static struct segment small_profile(void)
     ADD_RECORD(&out, RECORD_WHO, "\1\1\11\4\2\1\3\1\1\4\0\0");
     ADD_RECORD(&out, RECORD_HEAP_SITES, "\4\0\11\1\11\1\11\1");
     ADD_RECORD(&out, RECORD_HEAP_CURVE, "\3\11");
+    ADD_RECORD(&out, RECORD_EVENT_LENGTHS, "\0\2\0\21\1");
+    ADD_RECORD(&out, RECORD_SLOWEST,
+               "\0\1\0\21\21\0\0\0\0\0\0\0\0\0"
+               "\0\0\0\0\0\0\5\0\2\0\21\1\0\0\0\0");
+    ADD_RECORD(&out, RECORD_SLICE,
+               "\0\7\7\0\0\0\7\11\1\3\0\0"
+               "\4\6\4\1\3\11\0\4\0\11\1\22\2\22\2\11\0\0\2\0\1\0\0\0\0\0\0"
+               "\6\200\200\200\200\20\2\5\0\2\0\4\1\0\5\0\2\0\0\5\10\0\4\0\0\1\4\0\0\0");
+    ADD_RECORD(&out, RECORD_SLICE,
+               "\7\21\12\0\1\7\21\11\1\7\0\0"
+               "\4\6\6\1\4\0\11\0\0\2\0\0\1\21\21\21\0\6\0\0\2\0\21\1"
+               "\0\0\5\1\3\0\6\2\0\0\0");
     ADD_RECORD(&out, RECORD_CLOCK, "\21\1");
     ADD_RECORD(&out, RECORD_MARK, "\1a");
     return out;
@@ -88,6 +100,11 @@ UNIT_TEST(a_profile_written_from_the_format_document_reads_right)
     g_autofree char *top = run_command(profile, "top ..a format=json");
     assert_non_null(strstr(top, "\"calls\":3,"));
     assert_non_null(strstr(top, "\"self\":10,\"inclusive\":17"));
+    g_autofree char *late = run_command(profile, "top 40%.. format=json");
+    assert_non_null(strstr(late, "\"self\":6,\"inclusive\":10"));
+    assert_non_null(strstr(late, "\"from_time\":7,\"to_time\":17,\"estimated_instructions\":4"));
+    g_autofree char *slowest = run_command(profile, "top event=e occurrence=slowest format=json");
+    assert_non_null(strstr(slowest, "\"self\":17,\"inclusive\":17"));
     g_autofree char *heap = run_command(profile, "heap at=peak");
     assert_non_null(strstr(heap, "9 B in 1 block at the peak"));
     g_autofree char *code = run_command(profile, "annotate f by=instruction metric=Dr format=json");

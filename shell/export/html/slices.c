@@ -82,7 +82,8 @@ void page_add_slices(struct page *page)
     const struct profile *profile = page->report->profile;
     const struct profile *recorded = profile->recorded ? profile->recorded : profile;
     /* The slices of two runs do not correspond. */
-    if (page->report->base || profile_is_merged(recorded))
+    if (page->report->base || profile_is_merged(recorded) ||
+        page->report->request->options[OPTION_OCCURRENCE])
         return;
     g_autoptr(GArray) clocks = choose_cuts(page, recorded);
     if (!clocks->len)
