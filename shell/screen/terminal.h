@@ -1,5 +1,5 @@
-/* The terminal under ncurses: its modes, its size and its input. However the process ends or
- * stops, short of SIGKILL, the terminal is first put back as it was. */
+/* The terminal under ncurses: its modes, its size and its input. Before the process stops, or dies
+ * of a crash or of one of the usual signals, the terminal is put back as it was. */
 #pragma once
 
 #include "shell/base/error.h"
