@@ -58,6 +58,9 @@ static void set_enabled(bool is_on)
     static struct heap_listener listener = { .changing = fast_path_close_block,
                                              .missed = count_miss,
                                              .sees_accesses = true };
+#if HAS_COPYING_ENGINE
+    logged_init();
+#endif
     accesses.was_ever_on = true;
     fast_path_reset();
     heap_listen(&listener, is_on);

@@ -5,8 +5,7 @@
 #include "core/valgrind/room.h"
 
 enum {
-    CLOSED = 0,
-    SCRAP_SLOT = 2 * SCRAP_ROW + FAST_PATH_OPEN_FOR_READS,
+    SCRAP_SLOT = SCRAP_ROW << FAST_PATH_OPENNESS_BITS | OPEN_FOR_ALL,
     /* Opening does not pay for a page that is hardly used before another lane takes it. */
     MISSES_TO_CLAIM = 16,
     /* As much is opened at once. */
@@ -16,6 +15,7 @@ enum {
     RECENT_SHARED_PAGES = 61,
 };
 _Static_assert((int)ROW_BYTES == 1 << INDEX_GRANULE_LOG2, "a slot stands for one of the index's");
+_Static_assert(MAX_ROWS << FAST_PATH_OPENNESS_BITS <= UINT16_MAX + 1, "a slot has room for a row");
 
 struct fast_path_page fast_path_pages[MAX_STORED_PAGES];
 uint32_t *fast_path_table;
@@ -237,7 +237,8 @@ static bool is_worn_to(const struct live_block *block, Addr end)
 
 static uint16_t slot_for(const struct live_block *block, uint32_t row)
 {
-    return (uint16_t)(2 * row + (block->was_read ? FAST_PATH_OPEN_FOR_READS : 0));
+    return (uint16_t)(row << FAST_PATH_OPENNESS_BITS |
+                      (block->was_read ? OPEN_FOR_ALL : OPEN_FOR_WRITES));
 }
 
 static bool has_one_row(const struct live_block *block, const struct access_counters *counters,
@@ -265,7 +266,7 @@ static void open_stretch(Addr start, uint32_t number, struct access_counters *co
     for (Addr at = start; at < end && is_worn_to(block, at + ROW_BYTES); at += ROW_BYTES, slot++) {
         if (!is_alone && block_index_guess(at) != number)
             continue;
-        row = *slot != CLOSED ? *slot / 2U
+        row = *slot != CLOSED ? (uint32_t)*slot >> FAST_PATH_OPENNESS_BITS
                               : rows_find(counters, at - block->address, block->size_bytes, row);
         *slot = slot_for(block, row);
     }

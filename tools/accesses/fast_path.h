@@ -9,8 +9,14 @@
 enum {
     FAST_PATH_PAGE_BYTES = 4096,
     FAST_PATH_SLOTS = FAST_PATH_PAGE_BYTES / ROW_BYTES,
-    /* A slot is 0 while it is closed. Else it is twice a row's number, and open for writes. */
-    FAST_PATH_OPEN_FOR_READS = 1,
+    /* A slot is a row's number, and in so many low bits an `enum openness`. */
+    FAST_PATH_OPENNESS_BITS = 2,
+};
+
+enum openness {
+    CLOSED,
+    OPEN_FOR_WRITES,
+    OPEN_FOR_ALL,
 };
 
 /* No block can be found beyond these. It is settled before any code is instrumented. */
@@ -45,11 +51,9 @@ void fast_path_close_block(const struct live_block *block, bool is_ending);
 void fast_path_open(Addr address, uint32_t number, struct access_counters *counters);
 void fast_path_open_unused(Addr address);
 
-/* Into rows_counts. Spelled so that the slot's low bit, which must be set, folds into the address.
- */
-static inline UWord fast_path_index(UWord odd_slot, UWord offset_in_row)
+static inline enum openness fast_path_openness_for(enum access_kind kind)
 {
-    return (odd_slot - 1) * (ROW_BYTES / 2) + offset_in_row;
+    return kind == ACCESS_READ ? OPEN_FOR_ALL : OPEN_FOR_WRITES;
 }
 
 /* False if the access must take the slow path. */
@@ -61,10 +65,9 @@ fast_path_count(Addr address, enum access_kind kind, unsigned size_log2)
     const struct fast_path_page *page =
         (const void *)((char *)fast_path_pages + fast_path_table[address / FAST_PATH_PAGE_BYTES]);
     UWord slot = page->slots[address / ROW_BYTES % FAST_PATH_SLOTS];
-    if (RARELY_TRUE(kind == ACCESS_READ ? !(slot & FAST_PATH_OPEN_FOR_READS) : !slot))
+    if (RARELY_TRUE(slot % (1 << FAST_PATH_OPENNESS_BITS) < fast_path_openness_for(kind)))
         return false;
-    UWord odd = kind == ACCESS_READ ? slot : slot | FAST_PATH_OPEN_FOR_READS;
-    rows_counts[kind][size_log2][fast_path_index(odd, address % ROW_BYTES)] +=
+    rows_counts[kind][size_log2][address % ROW_BYTES][slot >> FAST_PATH_OPENNESS_BITS] +=
         heap_is_outside_allocator;
     return true;
 }

@@ -6,26 +6,31 @@
 #include "tools/accesses/fast_path.h"
 #include "tools/accesses/slow_path.h"
 
-/* fast_path_index, but for what the slot and the address add. */
-#define PLANE(kind, size_log2) (((kind)*ROW_SIZES + (size_log2)) * ROWS_PLANE_ITEMS - ROW_BYTES / 2)
-#define EACH_SIZE(kind) \
-    PLANE(kind, 0), PLANE(kind, 1), PLANE(kind, 2), PLANE(kind, 3), PLANE(kind, 4), PLANE(kind, 5)
 _Static_assert(1 << MAX_LOGGED_SIZE_LOG2 == ROW_MAX_ACCESS_BYTES, "each size has rows");
-_Static_assert(ROW_BYTES == 16 && SCRAP_ROW == 0, "see count_open");
+_Static_assert(SCRAP_ROW == 0, "see count_open");
 
-/* By an access's kind. Reads and writes come in no order that a CPU could guess, so they take the
- * same steps. */
-static const Word planes[] = { EACH_SIZE(ACCESS_READ), [LOGGED_WRITE] = EACH_SIZE(ACCESS_WRITE) };
-static const UWord open_bits[] = {
-    [0 ... LOGGED_WRITE - 1] = FAST_PATH_OPEN_FOR_READS,
-    [LOGGED_WRITE... 2 * LOGGED_WRITE - 1] = UINT16_MAX,
-    [LOGGED_END] = 0,
-};
+/* By an access's place in its row, and its kind: the index of its column in rows_counts. The top
+ * bits make a carry when a slot's, turned to there, are added and say that it is open. Reads and
+ * writes come in no order that a CPU could guess, so they take the same steps. */
+static uint32_t columns[ROW_BYTES][UINT8_MAX + 1];
+
+void logged_init(void)
+{
+    for (unsigned start = 0; start < ROW_BYTES; start++) {
+        for (enum access_kind kind = 0; kind < N_ACCESS_KINDS; kind++) {
+            uint32_t top = -(uint32_t)fast_path_openness_for(kind)
+                           << (32 - FAST_PATH_OPENNESS_BITS);
+            for (unsigned size_log2 = 0; size_log2 < ROW_SIZES; size_log2++)
+                columns[start][size_log2 | (kind == ACCESS_WRITE ? LOGGED_WRITE : 0)] =
+                    top | (uint32_t)(rows_counts[kind][size_log2][start] - (uint32_t *)rows_counts);
+        }
+    }
+}
 
 /* For `bextr`, which no CPU with BMI2 lacks: an address modulo `end_bytes`, in `unit_bytes`. */
 #define ADDRESS_PART(unit_bytes, end_bytes) \
     ((UWord)(__builtin_ctzl(unit_bytes) | __builtin_ctzl((end_bytes) / (unit_bytes)) << 8))
-#define EACH_PENDING ".irp pending, %%r8, %%r9, %%r10, %%r11, %%r12, %%r13\n"
+#define EACH_PENDING ".irp pending, %%r8d, %%r9d, %%r10d, %%r11d, %%r12d, %%r13d\n"
 
 /* As fast_path_count does, up to an entry that takes more than that, which it returns.
  *
@@ -46,13 +51,15 @@ count_open(const struct logged_access *access)
             "mov (%[table], %[slot], 4), %k[slot]\n"
             "bextr %[row_bits], %[word], %[part]\n"
             "movzwl %c[pages](%[slot], %[part], 2), %k[slot]\n"
-            "mov %[word], %[part]; shr $56, %[part]\n"
-            "test %[slot], %c[open_bits](, %[part], 8); jz 2f\n"
+            "rorx $56, %[word], %[word]; and %[column_mask], %k[word]\n"
+            /* In 32 bits, the top ones fall away. */
             "incl %c[counts](, \\pending, 4)\n"
-            "and $15, %k[word]; add %c[planes](, %[part], 8), %[word]\n"
-            "or %[open_for_reads], %k[slot]\n"
-            "lea (%[word], %[slot], 8), \\pending\n"
-            ".subsection 1; 2: add $.Lahead, %[access]; jmp 3f; .previous\n"
+            "rorx %[openness_bits], %k[slot], \\pending\n"
+            "add %c[columns](, %[word], 4), \\pending; jnc 4f\n"
+            ".subsection 1\n"
+                "4: xor \\pending, \\pending\n"
+                "2: add $.Lahead, %[access]; jmp 3f\n"
+            ".previous\n"
             ".set .Lahead, .Lahead + 8\n"
         ".endr; add $.Lahead, %[access]; jmp 1b\n"
         "3:" EACH_PENDING "incl %c[counts](, \\pending, 4)\n .endr"
@@ -61,8 +68,9 @@ count_open(const struct logged_access *access)
         : [table] "r"(fast_path_table), [last_page] "r"(block_index_last_page),
           [page_bits] "r"(ADDRESS_PART(FAST_PATH_PAGE_BYTES, UINT64_C(1) << 56)),
           [row_bits] "r"(ADDRESS_PART(ROW_BYTES, FAST_PATH_PAGE_BYTES)),
-          [pages] "i"(fast_path_pages), [counts] "i"(rows_counts), [planes] "i"(planes),
-          [open_bits] "i"(open_bits), [open_for_reads] "i"(FAST_PATH_OPEN_FOR_READS)
+          [pages] "i"(fast_path_pages), [counts] "i"(rows_counts), [columns] "i"(columns),
+          [column_mask] "i"(sizeof columns / sizeof **columns - 1),
+          [openness_bits] "i"(FAST_PATH_OPENNESS_BITS)
         : "r8", "r9", "r10", "r11", "r12", "r13", "memory");
     return access;
 }

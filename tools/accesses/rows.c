@@ -11,7 +11,8 @@ struct row {
     uint16_t successor;
 };
 
-uint32_t rows_counts[N_ACCESS_KINDS][ROW_SIZES][ROWS_PLANE_ITEMS] __attribute__((aligned(64)));
+uint32_t rows_counts[N_ACCESS_KINDS][ROW_SIZES][ROW_BYTES][ROWS_COLUMN_ITEMS]
+    __attribute__((aligned(64)));
 
 static struct {
     struct row all[MAX_ROWS];
@@ -55,30 +56,31 @@ uint32_t rows_find(struct access_counters *counters, UWord offset, UWord size_by
     return *guess;
 }
 
-/* Returns whether it had any count. */
-static bool drain_line(const struct row *row, enum access_kind kind, UWord size_bytes,
-                       uint32_t counts[ROW_BYTES])
+/* Returns a bit for each of the rows from `first` on that had a count. */
+static uint32_t drain_line(uint32_t first, enum access_kind kind, unsigned size_log2, UWord start)
 {
+    uint32_t *counts = &rows_counts[kind][size_log2][start][first];
     uint64_t any = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < ROW_BYTES / 2; i++)
+    for (size_t i = 0; i < ROWS_PER_LINE / 2; i++)
         any |= ((const uint64_t *)counts)[i];
     if (!any)
-        return false;
+        return 0;
     /* As a mask, since no CPU could predict a branch on each count. */
-    uint32_t starts = 0;
+    uint32_t busy = 0;
 #pragma GCC unroll 16
-    for (unsigned start = 0; start < ROW_BYTES; start++)
-        starts |= (uint32_t)(counts[start] != 0) << start;
-    for (; starts; starts &= starts - 1) {
-        UWord start = (UWord)__builtin_ctz(starts);
-        UWord end = start + size_bytes < row->n_left ? start + size_bytes : row->n_left;
+    for (unsigned i = 0; i < ROWS_PER_LINE; i++)
+        busy |= (uint32_t)(counts[i] != 0) << i;
+    for (uint32_t left = busy; left; left &= left - 1) {
+        unsigned i = (unsigned)__builtin_ctz(left);
+        const struct row *row = &rows.all[first + i];
+        /* SCRAP_ROW has no bytes left. */
+        UWord end = VG_MIN(start + (1U << size_log2), row->n_left);
         if (start < end)
-            counters_add(row->counters, kind, row->offset + start, row->offset + end,
-                         counts[start]);
-        counts[start] = 0;
+            counters_add(row->counters, kind, row->offset + start, row->offset + end, counts[i]);
+        counts[i] = 0;
     }
-    return true;
+    return busy;
 }
 
 bool rows_drain(void)
@@ -89,13 +91,13 @@ bool rows_drain(void)
         IDLE_ROWS_PER_BUSY = 16,
     };
     uint32_t n_busy = 0;
-    for (uint32_t number = SCRAP_ROW + 1; number < rows.n_used; number++) {
-        bool is_busy = false;
+    for (uint32_t first = 0; first < rows.n_used; first += ROWS_PER_LINE) {
+        uint32_t busy = 0;
         for (enum access_kind kind = 0; kind < N_ACCESS_KINDS; kind++)
             for (unsigned size_log2 = 0; size_log2 < ROW_SIZES; size_log2++)
-                is_busy |= drain_line(&rows.all[number], kind, 1U << size_log2,
-                                      &rows_counts[kind][size_log2][number * ROW_BYTES]);
-        n_busy += is_busy;
+                for (UWord start = 0; start < ROW_BYTES; start++)
+                    busy |= drain_line(first, kind, size_log2, start);
+        n_busy += (uint32_t)__builtin_popcount(busy);
     }
     return rows.n_used > FEW_ROWS + IDLE_ROWS_PER_BUSY * n_busy;
 }

@@ -12,15 +12,18 @@ enum {
     /* How far from a row's start its accesses can reach. */
     ROW_SPAN_BYTES = ROW_BYTES - 1 + ROW_MAX_ACCESS_BYTES,
     MAX_ROWS = 1 << 14,
-    /* The slack keeps a row's parts from competing for one place in the CPU's cache. */
-    ROWS_PLANE_ITEMS = (MAX_ROWS + 5) * ROW_BYTES,
-    /* Takes the accesses to what is not the heap. It is never drained. */
+    /* So many share a line of the CPU's cache. */
+    ROWS_PER_LINE = 16,
+    /* The slack keeps a row's counts from competing for one place in that cache. */
+    ROWS_COLUMN_ITEMS = MAX_ROWS + ROWS_PER_LINE,
+    /* Takes the accesses to what is not the heap. */
     SCRAP_ROW = 0,
     /* Too few to overflow a row, with the rest of a time slice. */
     ROWS_DRAIN_INSTRUCTIONS = 1 << 30,
 };
 
-extern uint32_t rows_counts[N_ACCESS_KINDS][ROW_SIZES][ROWS_PLANE_ITEMS];
+/* Column by column, since a row uses few of its counts, and its neighbours the same ones. */
+extern uint32_t rows_counts[N_ACCESS_KINDS][ROW_SIZES][ROW_BYTES][ROWS_COLUMN_ITEMS];
 
 /* Drains and forgets them all. Call it first, too. */
 void rows_reset(void);
