@@ -229,7 +229,7 @@ void kept_builds_finish(const char *key)
 void kept_builds_store(const char *key, const char *name, const void *bytes, size_t size_bytes)
 {
     static GMutex mutex;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
     struct rlimit file_size;
     if (getrlimit(RLIMIT_FSIZE, &file_size) != 0 || file_size.rlim_cur < size_bytes)
         return;

@@ -90,6 +90,9 @@ bool rows_drain(void)
         FEW_ROWS = 256,
         IDLE_ROWS_PER_BUSY = 16,
     };
+    /* The counts may have been given back. */
+    if (rows.n_used <= SCRAP_ROW + 1)
+        return false;
     uint32_t n_busy = 0;
     for (uint32_t first = 0; first < rows.n_used; first += ROWS_PER_LINE) {
         uint32_t busy = 0;
