@@ -30,6 +30,7 @@ struct bank {
     uint64_t *counters;
     bool used_since_save;
     bool used_since_seal;
+    bool used_since_slice;
 };
 
 static struct {
@@ -186,13 +187,19 @@ uint64_t *basic_blocks_use_bank(unsigned bank)
     struct bank *used = &blocks.banks[bank];
     if (!used->counters)
         used->counters = map_counters(blocks.capacity);
-    used->used_since_save = used->used_since_seal = true;
+    used->used_since_save = used->used_since_seal = used->used_since_slice = true;
     return used->counters;
 }
 
 const uint64_t *basic_blocks_changed_counters(unsigned bank)
 {
-    return blocks.banks[bank].used_since_save ? blocks.banks[bank].counters : NULL;
+    return blocks.banks[bank].used_since_slice ? blocks.banks[bank].counters : NULL;
+}
+
+void basic_blocks_end_slice(void)
+{
+    for (unsigned bank = 0; bank < blocks.n_banks; bank++)
+        blocks.banks[bank].used_since_slice = false;
 }
 
 struct block_origin basic_blocks_origin(uint32_t block)

@@ -26,8 +26,9 @@ uint32_t basic_blocks_cut_short(uint32_t block, unsigned bank, const struct plac
 unsigned basic_blocks_new_bank(void);
 /* The bank's counters, which the next save will look through. */
 uint64_t *basic_blocks_use_bank(unsigned bank);
-/* NULL if the bank was not used since the last save. They have room for whole groups of 16. */
+/* NULL if the bank was not used since the last slice. They have room for whole groups of 16. */
 const uint64_t *basic_blocks_changed_counters(unsigned bank);
+void basic_blocks_end_slice(void);
 
 struct block_origin {
     uint32_t function;

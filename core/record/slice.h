@@ -28,6 +28,7 @@ enum slice_table {
 
 enum {
     MAX_SLICE_FIELDS = 8,
+    MAX_SLICE_ROW_BYTES = 10 * (1 + MAX_SLICE_FIELDS),
     /* The item of a row of SLICE_BLOCKS has the bank from this bit on. */
     SLICE_BANK_SHIFT = 32,
 };
@@ -40,13 +41,20 @@ enum {
     SLICE_AT_PEAK = SLICE_LIVE + 2,
 };
 
-extern const struct slice_layout {
+static const struct slice_layout {
     /* The first fields, which say what the row is about. The others are amounts. */
     uint8_t n_keys;
     uint8_t n_fields;
     /* Those from this one on may be negative. */
     uint8_t first_signed;
-} slice_layouts[N_SLICE_TABLES];
+} slice_layouts[N_SLICE_TABLES] = {
+    [SLICE_FUNCTIONS] = { 0, 1, 1 }, [SLICE_HEAP_SITES] = { 2, 8, SLICE_LIVE },
+    [SLICE_EVENTS] = { 3, 8, 8 },    [SLICE_LENGTHS] = { 4, 5, 5 },
+    [SLICE_TALLIES] = { 0, 1, 1 },   [SLICE_BLOCKS] = { 0, 1, 1 },
+    [SLICE_CONTEXTS] = { 2, 4, 4 },  [SLICE_LATE_CONTEXTS] = { 2, 4, 4 },
+    [SLICE_METERS] = { 3, 4, 4 },    [SLICE_ACCESSES] = { 3, 7, 7 },
+    [SLICE_MISSES] = { 3, 7, 7 },
+};
 
 struct slice_row {
     /* It rises from row to row. In a table with keys it means nothing else. */
@@ -87,8 +95,33 @@ struct slice_draft {
     uint64_t work;
 };
 
-void slice_draft_add(struct slice_draft *draft, enum slice_table table,
-                     const struct slice_row *row);
+static inline uint8_t *slice_put_number(uint8_t *next, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *next++ = (uint8_t)(value | 0x80);
+    *next++ = (uint8_t)value;
+    return next;
+}
+
+/* Inline, like slice_next_row, since most callers know the table. */
+static inline __attribute__((always_inline)) void
+slice_draft_add(struct slice_draft *draft, enum slice_table table, const struct slice_row *row)
+{
+    struct slice_layout layout = slice_layouts[table];
+    struct encoder *out = &draft->tables[table];
+    uint8_t *next = LIKELY_TRUE(out->size_bytes + MAX_SLICE_ROW_BYTES <= out->capacity_bytes)
+                        ? out->bytes + out->size_bytes
+                        : encode_space(out, MAX_SLICE_ROW_BYTES);
+    next = slice_put_number(next, row->item - draft->last_items[table]);
+    draft->last_items[table] = row->item;
+    for (size_t i = 0; i < layout.n_fields; i++) {
+        uint64_t value = row->fields[i];
+        next =
+            slice_put_number(next, i < layout.first_signed ? value : value << 1 ^ -(value >> 63));
+    }
+    out->size_bytes = (size_t)(next - out->bytes);
+}
+
 /* Writes the fields of a RECORD_SLICE, and leaves the draft empty but for its memory. */
 void slice_draft_write(struct slice_draft *draft, struct encoder *out);
 void slice_draft_clear(struct slice_draft *draft);
@@ -96,7 +129,21 @@ void slice_draft_clear(struct slice_draft *draft);
 /* Takes a whole record. Its rows are checked only as they are read. */
 struct slice slice_read(struct cursor *in);
 /* `row` is the one before, or zeroed. False at the end, and at a fault. */
-bool slice_next_row(struct cursor *in, enum slice_table table, struct slice_row *row);
+static inline __attribute__((always_inline)) bool
+slice_next_row(struct cursor *in, enum slice_table table, struct slice_row *row)
+{
+    if (!cursor_has_more(in))
+        return false;
+    struct slice_layout layout = slice_layouts[table];
+    struct cursor own = *in;
+    row->item += cursor_number(&own);
+    for (size_t i = 0; i < layout.n_fields; i++) {
+        uint64_t value = cursor_number(&own);
+        row->fields[i] = i < layout.first_signed ? value : value >> 1 ^ -(value & 1);
+    }
+    *in = own;
+    return !own.is_bad;
+}
 
 /* Declares `row`. */
 #define SLICE_FOR_EACH_ROW(row, slice, table)                                                  \

@@ -5,7 +5,6 @@
 
 struct joiner {
     struct slice_draft *draft;
-    enum slice_table table;
     bool peaks_in_second;
     /* By class_of. */
     uint64_t least[N_METERS];
@@ -23,9 +22,9 @@ static uint64_t weight_of(enum slice_table table, const struct slice_row *row)
     return table < SLICE_ACCESSES ? amounts[0] : amounts[0] + amounts[2];
 }
 
-static void choose_least(struct joiner *joiner, const struct slice *const both[2], uint64_t least)
+static void choose_least(struct joiner *joiner, enum slice_table table,
+                         const struct slice *const both[2], uint64_t least)
 {
-    enum slice_table table = joiner->table;
     for (size_t i = 0; i < N_METERS; i++)
         joiner->least[i] = 0;
     if (table >= SLICE_BLOCKS && table <= SLICE_LATE_CONTEXTS)
@@ -41,12 +40,16 @@ static void choose_least(struct joiner *joiner, const struct slice *const both[2
 }
 
 /* Either may be NULL. */
-static void add_rows(const struct joiner *joiner, const struct slice_row *first,
-                     const struct slice_row *second)
+static inline __attribute__((always_inline)) void add_rows(const struct joiner *joiner,
+                                                           enum slice_table table,
+                                                           const struct slice_row *first,
+                                                           const struct slice_row *second)
 {
-    enum slice_table table = joiner->table;
     struct slice_layout layout = slice_layouts[table];
-    struct slice_row sum = first ? *first : *second;
+    struct slice_row sum;
+    sum.item = (first ? first : second)->item;
+    for (size_t i = 0; i < layout.n_fields; i++)
+        sum.fields[i] = (first ? first : second)->fields[i];
     if (first && second && table == SLICE_EVENTS)
         joined_event_add(sum.fields + layout.n_keys, second->fields + layout.n_keys);
     else if (first && second)
@@ -62,21 +65,40 @@ static void add_rows(const struct joiner *joiner, const struct slice_row *first,
         slice_draft_add(joiner->draft, table, &sum);
 }
 
-static void join_table(const struct joiner *joiner, struct cursor first, struct cursor second)
+static inline __attribute__((always_inline)) void join_rows(const struct joiner *joiner,
+                                                            enum slice_table table,
+                                                            struct cursor first,
+                                                            struct cursor second)
 {
     struct slice_row one = { 0 };
     struct slice_row other = { 0 };
-    bool has_one = slice_next_row(&first, joiner->table, &one);
-    bool has_other = slice_next_row(&second, joiner->table, &other);
+    bool has_one = slice_next_row(&first, table, &one);
+    bool has_other = slice_next_row(&second, table, &other);
     while (has_one || has_other) {
         bool takes_one = has_one && (!has_other || one.item <= other.item);
         bool takes_other = has_other && (!has_one || other.item <= one.item);
-        add_rows(joiner, takes_one ? &one : NULL, takes_other ? &other : NULL);
+        add_rows(joiner, table, takes_one ? &one : NULL, takes_other ? &other : NULL);
         if (takes_one)
-            has_one = slice_next_row(&first, joiner->table, &one);
+            has_one = slice_next_row(&first, table, &one);
         if (takes_other)
-            has_other = slice_next_row(&second, joiner->table, &other);
+            has_other = slice_next_row(&second, table, &other);
     }
+}
+
+/* The large ones get code of their own. */
+static void join_table(const struct joiner *joiner, enum slice_table table, struct cursor first,
+                       struct cursor second)
+{
+    if (table == SLICE_FUNCTIONS)
+        join_rows(joiner, SLICE_FUNCTIONS, first, second);
+    else if (table == SLICE_BLOCKS)
+        join_rows(joiner, SLICE_BLOCKS, first, second);
+    else if (table == SLICE_CONTEXTS)
+        join_rows(joiner, SLICE_CONTEXTS, first, second);
+    else if (table == SLICE_LATE_CONTEXTS)
+        join_rows(joiner, SLICE_LATE_CONTEXTS, first, second);
+    else
+        join_rows(joiner, table, first, second);
 }
 
 static bool has_details(const struct slice_head *head)
@@ -108,12 +130,12 @@ void slice_join(struct slice_draft *draft, const struct slice *first, const stru
                              .peaks_in_second = both[1]->head.peak_bytes > first->head.peak_bytes };
     draft->head =
         second ? join_heads(&first->head, &second->head, joiner.peaks_in_second) : first->head;
-    for (joiner.table = 0; joiner.table < N_SLICE_TABLES; joiner.table++) {
-        struct cursor rows = first->tables[joiner.table];
-        choose_least(&joiner, both, least);
-        if (!second && joiner.table < SLICE_BLOCKS)
-            encode_raw(&draft->tables[joiner.table], rows.next, (size_t)(rows.end - rows.next));
+    for (enum slice_table table = 0; table < N_SLICE_TABLES; table++) {
+        struct cursor rows = first->tables[table];
+        choose_least(&joiner, table, both, least);
+        if (!second && table < SLICE_BLOCKS)
+            encode_raw(&draft->tables[table], rows.next, (size_t)(rows.end - rows.next));
         else
-            join_table(&joiner, rows, both[1]->tables[joiner.table]);
+            join_table(&joiner, table, rows, both[1]->tables[table]);
     }
 }

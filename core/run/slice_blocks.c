@@ -121,6 +121,7 @@ void slice_blocks_scan(struct slice_draft *draft, uint64_t least)
         if (counters)
             scan_bank(draft, bank, counters, least ? slice_least_executions(least) : 1);
     }
+    basic_blocks_end_slice();
     for (uint32_t function = 0, end = code_map_count_functions(); function < end; function++) {
         if (scans.sums[function])
             add_amount(draft, SLICE_FUNCTIONS, function, scans.sums[function]);

@@ -6,7 +6,7 @@
 
 enum {
     /* With no more, all are scanned for each slice, and none need be watched. */
-    FEW_CELLS = 1 << 12,
+    FEW_CELLS = 1 << 10,
     /* With more, a watched one that has been idle for a slice makes way. */
     USUAL_WATCHED = 1 << 10,
     MAX_WATCHED = 1 << 12,

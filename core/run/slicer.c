@@ -12,11 +12,13 @@
 enum {
     /* Work is in about nanoseconds. So much of a slice's is free, and as much for its details. Each
      * of the two budgets earns one for so many instructions. */
-    FREE_WORK = 10000,
+    FREE_WORK = 12000,
     /* For the loader and the C library's start, which touch much code in few instructions. */
     FIRST_WORK = 400000,
     INSTRUCTIONS_PER_WORK = 100,
-    INSTRUCTIONS_PER_DETAIL_WORK = 600,
+    INSTRUCTIONS_PER_DETAIL_WORK = 3000,
+    /* Hot contexts are watched anyway, but an analysis has only the details, and a slower run. */
+    ANALYSIS_DISCOUNT = 10,
     /* With no more contexts, a save takes their details whatever the budget. */
     FEW_CONTEXTS = 1 << 15,
     /* With more blocks or contexts, a row needs a share of its slice from the start. */
@@ -45,6 +47,7 @@ static struct {
     uint64_t seen_clock;
     uint64_t work;
     uint64_t detail_work;
+    unsigned discount;
     /* Memory was short, so the open segment has no slices. */
     bool has_given_up;
     struct slice_draft draft;
@@ -54,6 +57,7 @@ void slicer_start(uint64_t start_us)
 {
     slicer.start_us = slicer.began_us = slicer.seen_us = start_us;
     slicer.work = slicer.detail_work = 0;
+    slicer.discount = 1;
     slice_list_restart();
 }
 
@@ -64,7 +68,7 @@ static uint64_t price_of(uint64_t work)
 
 static bool can_afford_details(void)
 {
-    return slicer.detail_work + price_of(slice_contexts_scan_work()) <=
+    return slicer.detail_work + price_of(slice_contexts_scan_work()) / slicer.discount <=
            FIRST_WORK / 2 + running.clock / INSTRUCTIONS_PER_DETAIL_WORK;
 }
 
@@ -98,9 +102,10 @@ static void add_details(struct slice_draft *draft)
     FOR_EACH_MODULE (each, slice_details)
         (*each)->slice_details(draft);
     meters_slice(draft);
+    slicer.discount = draft->work ? ANALYSIS_DISCOUNT : 1;
     slice_contexts_scan(draft, least_row(slicer.details_from - draft->head.details_from,
                                          contexts_cells.pool.n_items, CONTEXT_SHARE_LOG2));
-    slicer.detail_work += price_of(draft->work);
+    slicer.detail_work += price_of(draft->work) / slicer.discount;
 }
 
 /* Ends the open slice, which is not empty. */
@@ -125,11 +130,12 @@ static void take(bool wants_details)
     FOR_EACH_MODULE (each, slice)
         (*each)->slice(draft);
     tally_slice(draft);
-    slicer.work += price_of(draft->work);
+    uint64_t work = draft->work;
     draft->work = 0;
     if (wants_details)
         add_details(draft);
-    slicer.work += price_of(slice_list_add(draft, budget_bytes()));
+    slicer.work += price_of(work + slice_list_add(draft, budget_bytes()));
+    running_after_save();
     slicer.from_clock = slicer.seen_clock = running.clock;
     slicer.from_collected = running_collected();
 }
