@@ -81,19 +81,33 @@ static void fold(struct cost_log *log)
     sum_entries(log, &sums);
     for (log->n_entries = 0; log->n_entries < sums.all.n_items; log->n_entries++)
         log->entries[log->n_entries] = entry_of(joined_rows_at(&sums, (uint32_t)log->n_entries));
-    log->n_folded = log->n_entries;
+    log->n_distinct = log->n_entries;
     joined_rows_clear(&sums);
 }
 
 void cost_log_append(struct cost_log *log, const struct cost_log *more)
 {
-    if (log->n_entries > FIRST_FOLD_ENTRIES + 2 * log->n_folded)
+    if (log->n_entries > FIRST_FOLD_ENTRIES + 2 * log->n_distinct)
         fold(log);
     cost_log_grow(log, more->n_entries);
     __builtin_memcpy(log->entries + log->n_entries, more->entries,
                      more->n_entries * sizeof *more->entries);
     log->n_entries += more->n_entries;
     log->n_instructions += more->n_instructions;
+    if (more->n_entries > log->n_distinct)
+        log->n_distinct = more->n_entries;
+}
+
+void cost_log_take_over(struct cost_log *log, struct cost_log *more)
+{
+    if (log->n_entries) {
+        cost_log_append(log, more);
+    } else {
+        struct cost_log empty = *log;
+        *log = *more;
+        log->n_distinct = log->n_entries;
+        *more = empty;
+    }
 }
 
 static const uint64_t *amounts_of_twin(const struct joined_rows *sums,

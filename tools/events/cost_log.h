@@ -31,7 +31,8 @@ struct cost_log {
     struct cost_entry *entries;
     size_t n_entries;
     size_t capacity;
-    size_t n_folded;
+    /* So many are known to be about different things. */
+    size_t n_distinct;
     /* Of the contexts. */
     uint64_t n_instructions;
     /* The next spare one. */
@@ -50,7 +51,9 @@ static inline void cost_log_add(struct cost_log *log, struct cost_entry entry)
     log->entries[log->n_entries++] = entry;
 }
 
+/* The entries of `more` are about different things. The second may take its memory. */
 void cost_log_append(struct cost_log *log, const struct cost_log *more);
+void cost_log_take_over(struct cost_log *log, struct cost_log *more);
 
 /* Fills a draft's tables. The heap's sites must be as the occurrence has left them. */
 void cost_log_write(const struct cost_log *log, struct slice_draft *draft);

@@ -211,6 +211,7 @@ static void take_tree(struct seen_cell *top, struct block_walk *blocks, struct c
     for (struct seen_cell *parent = top; parent;
          parent = n_pending ? seen.pending[--n_pending] : NULL) {
         for (struct seen_cell *child = parent->first_child; child; child = child->next_sibling) {
+            __builtin_prefetch(child->next_sibling);
             if (!has_changed(child))
                 continue;
             take_cell(child, blocks, log);

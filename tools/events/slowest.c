@@ -29,8 +29,10 @@ static struct {
 
 static void pass_news_on(void)
 {
-    for (size_t i = 0; i < slowest.n_followed; i++)
+    for (size_t i = 1; i < slowest.n_followed; i++)
         cost_log_append(slowest.followed[i], &slowest.news);
+    if (slowest.n_followed)
+        cost_log_take_over(slowest.followed[0], &slowest.news);
     slowest.news.n_entries = slowest.news.n_instructions = 0;
 }
 
