@@ -8,26 +8,37 @@
 
 static bool lists_path(const char *list, const char *path)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(list, FALSE, NULL);
-    const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+    g_autofree char *text = NULL;
+    gsize size_bytes = 0;
+    g_file_get_contents(list, &text, &size_bytes, NULL);
     /* A package may know /usr/lib as /lib. */
     g_autofree char *line =
         g_strconcat(path + (g_str_has_prefix(path, "/usr/") ? 4 : 0), "\n", NULL);
-    const char *found =
-        text ? memmem(text, g_mapped_file_get_length(file), line, strlen(line)) : NULL;
+    const char *found = text ? memmem(text, size_bytes, line, strlen(line)) : NULL;
     return found && found - text > 4 && (found[-1] == '\n' || !strncmp(found - 5, "\n/usr", 5));
 }
 
-/* `dpkg --search` takes ten times as long. */
-static char *debian_owner(const char *path)
+/* Among the packages whose names hold `part`. */
+static char *search_lists(const char *path, const char *part)
 {
     g_autoptr(GDir) lists = g_dir_open(DPKG_LISTS, 0, NULL);
     for (const char *name = NULL; lists && (name = g_dir_read_name(lists));) {
+        if (!g_str_has_suffix(name, ".list") || !strstr(name, part))
+            continue;
         g_autofree char *list = g_build_filename(DPKG_LISTS, name, NULL);
-        if (g_str_has_suffix(name, ".list") && lists_path(list, path))
+        if (lists_path(list, path))
             return g_strndup(name, MIN(strcspn(name, ":"), strlen(name) - strlen(".list")));
     }
     return NULL;
+}
+
+/* Most are named after the file. `dpkg --search` would take longer than a short run. */
+static char *debian_owner(const char *path)
+{
+    const char *file = strrchr(path, '/') + 1;
+    g_autofree char *stem = g_strndup(file, strcspn(file, ".-_+"));
+    char *owner = search_lists(path, stem);
+    return owner ? owner : search_lists(path, "");
 }
 
 static char *find_advice(const char *path)
