@@ -33,7 +33,8 @@ static void pass_news_on(void)
         cost_log_append(slowest.followed[i], &slowest.news);
     if (slowest.n_followed)
         cost_log_take_over(slowest.followed[0], &slowest.news);
-    slowest.news.n_entries = slowest.news.n_instructions = 0;
+    slowest.news.n_entries = 0;
+    slowest.news.n_instructions = 0;
 }
 
 void slowest_settle(void)
