@@ -27,6 +27,7 @@ struct huge_block {
 
 uintptr_t block_index_last_page;
 struct index_page **block_index_pages;
+uintptr_t block_index_lowest = UINTPTR_MAX, block_index_highest;
 
 static struct {
     unsigned n_holders;
@@ -117,6 +118,15 @@ static void forget_pages(uintptr_t first, uintptr_t end)
     platform_zero_pages(&block_index_pages[first], (end - first) * sizeof(void *));
 }
 
+/* By whole pages, so that fill_small need not. */
+static void widen_bounds(const struct extent *extent)
+{
+    uintptr_t start = extent->start / PAGE_BYTES * PAGE_BYTES;
+    uintptr_t last = extent->stop | (PAGE_BYTES - 1);
+    block_index_lowest = start < block_index_lowest ? start : block_index_lowest;
+    block_index_highest = last > block_index_highest ? last : block_index_highest;
+}
+
 static __attribute__((noinline)) void add_any(uint32_t number)
 {
     struct extent extent;
@@ -124,6 +134,7 @@ static __attribute__((noinline)) void add_any(uint32_t number)
         tally_add(TALLY_UNINDEXED_BLOCKS);
         return;
     }
+    widen_bounds(&extent);
     fill_edges(&extent, number);
     if (extent.start % GRANULE_BYTES) {
         shadow.has_unaligned = true;

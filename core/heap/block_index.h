@@ -10,6 +10,8 @@
 extern uintptr_t block_index_last_page;
 /* NULL until the first hold. An entry is NULL until its page is asked about. */
 extern struct index_page **block_index_pages;
+/* No block lies outside of these, which only grow. */
+extern uintptr_t block_index_lowest, block_index_highest;
 
 void block_index_hold(void);
 /* False, and not held, if there is no room for it or the live blocks have been given up. */

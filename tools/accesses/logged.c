@@ -96,11 +96,46 @@ static void count_repeated(const struct logged_access *start, const struct logge
     }
 }
 
+/* Returns the first entry that may be in the heap, or is no single access. */
+static const struct logged_access *skip_outside_heap(const struct logged_access *access)
+{
+    enum {
+        N_AT_ONCE = 4
+    };
+    uint64_t lowest = (uint64_t)block_index_lowest << 8;
+    uint64_t span = ((uint64_t)block_index_highest << 8) - lowest;
+    for (;; access += N_AT_ONCE) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < N_AT_ONCE; i++) {
+            uint64_t word = *(const uint64_t *)&access[i];
+            if (RARELY_TRUE(word >= (uint64_t)LOGGED_REPEATED << 56 ||
+                            (word << 8) - lowest <= span))
+                return &access[i];
+        }
+    }
+}
+
+/* Loops over variables on the stack or in static memory need not look each one up. Returns the
+ * entry from which on too many are in the heap for that to pay. */
+static const struct logged_access *count_sparse(const struct logged_access *access)
+{
+    enum {
+        MIN_MEAN_GAP = 8
+    };
+    for (const struct logged_access *paid = access + MIN_MEAN_GAP;;
+         paid += MIN_MEAN_GAP, access++) {
+        access = skip_outside_heap(access);
+        if (access < paid || access->kind >= LOGGED_REPEATED ||
+            !fast_path_count(access->address, kind_of(access), access->kind % LOGGED_WRITE))
+            return access;
+    }
+}
+
 void logged_count(const struct logged_access *first)
 {
     if (!heap_is_outside_allocator || !heap_listeners.see_accesses)
         return;
-    for (const struct logged_access *access = first;
+    for (const struct logged_access *access = count_sparse(first);
          (access = count_open(access))->kind != LOGGED_END; access++) {
         if (access->kind & LOGGED_REPEATED) {
             count_repeated(access, access + 1);
