@@ -8,7 +8,7 @@
 #include "core/heap/pool_members.h"
 
 enum {
-    N_HABITS = 1024,
+    N_HABITS = 8192,
 };
 
 /* What the calls in one context do. Finding that out is a long chain of loads. */

@@ -18,10 +18,23 @@ struct candidate {
     bool has_other_sizes;
 };
 
+struct function_facts {
+    bool is_allocator;
+    uint64_t n_calls;
+    uint64_t n_instructions;
+    /* The nodes that it calls, as a list. */
+    uint32_t first_callee;
+};
+
+struct node_facts {
+    uint64_t n_calls;
+    uint32_t next_callee;
+};
+
 struct inquiry {
     const struct profile *profile;
-    /* A flag for each function. */
-    bool *is_allocator;
+    struct function_facts *functions;
+    struct node_facts *nodes;
     GPtrArray *found;
 };
 
@@ -73,7 +86,8 @@ static bool has_wrapper_types(Dwarf_Die function)
 static bool is_allocating(const struct inquiry *inquiry, uint32_t function)
 {
     const char *name = g_intern_string(names_function(inquiry->profile, function));
-    return inquiry->is_allocator[function] || g_ptr_array_find(inquiry->found, name, NULL);
+    return inquiry->functions[function].is_allocator ||
+           g_ptr_array_find(inquiry->found, name, NULL);
 }
 
 static bool is_helper(const char *name)
@@ -85,10 +99,10 @@ static bool is_helper(const char *name)
 static bool calls_only_allocators(const struct inquiry *inquiry, const struct stack_place *place)
 {
     const struct profile *profile = inquiry->profile;
-    FOR_EACH_ITEM (const struct node, node, profile->nodes) {
-        if (!node->parent ||
-            profile_call_site(profile, node->site)->function != place->code.function ||
-            is_allocating(inquiry, node->function) ||
+    for (uint32_t id = inquiry->functions[place->code.function].first_callee; id;
+         id = inquiry->nodes[id].next_callee) {
+        const struct node *node = profile_node(profile, id);
+        if (!node->parent || is_allocating(inquiry, node->function) ||
             is_helper(names_function(profile, node->function)))
             continue;
         FOR_EACH_ITEM (const struct source_frame, frame, source_call_frames(profile, node->site))
@@ -100,26 +114,15 @@ static bool calls_only_allocators(const struct inquiry *inquiry, const struct st
 
 static bool is_short_call(const struct inquiry *inquiry, uint32_t function)
 {
-    const struct profile *profile = inquiry->profile;
-    uint64_t n_calls = 0;
+    const struct function_facts *facts = &inquiry->functions[function];
     uint64_t n_allocations = 0;
-    uint64_t n_instructions = 0;
-    FOR_EACH_ITEM (const struct cost_row, row, profile->rows[ROWS_COSTS]) {
-        const struct node *node = profile_node(profile, row->node);
-        if (node->function == function)
-            n_calls += row->n_calls;
-        else if (profile_call_site(profile, node->site)->function == function &&
-                 is_allocating(inquiry, node->function))
-            n_allocations += row->n_calls;
+    for (uint32_t id = facts->first_callee; id; id = inquiry->nodes[id].next_callee) {
+        uint32_t callee = profile_node(inquiry->profile, id)->function;
+        if (callee != function && is_allocating(inquiry, callee))
+            n_allocations += inquiry->nodes[id].n_calls;
     }
-    /* The cost of the lazy resolver stands on a block of one instruction, the call. */
-    FOR_EACH_ITEM (const struct basic_block_row, row, profile->rows[ROWS_BASIC_BLOCKS]) {
-        const struct basic_block *block = profile_basic_block(profile, row->block);
-        if (block->start.function == function && block->n_instructions > 1)
-            n_instructions += row->count * block->n_instructions;
-    }
-    return n_calls && n_allocations <= n_calls &&
-           n_instructions / n_calls <= MAX_INSTRUCTIONS_PER_CALL;
+    return facts->n_calls && n_allocations <= facts->n_calls &&
+           facts->n_instructions / facts->n_calls <= MAX_INSTRUCTIONS_PER_CALL;
 }
 
 static bool is_short_copy(Dwarf_Die *copy)
@@ -171,13 +174,37 @@ static GArray *find_candidates(const struct heap_usage *usage, const GArray *sta
     return candidates;
 }
 
+static void gather_facts(struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->profile;
+    struct function_facts *functions = inquiry->functions;
+    FOR_EACH_ITEM (const struct heap_site, site, profile->heap_sites)
+        functions[profile_node(profile, site->node)->function].is_allocator = true;
+    for (uint32_t id = 1; id < profile->nodes->len; id++) {
+        uint32_t caller = profile_call_site(profile, profile_node(profile, id)->site)->function;
+        inquiry->nodes[id].next_callee = functions[caller].first_callee;
+        functions[caller].first_callee = id;
+    }
+    FOR_EACH_ITEM (const struct cost_row, row, profile->rows[ROWS_COSTS]) {
+        inquiry->nodes[row->node].n_calls += row->n_calls;
+        functions[profile_node(profile, row->node)->function].n_calls += row->n_calls;
+    }
+    /* The cost of the lazy resolver stands on a block of one instruction, the call. */
+    FOR_EACH_ITEM (const struct basic_block_row, row, profile->rows[ROWS_BASIC_BLOCKS]) {
+        const struct basic_block *block = profile_basic_block(profile, row->block);
+        if (block->n_instructions > 1)
+            functions[block->start.function].n_instructions += row->count * block->n_instructions;
+    }
+}
+
 GPtrArray *allocation_wrappers_find(const struct heap_usage *usage, const GArray *stacks)
 {
     const struct profile *profile = usage->profile;
-    g_autofree bool *is_allocator = g_new0(bool, profile->functions->len + 1);
-    FOR_EACH_ITEM (const struct heap_site, site, profile->heap_sites)
-        is_allocator[profile_node(profile, site->node)->function] = true;
-    struct inquiry inquiry = { profile, is_allocator, g_ptr_array_new() };
+    g_autofree struct function_facts *functions =
+        g_new0(struct function_facts, profile->functions->len + 1);
+    g_autofree struct node_facts *nodes = g_new0(struct node_facts, profile->nodes->len);
+    struct inquiry inquiry = { profile, functions, nodes, g_ptr_array_new() };
+    gather_facts(&inquiry);
     for (guint round = 0, n_before = 0;
          round < MAX_NESTING && (!round || inquiry.found->len > n_before); round++) {
         n_before = inquiry.found->len;
