@@ -18,7 +18,6 @@ enum {
     /* In version 1 the header ends here. */
     HEADER_TAIL_BYTES_AT = 40,
     HEADER_N_TAILS_AT = 48,
-    HEADER_N_JOINS_AT = 52,
     HEADER_BYTES = 56,
 
     PART_LENGTH_AT = 0,
@@ -86,7 +85,6 @@ enum record_kind {
     RECORD_METERS = 47,
     RECORD_MERE_WRAPPER = 50,
     RECORD_UNDECODED = 51,
-    RECORD_LATE_HEAP_SITES = 52,
     RECORD_SLICE = 53,
     RECORD_EVENT_LENGTHS = 54,
     RECORD_SLOWEST = 55,

@@ -6,12 +6,11 @@ enum {
 
 static int write_layout(struct store *store, struct store_layout layout)
 {
-    uint8_t header[HEADER_BYTES];
+    uint8_t header[HEADER_BYTES] = { 0 };
     put_fixed(header + HEADER_SEALED_END_AT, layout.sealed_end, sizeof(uint64_t));
     put_fixed(header + HEADER_TAIL_AT, layout.tail_at, sizeof(uint64_t));
     put_fixed(header + HEADER_TAIL_BYTES_AT, layout.tail_bytes, sizeof(uint64_t));
     put_fixed(header + HEADER_N_TAILS_AT, layout.n_tails, sizeof(uint32_t));
-    put_fixed(header + HEADER_N_JOINS_AT, layout.n_joins, sizeof(uint32_t));
     int error = platform_write_at(store->fd, header + HEADER_SEALED_END_AT,
                                   HEADER_BYTES - HEADER_SEALED_END_AT, HEADER_SEALED_END_AT);
     if (!error)
@@ -24,7 +23,7 @@ static int commit(struct store *store, uint64_t sealed_end, uint64_t tail_at, ui
 {
     return write_layout(store,
                         (struct store_layout){ sealed_end, tail_bytes ? tail_at : 0, tail_bytes,
-                                               store->layout.n_tails + 1, store->layout.n_joins });
+                                               store->layout.n_tails + 1 });
 }
 
 int store_init(struct store *store, int fd, uint32_t pid, uint64_t run)
@@ -246,31 +245,6 @@ int store_save(struct store *store, struct segment *segment)
     if (error || segment->kind != SAVE_UPDATE)
         store->max_tail_bytes = error ? 0 : 2 * store->layout.tail_bytes;
     return error;
-}
-
-/* All from `start` on is the tail for a moment, in its new form. */
-int store_replace(struct store *store, uint64_t start, uint64_t end, struct segment *segment)
-{
-    finish_parts(store, segment);
-    struct store_layout old = store->layout;
-    uint64_t at = used_end(store);
-    uint64_t size_bytes = segment->bytes.size_bytes;
-    uint64_t n_sealed_bytes = size_bytes + (old.sealed_end - end);
-    int error = store->lasting_error;
-    if (!error)
-        error = platform_write_at(store->fd, segment->bytes.bytes, (size_t)size_bytes, at);
-    encoder_clear(&segment->bytes);
-    if (!error)
-        error = copy(store->fd, end, store->fd, at + size_bytes, old.sealed_end - end);
-    if (!error)
-        error = copy(store->fd, old.tail_at, store->fd, at + n_sealed_bytes, old.tail_bytes);
-    if (!error)
-        error =
-            write_layout(store, (struct store_layout){ start, at, n_sealed_bytes + old.tail_bytes,
-                                                       old.n_tails + 1, old.n_joins + 1 });
-    if (!error)
-        error = store->lasting_error = settle_tail(store, n_sealed_bytes);
-    return trim(store, error);
 }
 
 int store_move(struct store *store, int fd)

@@ -15,7 +15,6 @@ struct store_layout {
     uint64_t tail_at;
     uint64_t tail_bytes;
     uint32_t n_tails;
-    uint32_t n_joins;
 };
 
 struct store {
@@ -51,9 +50,6 @@ void store_open_outlet(struct store *store, struct segment *segment);
 
 /* Leaves the segment's bytes empty. Definitions that are set apart are sealed if it succeeds. */
 int store_save(struct store *store, struct segment *segment);
-
-/* Puts a sealed segment in place of the sealed bytes [start, end), and leaves its bytes empty. */
-int store_replace(struct store *store, uint64_t start, uint64_t end, struct segment *segment);
 
 /* Goes on in the empty file `fd`, with everything sealed so far. Failure changes nothing. */
 int store_move(struct store *store, int fd);

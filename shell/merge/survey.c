@@ -28,7 +28,6 @@ static const enum record_kind handled_kinds[] = {
     RECORD_TALLIES,
     RECORD_HEAP_PEAK,
     RECORD_HEAP_SITES,
-    RECORD_LATE_HEAP_SITES,
     RECORD_HEAP_CURVE,
     RECORD_EVENT_NAMES,
     RECORD_EVENT_COUNTS,

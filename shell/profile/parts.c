@@ -28,7 +28,6 @@ void part_reader_init(struct part_reader *reader, struct profile *profile, uint3
                                            .version = version,
                                            .heap_sites = pair_map_new(),
                                            .pooled_lanes = pair_map_new(),
-                                           .held = g_array_new(FALSE, TRUE, sizeof(struct holding)),
                                            .copies = g_string_chunk_new(BUFSIZ) },
                               .n_sealed_moments = profile->moments->len };
 }
@@ -46,7 +45,6 @@ void part_reader_clear(struct part_reader *reader)
     forget_indexes(reader);
     g_hash_table_unref(reader->records.heap_sites);
     g_hash_table_unref(reader->records.pooled_lanes);
-    g_array_unref(reader->records.held);
     g_string_chunk_free(reader->records.copies);
 }
 
@@ -207,7 +205,5 @@ void parts_drop_tail(struct part_reader *reader)
     for (size_t table = 0; table < N_ROW_TABLES; table++)
         g_array_set_size(profile->rows[table], profile_last_moment(profile)->n_rows[table]);
     reader->records.seen = reader->sealed;
-    reader->records.n_held_rows = 0;
-    g_array_set_size(reader->records.held, 0);
     forget_indexes(reader);
 }

@@ -33,7 +33,6 @@ struct header {
     uint64_t tail_at;
     uint64_t tail_end;
     uint32_t n_tails;
-    uint32_t n_joins;
 };
 
 /* Parts that were read at once. Rows point into their bytes, which are fewer if the file is. */
@@ -110,7 +109,8 @@ static bool read_header(const struct source *source, struct header *header, GErr
     if (header->version != 1) {
         header->tail_end = header->tail_at + cursor_fixed(&in, sizeof(uint64_t));
         header->n_tails = (uint32_t)cursor_fixed(&in, sizeof(uint32_t));
-        header->n_joins = (uint32_t)cursor_fixed(&in, sizeof(uint32_t));
+        /* Zero. */
+        cursor_fixed(&in, sizeof(uint32_t));
     }
     return !in.is_bad || fail(error, "%s is cut off inside its header", source->path);
 }
@@ -118,7 +118,7 @@ static bool read_header(const struct source *source, struct header *header, GErr
 static bool keeps_sealed_parts(const struct header *old, const struct header *now)
 {
     return now->version == old->version && now->pid == old->pid && now->run == old->run &&
-           now->n_joins == old->n_joins && now->sealed_end >= old->sealed_end;
+           now->sealed_end >= old->sealed_end;
 }
 
 static bool keeps_tail(const struct header *old, const struct header *now)

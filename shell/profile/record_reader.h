@@ -17,9 +17,6 @@ struct record_reader {
     /* Numbers the heap sites by node and lane. */
     GHashTable *heap_sites;
     GHashTable *pooled_lanes;
-    /* By site: what it holds after the first `n_held_rows` of ROWS_HEAP. Filled in on demand. */
-    GArray *held;
-    guint n_held_rows;
     GStringChunk *copies;
 };
 

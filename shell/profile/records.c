@@ -173,25 +173,12 @@ static void read_heap_peak(struct record_reader *reader, struct cursor *in)
                    &reader->moment->overhead_bytes);
 }
 
-static struct holding held_at_start(struct record_reader *reader, uint32_t site)
-{
-    const struct profile *profile = reader->profile;
-    struct holding *held =
-        (void *)g_array_set_size(reader->held, profile->heap_sites->len + 1)->data;
-    for (; reader->n_held_rows < reader->moment->n_rows[ROWS_HEAP]; reader->n_held_rows++) {
-        const struct heap_row *row = profile_heap_row(profile, reader->n_held_rows);
-        held[row->site] = row->live;
-    }
-    return held[site];
-}
-
 static void read_heap_site(struct record_reader *reader, struct cursor *in)
 {
     struct heap_row row = { .site = records_heap_site(reader, in) };
     row.allocated = read_holding(in);
     row.live = read_holding(in);
-    row.at_peak =
-        reader->kind == RECORD_LATE_HEAP_SITES ? held_at_start(reader, row.site) : read_holding(in);
+    row.at_peak = read_holding(in);
     records_keep(reader->profile->rows[ROWS_HEAP], &row, in);
 }
 
@@ -329,7 +316,6 @@ static const record_syntaxes basic_records = {
     [RECORD_TALLIES] = { read_tally, true },
     [RECORD_HEAP_PEAK] = { read_heap_peak, false },
     [RECORD_HEAP_SITES] = { read_heap_site, true },
-    [RECORD_LATE_HEAP_SITES] = { read_heap_site, true },
     [RECORD_HEAP_CURVE] = { read_curve_point, true },
     [RECORD_EVENT_NAMES] = { read_event_name, true },
     [RECORD_EVENT_COUNTS] = { read_event_counts, true },

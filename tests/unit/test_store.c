@@ -1,5 +1,6 @@
 /* The tool's store against the host's reader. */
-#include "core/record/join.h"
+#include "core/base/pool.h"
+#include "core/record/store.h"
 #include "shell/profile/profile.h"
 #include "tests/unit/unit.h"
 
@@ -61,7 +62,6 @@ static int save(struct store *store, bool is_sealing, uint64_t clock, size_t pad
 
 /* It follows the store by taking in what is new. */
 static struct profile *follower;
-static bool was_joined;
 
 static struct store new_store(void)
 {
@@ -69,7 +69,6 @@ static struct store new_store(void)
     pool_clear(&names);
     sealed = (struct defined){ 0 };
     adds_names = true;
-    was_joined = false;
     struct store store;
     assert_int_equal(store_init(&store, memfd_create("store", 0), 1, 1), 0);
     assert_int_equal(save(&store, true, 0, 0), 0);
@@ -88,7 +87,7 @@ static uint64_t saved_clock(int fd, guint *n_segments)
 
     const struct profile *before = follower;
     assert_true(profile_update(&follower, fd, "store", NULL, NULL));
-    assert_true(!before || follower == before || was_joined);
+    assert_true(!before || follower == before);
     assert_int_equal(profile_now(follower), *n_segments);
     assert_int_equal(profile_moment(follower, *n_segments)->clock, clock);
     assert_int_equal(follower->event_names->len, clock + 1);
@@ -188,27 +187,4 @@ UNIT_TEST(a_moved_store_has_the_seals_that_the_old_file_refused)
     assert_int_equal(n_segments, 2);
     close(old_fd);
     close(store.fd);
-}
-
-UNIT_TEST(a_join_that_is_cut_short_loses_no_save)
-{
-    int error = 1;
-    for (size_t space_bytes = 0; error; space_bytes += 11) {
-        struct store store = new_store();
-        was_joined = true;
-        for (uint64_t clock = 1; clock <= 7; clock++)
-            assert_int_equal(save(&store, clock % 2 && clock < 6, clock, 100), 0);
-        guint n_before = 0;
-        saved_clock(store.fd, &n_before);
-        unit_disk_space_bytes = space_bytes;
-        error = join_segments(&store, 1);
-        unit_disk_space_bytes = SIZE_MAX;
-        guint n_after = 0;
-        assert_int_equal(saved_clock(store.fd, &n_after), 7);
-        assert_in_range(n_after, n_before - 1, n_before - !error);
-        assert_true(space_bytes < 10000);
-        if (save(&store, false, 8, 100) == 0)
-            assert_int_equal(saved_clock(store.fd, &n_after), 8);
-        close(store.fd);
-    }
 }
