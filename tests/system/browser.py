@@ -9,11 +9,17 @@ import pytest
 
 from harness import DEADLINE_S, need
 
+# A browser outlasts the test that starts it, whose TMPDIR is also too long for a socket.
+TEMPORARY = tempfile.gettempdir()
 WINDOW = 1400, 1000
 FLAGS = (
     "headless disable-gpu disable-quic no-first-run disable-background-networking "
     "disable-component-update disable-sync"
 ).split()
+
+
+def environment():
+    return {**os.environ, "TMPDIR": TEMPORARY}
 
 
 class Browser:
@@ -60,7 +66,9 @@ class Chromium(Browser):
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         for flag in FLAGS + ["no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(f"--{flag}")
-        service = self.webdriver.chrome.service.Service(shutil.which("chromedriver"))
+        service = self.webdriver.chrome.service.Service(
+            shutil.which("chromedriver"), env=environment()
+        )
         return self.webdriver.Chrome(service=service, options=options)
 
     def errors(self):
@@ -81,7 +89,9 @@ class Firefox(Browser):
         # With this, Firefox asks no server for anything: it looks up no names.
         options.set_preference("network.dns.disabled", True)
         self.log = tempfile.NamedTemporaryFile("r", errors="replace")
-        service = self.webdriver.firefox.service.Service(driver, log_path=self.log.name)
+        service = self.webdriver.firefox.service.Service(
+            driver, log_path=self.log.name, env=environment()
+        )
         return self.webdriver.Firefox(service=service, options=options)
 
     def errors(self):
