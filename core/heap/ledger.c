@@ -35,6 +35,7 @@ static struct {
     struct pool seal_clocks;
     struct pool rare_figures;
     struct change_list sites;
+    struct heap_site *changed_watched;
     struct heap_totals totals;
     /* Of the slice that is open. */
     struct holding peak;
@@ -87,6 +88,14 @@ struct heap_site *ledger_site_at(uint32_t number)
     return number < ledger.sites.pool.n_items ? pool_at(&ledger.sites.pool, number) : NULL;
 }
 
+struct heap_site *ledger_take_changed_watched(void)
+{
+    struct heap_site *site = ledger.changed_watched;
+    if (site)
+        ledger.changed_watched = site->next_changed_watched;
+    return site;
+}
+
 static struct heap_site *find_in_pool(const struct cell *cell, uint32_t maker)
 {
     TABLE_FOR_MATCHES (struct heap_site, site, &ledger.in_pools, hash_pair((uintptr_t)cell, maker))
@@ -137,6 +146,11 @@ void ledger_change(struct heap_site *site, int64_t n_bytes, int n_blocks, uint64
     if (site->peak_serial != ledger.peak_serial) {
         site->peak_serial = ledger.peak_serial;
         site->at_peak = site->live;
+    }
+    if (RARELY_TRUE(site->is_watched)) {
+        site->is_watched = false;
+        site->next_changed_watched = ledger.changed_watched;
+        ledger.changed_watched = site;
     }
     site->has_changed = true;
     note_change(site);

@@ -27,6 +27,9 @@ struct heap_site {
      * therefore saved even if it is 0. */
     uint8_t saved_waste;
     uint8_t changes;
+    /* Its next change clears this and lists it for ledger_take_changed_watched. It may be set only
+     * while the site is not on that list. */
+    bool is_watched;
     /* The node that made those pools, or 0. */
     uint32_t pool_maker;
     /* Those of the live blocks stand. The others are since the last seal. */
@@ -43,6 +46,7 @@ struct heap_site {
      * unless the serial is that peak's. */
     struct holding at_earlier_peak;
     uint64_t earlier_serial;
+    struct heap_site *next_changed_watched;
 };
 
 struct heap_totals {
@@ -55,6 +59,8 @@ void ledger_init(void);
 struct heap_site *ledger_site(const struct cell *cell);
 /* In the order in which they were made; NULL after the last. */
 struct heap_site *ledger_site_at(uint32_t number);
+/* NULL if there are no more. */
+struct heap_site *ledger_take_changed_watched(void);
 
 /* `maker` is from ledger_count_new_pool. */
 struct heap_site *ledger_site_in_pool(const struct heap_site *site, const struct heap_site *maker);

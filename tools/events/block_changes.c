@@ -3,6 +3,13 @@
 #include "core/base/array.h"
 #include "core/code/basic_blocks.h"
 
+enum {
+    FUNCTIONS_AHEAD = 4
+};
+
+/* More instructions than any function can have run. */
+static const uint64_t ALL_BLOCKS = INT64_MAX;
+
 struct seen_block {
     uint64_t count;
     uint32_t id;
@@ -17,7 +24,10 @@ struct seen_function {
     uint32_t n_seals;
     /* The function's `last_blocks` when these were listed. */
     uint32_t last_block;
+    /* The last walk that noted it, and with how many instructions. */
     uint64_t serial;
+    uint64_t n_instructions;
+    /* Those that run often move to the front. */
     struct seen_block *blocks;
     size_t n_blocks;
     size_t capacity;
@@ -31,6 +41,8 @@ static struct {
     struct pool functions;
     struct table by_key;
     uint64_t n_walks;
+    struct seen_function **noted;
+    size_t noted_capacity;
 } seen = {
     .last_blocks = { "events.blocks", sizeof(uint32_t) },
     .earlier_blocks = { "events.blocks", sizeof(uint32_t) },
@@ -95,16 +107,28 @@ static void list_new_blocks(struct seen_function *each)
     each->last_block = last;
 }
 
-void block_changes_take(struct block_walk *walk, uint32_t function, struct seen_function **known,
-                        struct cost_log *log)
+void block_changes_note(struct block_walk *walk, uint32_t function, struct seen_function **known,
+                        uint64_t n_instructions)
 {
     if (!walk->counters)
         return;
     struct seen_function *each = *known ? *known : (*known = find(function, walk->bank));
-    if (each->serial == walk->serial)
+    if (each->serial == walk->serial) {
+        each->n_instructions += n_instructions;
         return;
+    }
     each->serial = walk->serial;
-    if (RARELY_TRUE(each->last_block != *last_block_of(function)))
+    each->n_instructions = n_instructions;
+    seen.noted = array_reserve("events.noted", seen.noted, sizeof each, &seen.noted_capacity,
+                               walk->n_noted + 1);
+    seen.noted[walk->n_noted++] = each;
+}
+
+/* Stops when the blocks have come to `n_wanted` instructions. */
+static void take_function(struct block_walk *walk, struct seen_function *each, uint64_t n_wanted,
+                          struct cost_log *log)
+{
+    if (RARELY_TRUE(each->last_block != *last_block_of(each->function)))
         list_new_blocks(each);
     for (size_t i = 0; each->n_seals != walk->n_seals && i < each->n_blocks; i++)
         each->blocks[i].count = 0;
@@ -117,24 +141,48 @@ void block_changes_take(struct block_walk *walk, uint32_t function, struct seen_
     const uint64_t *counters = walk->counters;
     uint64_t bank = (uint64_t)walk->bank << SLICE_BANK_SHIFT;
     uint64_t n_instructions = 0;
-    for (struct seen_block *block = each->blocks, *end = block + each->n_blocks; block < end;
+    struct seen_block *block = each->blocks;
+    struct seen_block *last_idle = NULL;
+    for (struct seen_block *end = block + each->n_blocks; block < end && n_instructions != n_wanted;
          block++) {
         uint64_t count = counters[block->id] - block->count;
         block->count += count;
         n_instructions += count * block->n_instructions;
         *next = (struct cost_entry){ bank | block->id, COST_OF_BLOCK, 0, { count } };
         next += count != 0;
+        last_idle = count ? last_idle : block;
     }
     log->n_entries = (size_t)(next - log->entries);
     walk->n_instructions += n_instructions;
+    if (last_idle) {
+        struct seen_block idle = *last_idle;
+        *last_idle = block[-1];
+        block[-1] = idle;
+    }
 }
 
 void block_changes_finish(struct block_walk *walk, uint64_t n_instructions, struct cost_log *log)
 {
+    for (size_t i = 0; i < walk->n_noted; i++) {
+        if (i + FUNCTIONS_AHEAD < walk->n_noted) {
+            __builtin_prefetch(seen.noted[i + FUNCTIONS_AHEAD]->blocks);
+            const struct seen_function *soon = seen.noted[i + FUNCTIONS_AHEAD / 2];
+            if (soon->n_blocks)
+                __builtin_prefetch(&walk->counters[soon->blocks->id]);
+        }
+        take_function(walk, seen.noted[i], seen.noted[i]->n_instructions, log);
+    }
+    /* A context may be charged for blocks of another function. */
+    for (size_t i = 0; i < walk->n_noted && walk->n_instructions != n_instructions; i++)
+        take_function(walk, seen.noted[i], ALL_BLOCKS, log);
     for (uint32_t block = 0;
          walk->counters && walk->n_instructions < n_instructions && block < basic_blocks_count();
-         block++)
-        if (walk->counters[block])
-            block_changes_take(walk, basic_blocks_origin(block).function,
-                               &(struct seen_function *){ NULL }, log);
+         block++) {
+        if (!walk->counters[block])
+            continue;
+        struct seen_function *each = find(basic_blocks_origin(block).function, walk->bank);
+        if (each->serial != walk->serial)
+            take_function(walk, each, ALL_BLOCKS, log);
+        each->serial = walk->serial;
+    }
 }

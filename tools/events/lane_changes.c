@@ -5,13 +5,16 @@
 #include "core/heap/ledger.h"
 #include "tools/events/block_changes.h"
 
+enum {
+    CELLS_AHEAD = 4
+};
+
 struct seen_site {
     struct heap_site *site;
     struct holding allocated;
     struct holding live;
     struct seen_site *next_of_cell;
-    /* Among those of its lane that hold anything. */
-    struct seen_site *next_holding;
+    /* If so the site is watched, or on the ledger's list of those that have changed. */
     bool is_holding;
 };
 
@@ -36,7 +39,6 @@ struct seen_cell {
 
 struct seen_lane {
     struct seen_cell *cells;
-    struct seen_site *holding;
 };
 
 static struct {
@@ -117,20 +119,18 @@ static void meet_new_items(void)
     }
 }
 
-void lane_changes_enter(const struct lane *lane)
+void lane_changes_enter(void)
 {
-    for (struct seen_site **place = &lane_at(lane->id)->holding; *place;) {
-        struct seen_site *each = *place;
-        each->live = each->site->live;
-        each->is_holding = each->live.blocks != 0;
-        if (each->is_holding)
-            place = &each->next_holding;
-        else
-            *place = each->next_holding;
+    for (struct heap_site *site = NULL; (site = ledger_take_changed_watched());) {
+        struct seen_site *each = look_up(site->cell->node, site->cell->lane)->sites;
+        while (each->site != site)
+            each = each->next_of_cell;
+        each->live = site->live;
+        each->is_holding = site->is_watched = site->live.blocks != 0;
     }
 }
 
-static void take_site(struct seen_site *each, uint32_t lane, struct cost_log *log)
+static void take_site(struct seen_site *each, struct cost_log *log)
 {
     const struct heap_site *site = each->site;
     struct cost_entry entry = { (uintptr_t)site,
@@ -146,11 +146,8 @@ static void take_site(struct seen_site *each, uint32_t lane, struct cost_log *lo
                  (uintptr_t)site, COST_LIVE_BEFORE, 0, { each->live.bytes, each->live.blocks } });
     each->allocated = site->allocated;
     each->live = site->live;
-    if (each->is_holding || !site->live.blocks)
-        return;
-    each->is_holding = true;
-    each->next_holding = lane_at(lane)->holding;
-    lane_at(lane)->holding = each;
+    if (!each->is_holding && site->live.blocks)
+        each->is_holding = each->site->is_watched = true;
 }
 
 static void take_meters(struct seen_cell *each, struct cost_log *log)
@@ -197,29 +194,41 @@ static void take_cell(struct seen_cell *each, struct block_walk *blocks, struct 
     log->n_instructions += entry.amounts[0];
     cost_log_add(log, entry);
     for (struct seen_site *site = each->sites; site; site = site->next_of_cell)
-        take_site(site, each->lane, log);
+        take_site(site, log);
     if (RARELY_TRUE(cell->meters))
         take_meters(each, log);
-    block_changes_take(blocks, cell_function(cell), &each->function, log);
+    block_changes_note(blocks, cell_function(cell), &each->function, entry.amounts[0]);
 }
 
+static inline size_t add_pending(size_t n_pending, struct seen_cell *each)
+{
+    if (!each)
+        return n_pending;
+    __builtin_prefetch(&each->cell);
+    __builtin_prefetch(&each->function);
+    seen.pending[n_pending] = each;
+    return n_pending + 1;
+}
+
+/* Breadth first, so that many cells are on their way from memory at once. */
 static void take_tree(struct seen_cell *top, struct block_walk *blocks, struct cost_log *log)
 {
     if (has_changed(top))
         take_cell(top, blocks, log);
-    size_t n_pending = 0;
-    for (struct seen_cell *parent = top; parent;
-         parent = n_pending ? seen.pending[--n_pending] : NULL) {
-        for (struct seen_cell *child = parent->first_child; child; child = child->next_sibling) {
-            __builtin_prefetch(child->next_sibling);
-            if (!has_changed(child))
-                continue;
-            take_cell(child, blocks, log);
-            seen.pending = array_reserve("events.pending", seen.pending, sizeof child,
-                                         &seen.pending_capacity, n_pending + 1);
-            seen.pending[n_pending] = child;
-            n_pending += child->first_child != NULL;
+    size_t n_pending = add_pending(0, top->first_child);
+    for (size_t at = 0; at < n_pending; at++) {
+        if (at + CELLS_AHEAD < n_pending) {
+            const struct seen_cell *later = seen.pending[at + CELLS_AHEAD];
+            __builtin_prefetch(&later->cell->self_instructions);
+            __builtin_prefetch(&later->cell->meters);
+            __builtin_prefetch(later->function);
         }
+        struct seen_cell *each = seen.pending[at];
+        n_pending = add_pending(n_pending, each->next_sibling);
+        if (!has_changed(each))
+            continue;
+        n_pending = add_pending(n_pending, each->first_child);
+        take_cell(each, blocks, log);
     }
 }
 
@@ -227,6 +236,8 @@ void lane_changes_take(const struct lane *lane, uint32_t node, uint64_t n_instru
                        struct cost_log *log)
 {
     meet_new_items();
+    seen.pending = array_reserve("events.pending", seen.pending, sizeof(struct seen_cell *),
+                                 &seen.pending_capacity, seen.cells.n_items);
     struct block_walk blocks = block_changes_begin(lane->bank, seen.n_seals);
     for (; node != ROOT_NODE; node = contexts_parent_of(node)) {
         struct seen_cell *top = look_up(node, lane->id);

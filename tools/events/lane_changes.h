@@ -8,7 +8,7 @@
 #include "tools/events/cost_log.h"
 
 /* When a lane with events begins to run. Others may have freed its blocks meanwhile. */
-void lane_changes_enter(const struct lane *lane);
+void lane_changes_enter(void);
 /* It has run so many instructions, starting in that node. Every stretch that a lane with events
  * runs must be taken. */
 void lane_changes_take(const struct lane *lane, uint32_t node, uint64_t n_instructions,

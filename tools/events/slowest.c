@@ -66,7 +66,7 @@ void slowest_follow(const struct occurrence *occurrence)
 void slowest_lane_changed(void)
 {
     if (running.lane->key.n_labels)
-        lane_changes_enter(running.lane);
+        lane_changes_enter();
 }
 
 static void keep(struct slowest *kept, const struct occurrence *occurrence, uint64_t length)
