@@ -40,8 +40,8 @@ static struct {
 static void choose_mode(void)
 {
     bool was_wanted = copier.is_wanted;
-    copier.is_wanted =
-        !switches_counting_has_ended && scheduler_slicing() != SLICES_EXACT && !copier.is_forbidden;
+    copier.is_wanted = !switches_counting_has_ended && scheduler_promptness() != PROMPTNESS_EXACT &&
+                       !copier.is_forbidden;
     logs_accesses = false;
     for (unsigned slot = 0; modules[slot]; slot++) {
         if (switches_is_instrumenting(slot)) {
@@ -49,7 +49,7 @@ static void choose_mode(void)
             logs_accesses |= modules[slot]->see_accesses != NULL;
         }
     }
-    ticks_often = logs_accesses || scheduler_slicing() == SLICES_CLOSE;
+    ticks_often = logs_accesses || scheduler_promptness() == PROMPTNESS_CLOSE;
     /* So that a fault beside x87 code has its registers too. */
     if (copier.is_wanted != was_wanted)
         precision_allow_any_stop(copier.is_wanted);

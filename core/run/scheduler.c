@@ -27,7 +27,7 @@ static void (*answer_mailbox)(void);
 static bool had_gdb;
 static bool has_faulted;
 static bool waited_for_gdb;
-static enum slicing slicing;
+static enum promptness promptness;
 
 static struct registers read_registers(void)
 {
@@ -117,19 +117,19 @@ void scheduler_limit_slice(ThreadId tid, uint64_t n_checks)
     }
 }
 
-void scheduler_set_slicing(ThreadId tid, enum slicing wanted)
+void scheduler_set_promptness(ThreadId tid, enum promptness wanted)
 {
-    if (LIKELY_TRUE(wanted == slicing) || !engine_is_copying())
+    if (LIKELY_TRUE(wanted == promptness) || !engine_is_copying())
         return;
-    slicing = wanted;
+    promptness = wanted;
     changes_discard(VKI_PAGE_SIZE, (Addr)-1);
     /* Valgrind has looked up the first translation already. */
     scheduler_limit_slice(tid, 0);
 }
 
-enum slicing scheduler_slicing(void)
+enum promptness scheduler_promptness(void)
 {
-    return slicing;
+    return promptness;
 }
 
 static void on_stop(ThreadId tid, ULong n_blocks)

@@ -24,17 +24,16 @@ void scheduler_pause_at_exit(struct machine *machine, Addr target);
  * Valgrind's checks, which are at backward and indirect jumps. */
 void scheduler_limit_slice(ThreadId tid, uint64_t n_checks);
 
-/* How soon a slice must end. Copied code seldom looks at the clock, and leaves exact ones to VEX.
- */
-enum slicing {
-    SLICES_LOOSE,
-    SLICES_CLOSE,
-    SLICES_EXACT,
+/* In ending a turn. Copied code seldom looks at the clock, and leaves exact ends to VEX. */
+enum promptness {
+    PROMPTNESS_LOOSE,
+    PROMPTNESS_CLOSE,
+    PROMPTNESS_EXACT,
 };
 
 /* For a thread that is resuming. */
-void scheduler_set_slicing(ThreadId tid, enum slicing wanted);
-enum slicing scheduler_slicing(void);
+void scheduler_set_promptness(ThreadId tid, enum promptness wanted);
+enum promptness scheduler_promptness(void);
 
 /* Before a fork: with --vgdb-error=0, a traced child waits for gdb as its parent did. */
 void scheduler_rearm_wait_for_gdb(void);

@@ -89,9 +89,9 @@ static void resuming(struct thread *thread)
     }
     const struct condition *condition = &stops.conditions[STOP_INSTRUCTIONS];
     bool is_near = running.clock + NEAR_INSTRUCTIONS > condition->limit;
-    scheduler_set_slicing(thread->tid, !condition->is_set ? SLICES_LOOSE
-                                       : is_near          ? SLICES_EXACT
-                                                          : SLICES_CLOSE);
+    scheduler_set_promptness(thread->tid, !condition->is_set ? PROMPTNESS_LOOSE
+                                          : is_near          ? PROMPTNESS_EXACT
+                                                             : PROMPTNESS_CLOSE);
     if (!condition->is_set)
         return;
     if (running.clock > condition->limit)
