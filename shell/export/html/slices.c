@@ -24,7 +24,8 @@ static const struct moment *bound_at(const struct page *page, guint place)
 static GArray *choose_cuts(const struct page *page, const struct profile *recorded)
 {
     guint last = page->bounds[NEW]->len - 1;
-    uint64_t n_parts = CLAMP(MAX_PARTS_TIMES_CONTEXTS / recorded->nodes->len, MIN_PARTS, MAX_PARTS);
+    uint64_t n_parts =
+        CLAMP(MAX_PARTS_TIMES_CONTEXTS / MAX(recorded->nodes->len, 1), MIN_PARTS, MAX_PARTS);
     uint64_t length = (bound_at(page, last)->clock - bound_at(page, 0)->clock) / n_parts;
     uint64_t least = MAX(length / 2, profile_last_moment(recorded)->clock / N_NAMES + 1);
     GArray *clocks = g_array_new(FALSE, FALSE, sizeof(uint64_t));
