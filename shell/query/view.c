@@ -79,6 +79,11 @@ static struct profile_view *view_new(const struct profile *recorded, bool is_exp
     profile->recorded = recorded;
     profile->derived = NULL;
     profile->functions = copy_of(recorded->functions);
+    /* A file that was cut short may lack the object that the hidden function is in. */
+    profile->objects =
+        recorded->objects->len
+            ? g_array_ref(recorded->objects)
+            : g_array_append_vals(empty_like(recorded->objects), &(struct object){ .path = "" }, 1);
     profile->site_frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     view->tree = frame_tree_whole(profile);
     if (is_expanded)
@@ -97,6 +102,7 @@ static void view_free(void *item)
     struct profile *profile = &view->profile;
     g_datalist_clear(&profile->derived);
     g_array_unref(profile->functions);
+    g_array_unref(profile->objects);
     g_hash_table_unref(profile->site_frames);
     if (view->is_expanded) {
         expansion_clear(&view->expansion);
