@@ -36,6 +36,8 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="there is
 
 def run(name, engine, command, options=(), status=0, **how):
     words = [CHECKED, "--summary=off", f"--engine={engine}", "-o", Path(name).absolute(), *options]
+    # A leak has the time of its slice, and the engines end slices at different instructions.
+    words += ["--slices=off"] * any("leaks" in option for option in options)
     result = call(LIVEGRIND, "run", *words, "--", *command, text=False, **how)
     assert shell_status(result) == status, result.stderr
     assert Profile(name).quick.json("summary")["engine"] == engine
