@@ -6,7 +6,7 @@
 
 enum {
     /* Each function, thread and stack has room for this many. */
-    MAX_MODULES = 28,
+    MAX_MODULES = 32,
     MAX_LOGGED_SIZE_LOG2 = 5,
     LOGGED_WRITE = 8,
     /* A string instruction went from this address up or down to that of the next entry. */
