@@ -37,6 +37,16 @@ struct flow_row {
     uint64_t count;
     /* Of those, the accesses that another row of this kind and these ends has too. */
     uint64_t n_repeats;
+    /* The rest is 0 in a profile of the first release. The example's two instructions, in bytes
+     * from the start of their statements. */
+    uint32_t from_bytes;
+    uint32_t to_bytes;
+    /* The least, in iterations; 0 if unknown. */
+    uint32_t distance;
+    /* Of the example: its size, how far into its global or block it is, and the block's size. */
+    uint32_t size_bytes;
+    uint64_t offset;
+    uint64_t block_bytes;
 };
 
 struct dep_figure_row {

@@ -99,11 +99,17 @@ static int compare_lines(const void *a, const void *b)
     return COMPARE(((const struct loop_verdict *)a)->line, ((const struct loop_verdict *)b)->line);
 }
 
+void loop_verdict_clear(struct loop_verdict *verdict)
+{
+    g_clear_pointer(&verdict->facts, g_array_unref);
+}
+
 GArray *loop_verdicts_of(const struct dep_survey *survey, uint32_t function,
                          const GArray *dependences)
 {
     const struct profile *profile = survey->profile;
     GArray *verdicts = g_array_new(FALSE, FALSE, sizeof(struct loop_verdict));
+    g_array_set_clear_func(verdicts, (GDestroyNotify)loop_verdict_clear);
     for (uint32_t loop = 0; loop < profile->dep_loops->len; loop++) {
         struct loop_verdict result = { function, loop, 0, survey->figures[SUBJECT_LOOP][loop] };
         uint32_t head = profile_dep_loop(profile, loop)->head;
@@ -111,6 +117,9 @@ GArray *loop_verdicts_of(const struct dep_survey *survey, uint32_t function,
             !result.figures.values[DEP_ITERATIONS])
             continue;
         result.line = dep_loop_line(profile, loop);
+        result.head = result.at_line = profile_dep_statement(profile, head)->start;
+        result.file = source_own_line(profile, &result.head).file;
+        result.facts = g_array_new(FALSE, FALSE, sizeof(struct loop_fact));
         judge(&(struct inquiry){ profile, dependences, loop }, &result);
         g_array_append_val(verdicts, result);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shell/query/dependences.h"
+#include "shell/query/loop_facts.h"
 
 /* From the best to the worst. */
 enum verdict {
@@ -11,9 +12,26 @@ enum verdict {
     /* They overwrite memory that others have used, and read nothing that others wrote. */
     VERDICT_NEEDS_COPIES,
     VERDICT_SERIAL,
-    /* No run of it had two iterations. */
+    /* Its reasons say why. */
     VERDICT_UNKNOWN,
     N_VERDICTS
+};
+
+enum loop_reason {
+    /* These make it serial. It has a second way out, as a `break` is. */
+    REASON_LEAVES_EARLY,
+    /* Its end depends on what it reads or computes. */
+    REASON_NOT_COUNTED,
+    REASON_SYSTEM_CALL,
+    /* These make it unknown, unless something else makes it serial. */
+    REASON_TOO_FEW_ITERATIONS,
+    /* It is entered in the middle, is too large, or keeps values in x87 registers. */
+    REASON_OBSCURE_CODE,
+    /* A fact has ROLE_UNSURE. */
+    REASON_UNSURE_REGISTER,
+    /* The compiler has split it into parts that depend on each other. */
+    REASON_SPLIT,
+    N_LOOP_REASONS
 };
 
 struct loop_verdict {
@@ -24,10 +42,23 @@ struct loop_verdict {
     enum verdict verdict;
     /* Interned: the verdict in words, with its causes. */
     const char *text;
+    /* A bit for each `enum loop_reason`, and the instruction that shows it, if any. */
+    unsigned reasons;
+    struct code reason_code[N_LOOP_REASONS];
+    /* Its first instruction, and one of `line`, which may be in an inlined function. */
+    struct code head;
+    struct code at_line;
+    /* Interned: the file of `line`; NULL if unknown. */
+    const char *file;
+    /* Of struct loop_fact. A copy of the verdict takes a reference. */
+    GArray *facts;
 };
+
+void loop_verdict_clear(struct loop_verdict *verdict);
 
 extern const char *const verdict_names[N_VERDICTS];
 
-/* A struct loop_verdict for each of the function's loops that ran, by line. */
+/* A struct loop_verdict for each of the function's loops that ran, by line. The array clears them.
+ */
 GArray *loop_verdicts_of(const struct dep_survey *survey, uint32_t function,
                          const GArray *dependences);
