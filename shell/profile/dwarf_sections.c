@@ -16,6 +16,7 @@ enum {
     /* The sections that are kept inflated. */
     MIN_KEPT_BYTES = 256 << 10,
     MAX_KEPT_BYTES = 64 << 20,
+    MAX_PACKED_LOCATIONS_BYTES = 1 << 20,
 };
 
 #define SYSTEM_DEBUG_FILES "/usr/lib/debug/"
@@ -32,6 +33,8 @@ static const char *const names[N_SECTIONS] = {
     [SECTION_ADDR] = ".debug_addr",
     [SECTION_RANGES] = ".debug_ranges",
     [SECTION_RNGLISTS] = ".debug_rnglists",
+    [SECTION_LOC] = ".debug_loc",
+    [SECTION_LOCLISTS] = ".debug_loclists",
     [SECTION_CU_INDEX] = ".debug_cu_index",
 };
 
@@ -143,6 +146,19 @@ static struct dwarf_input begin_reading(const struct elf_image *image, const cha
     return (struct dwarf_input){ 0 };
 }
 
+/* Location lists only name the variables of optimised code, so no report waits long for them. */
+static bool is_worth_reading(const struct elf_image *image, size_t kind, const char *name)
+{
+    GElf_Shdr header;
+    if (kind != SECTION_LOC && kind != SECTION_LOCLISTS)
+        return true;
+    if (!gelf_getshdr(elf_image_section(image, name), &header))
+        return false;
+    return !(header.sh_flags & SHF_COMPRESSED) ||
+           (header.sh_size <= MAX_PACKED_LOCATIONS_BYTES &&
+            !g_str_has_prefix(image->path, SYSTEM_DEBUG_FILES));
+}
+
 void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_image *image,
                          const char *suffix)
 {
@@ -150,7 +166,8 @@ void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_image
     struct inflation jobs[N_SECTIONS] = { 0 };
     for (size_t i = 0; i < N_SECTIONS; i++) {
         g_autofree char *name = g_strconcat(names[i], i == SECTION_CU_INDEX ? "" : suffix, NULL);
-        sections->of[i] = begin_reading(image, name, &jobs[i]);
+        if (is_worth_reading(image, i, name))
+            sections->of[i] = begin_reading(image, name, &jobs[i]);
     }
     bool is_big_endian = elf_getident(image->elf, NULL)[EI_DATA] == ELFDATA2MSB;
     for (size_t i = 0; i < N_SECTIONS; i++) {

@@ -18,6 +18,8 @@ enum dwarf_section {
     SECTION_ADDR,
     SECTION_RANGES,
     SECTION_RNGLISTS,
+    SECTION_LOC,
+    SECTION_LOCLISTS,
     SECTION_CU_INDEX,
     N_SECTIONS
 };

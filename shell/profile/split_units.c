@@ -89,9 +89,10 @@ static bool narrow_to_unit(struct dwarf_input of[N_SECTIONS], uint64_t id)
     struct dwarf_input sizes = dwarf_from(offsets, n_rows * row_bytes);
     while (row && dwarf_has_more(&columns)) {
         uint64_t column = dwarf_fixed(&columns, sizeof(uint32_t));
-        enum dwarf_section section = column == 1              ? SECTION_INFO
-                                     : column == 3            ? SECTION_ABBREV
-                                     : column == 6            ? SECTION_STR_OFFSETS
+        enum dwarf_section section = column == 1   ? SECTION_INFO
+                                     : column == 3 ? SECTION_ABBREV
+                                     : column == 5 ? (is_gnu ? SECTION_LOC : SECTION_LOCLISTS)
+                                     : column == 6 ? SECTION_STR_OFFSETS
                                      : column == 8 && !is_gnu ? SECTION_RNGLISTS
                                                               : SECTION_LINE;
         struct dwarf_input part = dwarf_from(of[section], dwarf_fixed(&offsets, sizeof(uint32_t)));
