@@ -28,6 +28,7 @@ struct debug_info {
     /* The address of a mangled name, to the first scope that had it. */
     GHashTable *named;
     GMutex naming;
+    GData *derived;
 };
 
 static struct unit_lines *lines_of(struct debug_info *info, Dwarf_CU *unit)
@@ -43,13 +44,17 @@ static struct unit_lines *lines_of(struct debug_info *info, Dwarf_CU *unit)
     return lines;
 }
 
+static bool is_skeleton(Dwarf_Die *root)
+{
+    return dwarf_hasattr(root, DW_AT_dwo_name) || dwarf_hasattr(root, DW_AT_GNU_dwo_name);
+}
+
 static struct unit *open_unit(struct debug_info *info, int number)
 {
     struct unit *unit = &g_array_index(info->units, struct unit, number);
     if (unit->functions)
         return unit;
-    if (dwarf_hasattr(&unit->root, DW_AT_dwo_name) ||
-        dwarf_hasattr(&unit->root, DW_AT_GNU_dwo_name))
+    if (is_skeleton(&unit->root))
         unit->split = split_units_open(info->split_units, &unit->root);
     unit->lines = lines_of(info, unit->root.cu);
     unit_open(unit);
@@ -240,6 +245,7 @@ struct debug_info *debug_info_new(const struct elf_image *image, const struct el
 
 void debug_info_free(struct debug_info *info)
 {
+    g_datalist_clear(&info->derived);
     g_array_unref(info->units);
     g_array_unref(info->spans);
     g_hash_table_unref(info->lines);
@@ -324,6 +330,42 @@ const Dwarf_Die *debug_info_unit(struct debug_info *info, Dwarf_Addr address)
 {
     const struct unit *unit = unit_at(info, address, NULL);
     return !unit ? NULL : unit->split ? &unit->split->root : &unit->root;
+}
+
+static void add_roots(GArray *roots, Dwarf *dwarf, bool only_types)
+{
+    Dwarf_Die root;
+    uint8_t type = 0;
+    for (Dwarf_CU *unit = NULL;
+         dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL);)
+        if (!only_types || type == DW_UT_type || type == DW_UT_split_type)
+            g_array_append_val(roots, root);
+}
+
+GArray *debug_info_all_units(struct debug_info *info)
+{
+    GArray *roots = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+    add_roots(roots, info->sections.dwarf, false);
+    add_roots(roots, info->shared.dwarf, false);
+    for (int i = 0; i < (int)info->units->len; i++) {
+        Dwarf_Die *root = &g_array_index(info->units, struct unit, i).root;
+        const struct split_unit *split = is_skeleton(root) ? open_unit(info, i)->split : NULL;
+        if (split) {
+            g_array_append_vals(roots, &split->root, 1);
+            add_roots(roots, split->sections.dwarf, true);
+        }
+    }
+    return roots;
+}
+
+GData **debug_info_derived(struct debug_info *info)
+{
+    return &info->derived;
+}
+
+bool debug_info_is_big_endian(const struct debug_info *info)
+{
+    return info->sections.of[SECTION_INFO].is_foreign != (G_BYTE_ORDER == G_BIG_ENDIAN);
 }
 
 void debug_info_list_files(struct debug_info *info, GHashTable *paths)

@@ -60,6 +60,13 @@ Dwarf *debug_info_dwarf(const struct debug_info *info);
 /* NULL if no unit has the address. */
 const Dwarf_Die *debug_info_unit(struct debug_info *info, Dwarf_Addr address);
 
+/* Of Dwarf_Die, for the caller to free: the roots of all units, with split ones and those of types.
+ */
+GArray *debug_info_all_units(struct debug_info *info);
+/* For what others work out from its entries, and keep as long as it lasts. */
+GData **debug_info_derived(struct debug_info *info);
+bool debug_info_is_big_endian(const struct debug_info *info);
+
 /* Opens every unit, and adds their interned paths of source files to the set. */
 void debug_info_list_files(struct debug_info *info, GHashTable *paths);
 const struct split_units *debug_info_split_units(const struct debug_info *info);
