@@ -32,7 +32,7 @@ gdbstub/server/*
 HOST = """
 core/format.h
 core/base/*
-core/record/* core/companion/messages.h gdbstub/protocol.h gdbstub/words.[ch]
+core/record/* core/x86/* core/companion/messages.h gdbstub/protocol.h gdbstub/words.[ch]
 gdbstub/client/* shell/base/*
 shell/profile/*
 shell/query/*
