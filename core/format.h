@@ -90,6 +90,9 @@ enum record_kind {
     RECORD_SLOWEST = 55,
     RECORD_CALL_BOUND = 56,
     RECORD_LATE_NAMES = 60,
+    RECORD_DEP_GRAPHS = 61,
+    RECORD_DEP_SIGHTINGS = 62,
+    RECORD_DEP_PLACED_FLOWS = 63,
     N_RECORD_KINDS
 };
 
@@ -261,10 +264,16 @@ enum flow_flag {
     FLOW_REMOVABLE = 2,
     /* Through more than one address. */
     FLOW_SPREAD = 4,
-    /* The later access stores what can be no reduction, as `p = p->next` does. */
+    /* Only in RECORD_DEP_FLOWS: the later access stores what can be no reduction. */
     FLOW_RECURS = 8,
     /* The later end frees the block. That orders the two, and is no dependence. */
     FLOW_OF_RELEASE = 16,
+    /* No dependence: the later end was the next of its function's statements to make a call. */
+    FLOW_OF_ORDER = 32,
+    /* A carried WAR whose read took a value from before the loop. */
+    FLOW_EXPOSED = 64,
+    /* Through more than one address in one run of the loop that carries it. */
+    FLOW_MOVES = 128,
 };
 
 /* What a dependence flows through. A flow has this, plus DEP_THROUGH_LIMIT times a number. */

@@ -287,6 +287,8 @@ struct profile {
     GArray *heap_sites;
     GArray *dep_statements;
     GArray *dep_loops;
+    GArray *dep_graphs;
+    GArray *dep_sightings;
     GPtrArray *dep_globals;
     GArray *rows[N_ROW_TABLES];
     GArray *moments;
