@@ -40,8 +40,16 @@ static void read_remark(struct record_reader *reader, struct cursor *in)
     g_ptr_array_add(reader->profile->remarks, cursor_string(in));
 }
 
+static void read_verdict(struct record_reader *reader, struct cursor *in)
+{
+    struct verdict_row row = { cursor_index(in, reader->profile->functions->len) };
+    row.bytes = records_lasting_bytes(reader, in);
+    records_keep(reader->profile->rows[ROWS_DEP_VERDICTS], &row, in);
+}
+
 const record_syntaxes merged_records = {
     [RECORD_PROCESSES] = { read_process_row, true },
     [RECORD_SPREADS] = { read_spread, true },
     [RECORD_REMARKS] = { read_remark, true },
+    [RECORD_DEP_VERDICTS] = { read_verdict, true },
 };

@@ -1,6 +1,7 @@
 /* What only a merged profile holds: its processes, and how their costs differ. */
 #pragma once
 
+#include "core/base/cursor.h"
 #include "core/format.h"
 #include "shell/profile/known_meters.h"
 
@@ -45,4 +46,10 @@ struct spread_row {
     uint32_t n_processes;
     struct extremes self;
     struct extremes inclusive;
+};
+
+/* What the merged runs found of one of the function's loops, still encoded and not checked. */
+struct verdict_row {
+    uint32_t function;
+    struct cursor bytes;
 };

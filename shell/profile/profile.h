@@ -188,6 +188,7 @@ struct gaps {
     X(ROWS_STACK_DEPTHS, stack_depth_row, stack_depth_row)       \
     X(ROWS_FLOWS, flow_row, flow_row)                            \
     X(ROWS_DEP_FIGURES, dep_figure_row, dep_figure_row)          \
+    X(ROWS_DEP_VERDICTS, verdict_row, verdict_row)               \
     X(ROWS_CONTEXT_METERS, context_meter_row, context_meter_row) \
     X(ROWS_SPOT_METERS, spot_meter_row, spot_meter_row)          \
     X(ROWS_MISSES, miss_row, access_row)                         \

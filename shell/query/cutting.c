@@ -84,7 +84,8 @@ static void append_uncut(GArray *to, const struct cutter *cutter, enum row_table
 
 static void fill_parts(struct cutter *cutter)
 {
-    static const enum row_table at_end[] = { ROWS_LIVE_WASTE, ROWS_FLOWS, ROWS_DEP_FIGURES };
+    static const enum row_table at_end[] = { ROWS_LIVE_WASTE, ROWS_FLOWS, ROWS_DEP_FIGURES,
+                                             ROWS_DEP_VERDICTS };
     FOR_EACH_PART (p, cutter) {
         profile_new_rows(cutter->parts[p].rows);
         append_uncut(cutter->parts[p].rows[ROWS_STACK_DEPTHS], cutter, ROWS_STACK_DEPTHS);
