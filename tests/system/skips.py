@@ -12,7 +12,7 @@ ALLOWED = [
         r"\[thread_cancels-.*-ppc32\]",
         "libgcc cannot unwind through the signal frames of Valgrind there",
     ),
-    (r"test_instructions_that_vex_lacks_run\[avx512", "this CPU lacks AVX-512"),
+    (r"test_instructions_that_vex_lacks_run\[avx512|test_wide_arg", "this CPU lacks AVX-512"),
     (r"test_(decoder|transparency)\.py", "this build has no copying engine"),
     # Only one in root's cache folder, never the distribution's.
     (r"test_(control|servers|server_pools)\.py", "this Valgrind is only root's"),

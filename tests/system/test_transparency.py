@@ -143,6 +143,16 @@ def test_instructions_that_vex_lacks_run(has_avx512, analyses, disturbance):
     run_sequences(program, "copy", disturbance, options=["--fair-sched=yes", f"--with={analyses}"])
 
 
+@needs_copy
+def test_wide_arguments_pass_through_lazy_binding():
+    if "avx512bw" not in CPU:
+        pytest.skip("this CPU lacks AVX-512")
+    flags = ["-O3", "-march=skylake-avx512", "-mprefer-vector-width=512", "-ffast-math"]
+    program = build("wide_arguments.c", "gcc", *flags, "-Wl,-z,lazy", "-lm")
+    assert b"_ZGVeN8v_sin" in program.read_bytes()
+    assert profile(program, options=["--engine=copy"]).run.stdout == succeed(program)
+
+
 def faulting_sequences(kinds, count, depth=3):
     writer = Writer(random, sets_x87_apart=True)
     for kind in kinds:
