@@ -5,7 +5,9 @@
 /* clang-format off */
 #define ANALYSES(ROW) \
     ROW("accesses", accesses_analysis, "counts reads and writes") \
+    ROW("resident", resident_analysis, "samples the memory that is in use") \
     ROW("leaks", leaks_analysis, "scans at exit") \
+    ROW("retained", retained_analysis, "finds the heap's owners at marks and at exit") \
     ROW("deps", deps_analysis, "finds data dependences") \
     ROW("branches", branches_analysis, "simulates the CPU's prediction of them") \
     ROW("cache", cache_analysis, "simulates the CPU's caches") \

@@ -96,6 +96,11 @@ uint64_t routes_stand_in(uint64_t edge)
     return edge_of(routes_nominal_site(site->function)->id, callee->id);
 }
 
+const struct call_site *routes_site_by_id(uint32_t id)
+{
+    return id < known.sites.n_items ? pool_at(&known.sites, id) : NULL;
+}
+
 const struct call_site *routes_site_of(const struct cell *cell)
 {
     return pool_at(&known.sites, (uint32_t)(cell->edge >> 32));

@@ -16,6 +16,8 @@ struct call_site *routes_add_stub_counter(struct call_site *site);
 /* For contexts_init. */
 uint64_t routes_stand_in(uint64_t edge);
 
+/* NULL after the last. */
+const struct call_site *routes_site_by_id(uint32_t id);
 /* The site that a context was entered from. */
 const struct call_site *routes_site_of(const struct cell *cell);
 

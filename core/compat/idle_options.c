@@ -11,10 +11,9 @@ struct idle_option {
     const char *true_value;
 };
 
-static const char no_errors[] =
-    "leaks and findings are not Valgrind's errors. For a gate, use 'livegrind diff --fail-above'";
-static const char no_suppressions[] =
-    "'leaks' and 'findings' hide nothing. Narrow them with under=FUNCTION";
+static const char no_errors[] = "only leaks are errors, and --error-exitcode counts those at exit";
+static const char by_report[] = "'leaks format=suppressions' writes them";
+static const char all_kinds[] = "'leaks' lists every kind, and errors=KINDS keeps to some";
 static const char no_xml[] = "every report takes format=json";
 static const char whole_stacks[] = "whole stacks are kept, and 'heap depth=N' cuts them";
 static const char own_debug_files[] =
@@ -28,11 +27,11 @@ static const char both_positions[] =
 static const char fixed_layout[] = "the export compresses names, and nothing else";
 
 static const struct idle_option always_idle[] = {
-    { "suppressions", no_suppressions },
-    { "gen-suppressions", no_suppressions, "no" },
-    { "default-suppressions", no_suppressions, "no" },
-    { "input-fd", no_suppressions },
-    { "error-exitcode", no_errors, "0" },
+    { "gen-suppressions", by_report, "no" },
+    { "input-fd", by_report },
+    { "show-leak-kinds", all_kinds, "all" },
+    { "show-reachable", all_kinds, "yes" },
+    { "show-possibly-lost", all_kinds, "yes" },
     { "exit-on-first-error", no_errors, "no" },
     { "error-limit", no_errors, "no" },
     { "error-markers", no_errors },
@@ -74,9 +73,9 @@ static const struct {
     const char *name;
     const char *analysis;
 } settings[] = {
-    { "I1", "cache" },         { "D1", "cache" },         { "LL", "cache" },
-    { "offsets", "accesses" }, { "deps-ignore", "deps" }, { "element-size", "accesses" },
-    { "deps-memory", "deps" },
+    { "I1", "cache" },         { "D1", "cache" },           { "LL", "cache" },
+    { "offsets", "accesses" }, { "deps-ignore", "deps" },   { "element-size", "accesses" },
+    { "deps-memory", "deps" }, { "suppressions", "leaks" },
 };
 
 /* An option as it was given. The last one counts. */
@@ -145,6 +144,11 @@ static void note_special_cases(void)
         note("trace-children-skip", find("trace-children-skip"), remedy);
         note("trace-children-skip-by-arg", find("trace-children-skip-by-arg"), remedy);
     }
+    given = find("leak-check");
+    if ((has_value(given, "no") || has_value(given, "summary")) && VG_(clo_error_exitcode) > 0)
+        note("error-exitcode", find("error-exitcode"), "leaks are errors with --leak-check=full");
+    if (VG_(clo_error_exitcode) <= 0)
+        note("errors-for-leak-kinds", find("errors-for-leak-kinds"), "it needs --error-exitcode");
     if (mappings_replace_heap())
         note("allocator", find("allocator"), "--pages-as-heap=yes watches no allocator");
 }

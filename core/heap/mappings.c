@@ -29,6 +29,11 @@ bool mappings_replace_heap(void)
     return mappings.replace_heap;
 }
 
+const struct range_set *mappings_pages(void)
+{
+    return &mappings.pages;
+}
+
 bool mappings_is_allocator_library(const char *path)
 {
     return VG_(strstr)(path, "/libjemalloc") || VG_(strstr)(path, "/libtcmalloc") ||

@@ -168,6 +168,11 @@ static void end_process(int signal)
     }
 }
 
+bool process_has_exited(void)
+{
+    return process.has_exited;
+}
+
 void process_finish(Int exit_code)
 {
     (void)exit_code;

@@ -8,6 +8,8 @@
 void process_start(void (*ended)(void));
 /* For one that is about to kill the process. */
 void process_tell_of_ending(void);
+/* By a call of its own, and not by a signal or an exec. */
+bool process_has_exited(void);
 void process_finish(Int exit_code);
 /* Ends the profile as at an exit, for one that is about to kill the process. Counts must be
  * settled. */

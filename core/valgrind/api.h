@@ -48,6 +48,8 @@
 
 extern Int VG_(clo_sanity_level);
 extern Bool VG_(clo_demangle);
+extern Int VG_(clo_error_exitcode);
+extern Bool VG_(clo_default_supp);
 extern UInt VG_(clo_sim_hints);
 extern XArray *VG_(clo_req_tsyms);
 extern UInt VG_(clo_num_transtab_sectors);

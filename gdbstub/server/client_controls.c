@@ -13,6 +13,7 @@
 #include "gdbstub/server/stop_when.h"
 #include "gdbstub/server/stops.h"
 #include "tools/leaks/leaks.h"
+#include "tools/leaks/retained.h"
 
 enum {
     FETCH_BYTES = 3900,
@@ -89,6 +90,8 @@ static bool fetch(char **arguments)
 bool client_controls_prepare(char **words)
 {
     const char *failure = VG_(strcmp)(words[0], "leaks") == 0 ? leaks_scan() : NULL;
+    if (VG_(strcmp)(words[0], "retained") == 0)
+        failure = retained_scan();
     /* The report says what is wrong with a word that is no address. */
     for (char **word = words + 1; VG_(strcmp)(words[0], "who") == 0 && *word; word++)
         if (VG_(strncasecmp)(*word, "0x", 2) == 0)

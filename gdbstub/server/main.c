@@ -4,11 +4,18 @@
 #include "gdbstub/server/monitor.h"
 #include "gdbstub/server/stop_when.h"
 #include "gdbstub/server/stops.h"
+#include "tools/leaks/leak_check.h"
+
+static void ended(void)
+{
+    monitor_summarize();
+    leak_check_finish();
+}
 
 static void register_tool(void)
 {
     static const struct core_callbacks callbacks = { monitor_command, monitor_answer_mailbox,
-                                                     monitor_summarize };
+                                                     ended };
     core_register(&callbacks);
     watching_register();
     stops_set_handler(stop_when_met);

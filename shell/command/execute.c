@@ -75,7 +75,7 @@ static bool run_report(const struct command *command, struct report *report,
 /* These need a time axis or an address space, which a sum of processes lacks. */
 static bool needs_one_process(const struct command *command, const struct request *request)
 {
-    static const char *const reports[] = { "timeline", "deps", "who", "status", NULL };
+    static const char *const reports[] = { "timeline", "deps", "who", "retained", "status", NULL };
     static const char *const formats[] = { "massif", "trace", NULL };
     if (request_has_last_call(request))
         return true;

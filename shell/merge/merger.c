@@ -5,7 +5,7 @@
 
 void merger_init(struct merger *merger)
 {
-    *merger = (struct merger){ .tables = tables_new() };
+    *merger = (struct merger){ .tables = tables_new(), .scans = scans_new() };
     survey_init(&merger->survey);
     members_init(&merger->members);
 }
@@ -20,6 +20,7 @@ void merger_clear(struct merger *merger)
     }
     g_free(merger->periods);
     joined_rows_clear(&merger->leaks.rows);
+    scans_clear(&merger->scans);
     members_clear(&merger->members);
     survey_clear(&merger->survey);
     tables_free(merger->tables);
@@ -30,6 +31,12 @@ static void add_leaks(struct merger *merger, const struct profile *profile, cons
                       const struct renumbering *numbers)
 {
     const GArray *leaks = profile->answers.leaks;
+    const struct scans *scans = &profile->answers.scans;
+    FOR_EACH_ITEM (const struct suppression_text, file, scans->suppressions)
+        scans_add_suppressions(&merger->scans, file->path, file->text);
+    for (uint32_t site = 0; leaks && site < profile->call_sites->len; site++)
+        if (g_hash_table_contains(scans->tail_calls, GUINT_TO_POINTER(site)))
+            g_hash_table_add(merger->scans.tail_calls, GUINT_TO_POINTER(numbers->sites[site]));
     for (guint i = 0; leaks && i < leaks->len; i++) {
         const struct leak_row *row = &g_array_index(leaks, struct leak_row, i);
         const struct heap_site *site = profile_heap_site(profile, row->site);
@@ -113,8 +120,27 @@ static void write_opening(const struct merger *merger, struct segment *out)
         encode_numbers(record, NUMBERS(shape->size_bytes, shape->n_ways, shape->line_bytes));
 }
 
+static void write_suppressions(const struct scans *scans, struct segment *out)
+{
+    struct encoder *record = record_next(out, RECORD_SUPPRESSIONS);
+    FOR_EACH_ITEM (const struct suppression_text, file, scans->suppressions) {
+        encode_string(record, file->path);
+        encode_bytes(record, g_bytes_get_data(file->text, NULL), g_bytes_get_size(file->text));
+    }
+    record_next(out, RECORD_TAIL_CALLS);
+    guint n_left = g_hash_table_size(scans->tail_calls);
+    for (uint32_t site = 0, last = 0; n_left; site++) {
+        if (g_hash_table_contains(scans->tail_calls, GUINT_TO_POINTER(site))) {
+            encode_number(record, site - last);
+            last = site;
+            n_left--;
+        }
+    }
+}
+
 static void write_closing(const struct merger *merger, struct segment *out)
 {
+    write_suppressions(&merger->scans, out);
     if (merger->survey.n_with_scan)
         encode_number(record_next(out, RECORD_LEAKS), merger->scan_clock);
     const uint64_t *row = NULL;

@@ -14,6 +14,8 @@ struct merger {
     guint n_periods;
     struct sums leaks;
     uint64_t scan_clock;
+    /* Only their suppressions and tail calls. */
+    struct scans scans;
     const char *rebuilt_object;
 };
 

@@ -1,5 +1,5 @@
 /* Reads the records that give the rows of memory_rows.h. */
-#include "shell/profile/record_reader.h"
+#include "shell/profile/scan_records.h"
 
 enum {
     MAX_MAP_BYTES = 64 << 20
@@ -128,4 +128,9 @@ const record_syntaxes memory_records = {
     [RECORD_LEAKS] = { read_leaks, false },
     [RECORD_WHO] = { read_who, false },
     [RECORD_STACK_DEPTHS] = { read_stack_depth, true },
+    [RECORD_SUPPRESSIONS] = { scan_records_read_suppressions, true },
+    [RECORD_TAIL_CALLS] = { scan_records_read_tail_calls, false },
+    [RECORD_OWNERS] = { scan_records_read_owners, false },
+    [RECORD_DUPLICATES] = { scan_records_read_duplicates, false },
+    [RECORD_RESIDENT] = { scan_records_read_resident, false },
 };

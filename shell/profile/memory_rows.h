@@ -3,6 +3,7 @@
 
 #include "core/base/cursor.h"
 #include "core/format.h"
+#include "shell/profile/scan_rows.h"
 
 #include <glib.h>
 
@@ -58,7 +59,7 @@ struct referrer {
     const char *name;
 };
 
-/* Only the latest scan and the latest `who` are kept. */
+/* Only the latest scan for leaks and the latest `who` are kept. */
 struct memory_answers {
     /* NULL if there was none. */
     GArray *leaks;
@@ -72,4 +73,6 @@ struct memory_answers {
     uint32_t block_node;
     uint64_t block_age;
     uint64_t n_referrers;
+
+    struct scans scans;
 };

@@ -124,6 +124,7 @@ struct profile *profile_new(const char *path, struct binaries *binaries)
         .site_frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .moments = g_array_set_size(table_of(tables, sizeof(struct moment)), 1),
         .thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .answers.scans = scans_new(),
         .tables = tables,
         .lists = lists,
         .binaries = binaries,
@@ -156,6 +157,7 @@ void profile_free_tables(struct profile *profile)
     g_hash_table_unref(profile->site_frames);
     g_clear_pointer(&profile->answers.leaks, g_array_unref);
     g_clear_pointer(&profile->answers.referrers, g_array_unref);
+    scans_clear(&profile->answers.scans);
     g_hash_table_unref(profile->thread_names);
     g_strfreev(profile->command);
     g_free(profile->path);

@@ -23,6 +23,7 @@ static void add_figures(struct heap_figures *sum, const struct heap_figures *mor
     add_holding(&sum->at_end, more->at_end);
     add_holding(&sum->at_peak, more->at_peak);
     add_holding(&sum->allocated, more->allocated);
+    add_holding(&sum->copies, more->copies);
     add_traffic(&sum->traffic, &more->traffic);
     add_traffic(&sum->misses, &more->misses);
     for (size_t i = 0; i < N_SITE_FIGURES; i++)
@@ -77,6 +78,26 @@ static void add_access_rows(struct heap_usage *usage, const struct selection *se
     }
 }
 
+const struct duplicate_scan *heap_usage_copies_scan(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    const struct duplicate_scan *scan =
+        scans_duplicates_at(&profile->answers.scans, profile_moment(profile, selection->to)->clock);
+    return scan && scan->clock >= profile_moment(profile, selection->from)->clock ? scan : NULL;
+}
+
+static void add_copies(struct heap_usage *usage, const struct selection *selection)
+{
+    const struct duplicate_scan *scan = heap_usage_copies_scan(selection);
+    for (guint i = 0; scan && i < scan->sites->len; i++) {
+        const struct site_amount *row = &g_array_index(scan->sites, struct site_amount, i);
+        const struct heap_site *site = profile_heap_site(usage->profile, row->site);
+        if (selection_has(selection, site->node, site->lane))
+            usage->by_site[row->site].copies =
+                (struct holding){ (int64_t)row->bytes, (int64_t)row->blocks };
+    }
+}
+
 void heap_usage_init(struct heap_usage *usage, const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -112,6 +133,7 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
             figures->at_peak = i < peak_first ? row->live : row->at_peak;
     }
     add_figure_rows(usage, selection);
+    add_copies(usage, selection);
     add_access_rows(usage, selection, ROWS_ACCESSES);
     add_access_rows(usage, selection, ROWS_MISSES);
     for (guint site = 0; site < profile->heap_sites->len; site++)

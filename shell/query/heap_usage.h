@@ -10,6 +10,8 @@ struct heap_figures {
     /* At the process's highest point in the range. */
     struct holding at_peak;
     struct holding allocated;
+    /* At the last scan in the range: the blocks that held the same bytes as an earlier one. */
+    struct holding copies;
     /* By `enum site_figure`. */
     uint64_t more[N_SITE_FIGURES];
     /* From the selected lanes, whichever lane allocated the blocks. */
@@ -38,6 +40,8 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
 void heap_usage_clear(struct heap_usage *usage);
 typedef struct heap_usage owned_heap_usage;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(owned_heap_usage, heap_usage_clear)
+/* That of its `copies`; or NULL. */
+const struct duplicate_scan *heap_usage_copies_scan(const struct selection *selection);
 /* Its `peak_moment` alone. */
 guint heap_usage_peak_moment(const struct selection *selection);
 

@@ -3,6 +3,8 @@
 #include "shell/profile/function_names.h"
 #include "shell/query/heap_usage.h"
 #include "shell/query/meter_rows.h"
+#include "shell/query/owner_tree.h"
+#include "shell/query/suppressions.h"
 
 #include <string.h>
 
@@ -51,6 +53,7 @@ static const struct metric plain_metrics[] = {
       FIRST_LEVEL_MISSES },
     { "heap-DLm", "LL_misses", "LL misses in heap blocks", false, SPAN_SUM, SOURCE_MISSES,
       LAST_LEVEL_MISSES },
+    { "retained", "retained_bytes", "bytes kept alive", true, SPAN_LAST, SOURCE_OWNERS },
 };
 
 /* Each is listed before the first meter of its analysis. */
@@ -296,14 +299,33 @@ static void add_leaks(struct amounts *amounts, const struct selection *selection
     for (guint i = 0; leaks && i < leaks->len; i++) {
         const struct leak_row *row = &g_array_index(leaks, struct leak_row, i);
         const struct heap_site *site = profile_heap_site(selection->profile, row->site);
-        if (row->kind == kind && selection_has_segment(selection, row->born_segment))
+        if (row->kind == kind && selection_has_segment(selection, row->born_segment) &&
+            !suppressions_hide(selection->profile, row))
             add(amounts, site->node, site->lane, row->bytes);
     }
 }
 
+static void add_kept(void *context, uint32_t number, uint64_t size_bytes)
+{
+    struct amounts *amounts = context;
+    const struct heap_site *site = profile_heap_site(amounts->selection->profile, number);
+    add(amounts, site->node, site->lane, size_bytes);
+}
+
+static void add_owners(struct amounts *amounts, const struct selection *selection, unsigned unused)
+{
+    (void)unused;
+    const struct profile *profile = selection->profile;
+    const struct owner_scan *scan =
+        scans_owners_at(&profile->answers.scans, profile_moment(profile, selection->to)->clock);
+    if (scan)
+        owner_scan_by_keeper(scan, add_kept, amounts);
+}
+
 static void (*const sources[])(struct amounts *, const struct selection *, unsigned part) = {
-    [SOURCE_COSTS] = add_costs, [SOURCE_HEAP] = add_heap,       [SOURCE_ACCESSES] = add_accesses,
-    [SOURCE_LEAKS] = add_leaks, [SOURCE_MISSES] = add_accesses, [SOURCE_METERS] = add_meters,
+    [SOURCE_COSTS] = add_costs,   [SOURCE_HEAP] = add_heap,       [SOURCE_ACCESSES] = add_accesses,
+    [SOURCE_LEAKS] = add_leaks,   [SOURCE_MISSES] = add_accesses, [SOURCE_METERS] = add_meters,
+    [SOURCE_OWNERS] = add_owners,
 };
 
 bool metric_is_recorded(const struct metric *metric, const struct profile *profile)
@@ -313,14 +335,16 @@ bool metric_is_recorded(const struct metric *metric, const struct profile *profi
                                   : profile_has_meter(profile, metric->part);
     return (metric->source != SOURCE_ACCESSES || profile_has_accesses(profile)) &&
            (metric->source != SOURCE_MISSES || profile_has_misses(profile)) &&
+           (metric->source != SOURCE_OWNERS || profile->answers.scans.owners->len) &&
            (metric->source != SOURCE_LEAKS || profile->answers.leaks);
 }
 
 const char *metric_analysis(const struct metric *metric)
 {
-    static const char *const analyses[] = {
-        [SOURCE_ACCESSES] = "accesses", [SOURCE_LEAKS] = "leaks", [SOURCE_MISSES] = "cache,accesses"
-    };
+    static const char *const analyses[] = { [SOURCE_ACCESSES] = "accesses",
+                                            [SOURCE_LEAKS] = "leaks",
+                                            [SOURCE_MISSES] = "cache,accesses",
+                                            [SOURCE_OWNERS] = "retained" };
     if (metric->source == SOURCE_METERS)
         return *metric->analysis ? metric->analysis : metric->name;
     return analyses[metric->source];

@@ -9,6 +9,7 @@ enum metric_source {
     SOURCE_HEAP,
     SOURCE_ACCESSES,
     SOURCE_LEAKS,
+    SOURCE_OWNERS,
     SOURCE_MISSES,
     SOURCE_METERS,
 };

@@ -1,6 +1,7 @@
 #include "shell/query/period_totals.h"
 
 #include "shell/query/heap_usage.h"
+#include "shell/query/suppressions.h"
 
 /* Asking heap_usage or the leaks for each period would walk all rows and sites each time. */
 struct pass {
@@ -25,7 +26,8 @@ static void sum_leaks(struct pass *pass, const struct selection *selection)
     pass->lost_before = g_malloc0_n(selection->to + 1, sizeof *pass->lost_before);
     for (guint i = 0; leaks && i < leaks->len; i++) {
         const struct leak_row *row = &g_array_index(leaks, struct leak_row, i);
-        if (selection_has_segment(selection, row->born_segment) && has_site(selection, row->site))
+        if (selection_has_segment(selection, row->born_segment) && has_site(selection, row->site) &&
+            !suppressions_hide(pass->profile, row))
             pass->lost_before[row->born_segment + 1][row->kind] += row->bytes;
     }
     for (guint moment = 1; moment <= selection->to; moment++)

@@ -9,12 +9,14 @@ enum {
     /* Less than these is not worth a line. */
     MIN_TEMPORARIES = 100,
     MIN_SMALL_STEPS = 8,
+    MIN_COPIED_BYTES = 1024,
     MIN_SUMMARY_BYTES = 16 << 10,
     BAR_WIDTH = 30,
 };
 
 static const struct finding_kind {
     const char *name;
+    /* N_SITE_FIGURES for the one that a scan finds. */
     enum site_figure figure;
     uint64_t min_count;
     /* Both follow a number. */
@@ -30,6 +32,8 @@ static const struct finding_kind {
       "temporary allocations, freed before the next", "B or so" },
     { "small_steps", FIGURE_SMALL_STEPS, MIN_SMALL_STEPS, "reallocs that grew by an eighth or less",
       "B carried along" },
+    { "identical", N_SITE_FIGURES, 1, "block(s) with the same contents as another",
+      "B that sharing would save" },
 };
 
 struct finding {
@@ -43,6 +47,11 @@ struct finding {
 
 static struct finding examine(const struct heap_stack *stack, const struct finding_kind *kind)
 {
+    const struct holding *copies = &stack->figures.copies;
+    if (kind->figure == N_SITE_FIGURES)
+        return (struct finding){ kind, stack->node,
+                                 copies->bytes < MIN_COPIED_BYTES ? 0 : (uint64_t)copies->blocks,
+                                 (uint64_t)copies->bytes };
     const uint64_t *more = stack->figures.more;
     const struct holding *allocated = &stack->figures.allocated;
     struct finding finding = { kind, stack->node, more[kind->figure], 0 };
@@ -181,6 +190,14 @@ static bool report_findings(struct report *report, GError **error)
     if (!sites_rank(report, table, NULL, DEFAULT_FINDINGS, error))
         return false;
     show_sizes(report, &usage);
+    const struct duplicate_scan *scan = heap_usage_copies_scan(&report->selection);
+    if (scan)
+        report_note(report,
+                    "Contents were compared after %s instructions, in blocks of up to 1 MiB.",
+                    text_count(scan->clock).text);
+    else
+        report_note(report, "With --with=retained, or after 'retained' on a running program, this "
+                            "also finds blocks with identical contents.");
     if (profile_has_accesses(report->profile))
         report_note_accesses(report);
     else

@@ -3,6 +3,7 @@
 #include "shell/query/pool_usage.h"
 #include "shell/query/site_groups.h"
 #include "shell/report/export.h"
+#include "shell/report/resident.h"
 #include "shell/report/sites.h"
 
 enum {
@@ -321,6 +322,7 @@ static void add_overview(struct report *report, const struct heap_usage *usage, 
                                "The allocator's headers and rounding add an estimated "
                                "{peak_bytes} B at the peak, and {live_bytes} B at the end."),
               0, { at_peak }, { profile_moment(report->profile, selection->to)->overhead_bytes });
+    resident_add(report, true);
     totals_add_curve(report, "curve")->audience = with_chart && is_whole ? FOR_ALL : FOR_SCRIPTS;
 }
 

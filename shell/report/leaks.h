@@ -1,7 +1,6 @@
-/* The part of `leaks` that `summary` shows too. */
 #pragma once
 
-#include "shell/report/totals.h"
+#include "shell/request/report.h"
 
-/* The profile must have a scan. */
-struct table *leaks_add_totals(struct report *report);
+/* The totals of each kind, for the summary. The profile must have a scan. */
+void leaks_summarize(struct report *report);

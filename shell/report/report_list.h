@@ -18,6 +18,7 @@
     ROW(accesses_command) \
     ROW(findings_command) \
     ROW(leaks_command) \
+    ROW(retained_command) \
     ROW(who_command) \
     ROW(deps_command) \
     ROW(events_command) \

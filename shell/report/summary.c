@@ -8,6 +8,7 @@
 #include "shell/report/leaks.h"
 #include "shell/report/machine.h"
 #include "shell/report/owners.h"
+#include "shell/report/resident.h"
 
 enum {
     MAX_COMMAND_WIDTH = 200,
@@ -153,6 +154,7 @@ static bool report_summary(struct report *report, GError **error)
     totals_init_costs(report, &costs);
     report_heap_usage(report, &usage);
     show_totals(report, &costs, &usage);
+    resident_add(report, report->profile->has_pages_as_heap);
     machine_summarize(report, costs.n_instructions);
     note_process(report);
     /* Scripts have `top`. */
@@ -161,7 +163,7 @@ static bool report_summary(struct report *report, GError **error)
     show_phases(report, costs.n_instructions);
     owners_summarize(report, &usage);
     if (report->profile->answers.leaks)
-        leaks_add_totals(report)->has_gap = true;
+        leaks_summarize(report);
     return true;
 }
 

@@ -13,6 +13,9 @@ void report_note_metric(struct report *report, const struct metric *metric)
         report_note_heap(report);
     if (metric->source == SOURCE_LEAKS)
         report_note_scan(report);
+    if (metric->source == SOURCE_OWNERS)
+        report_note(report, "Bytes kept alive are from the last scan for owners, and stand where "
+                            "the topmost block that keeps them was allocated.");
     if (metric->source == SOURCE_ACCESSES || metric->source == SOURCE_MISSES)
         report_note_accesses(report);
     if (metric->source == SOURCE_METERS || metric->source == SOURCE_MISSES)

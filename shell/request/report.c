@@ -14,6 +14,7 @@ void report_clear(struct report *report)
 {
     g_ptr_array_unref(report->tables);
     g_ptr_array_unref(report->notes);
+    g_free(report->file_text);
 }
 
 guint report_width(const struct report *report)
@@ -39,7 +40,9 @@ void report_render(const struct report *report, const GPtrArray *warnings, FILE 
     struct style style = { report->has_taken_stdout && out == stdout ? stderr : out, use_colour,
                            request_count(request, OPTION_DEPTH, STACK_DEPTH_UNASKED),
                            request->view.shortens_names, report_width(report) };
-    if (warnings || request_is_for_people(request))
+    if (report->file_text)
+        fputs(report->file_text, out);
+    else if (warnings || request_is_for_people(request))
         renderers[request->format](&document, &style);
 }
 

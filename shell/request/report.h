@@ -23,6 +23,8 @@ struct report {
     GPtrArray *notes;
     /* An export went to the standard output, so the answer must not. */
     bool has_taken_stdout;
+    /* If set, it is the whole answer, in a format of the report's own. The report owns it. */
+    char *file_text;
     /* The older one, if two profiles or ranges are compared. It shares the answer. */
     struct report *base;
 };

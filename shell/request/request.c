@@ -28,6 +28,8 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_SPLIT] = { "split", "marks", "in callgrind, a file for each range between marks",
                        VALUE_CHOICE },
     [OPTION_UP] = { "up", "FUNCTION", "from that function out to its callers" },
+    [OPTION_SUPPRESSIONS] = { "suppressions", "FILE", "leave out the leaks that it accepts" },
+    [OPTION_ERRORS] = { "errors", "KINDS", "only those kinds of leak, and fail if there are any" },
     [OPTION_INLINED] = { "inlined", "on|off", "inlined functions as functions of their own",
                          VALUE_CHOICE },
     [OPTION_NAMES] = { "names", "short|full", "how names are shown", VALUE_CHOICE },
@@ -41,6 +43,8 @@ const struct request_option request_options[N_OPTIONS] = {
 
 const char *syntax_values(const struct syntax *syntax, enum option option)
 {
+    if (option == OPTION_FORMAT && syntax->formats)
+        return syntax->formats;
     return option == OPTION_BY && syntax->groupings ? syntax->groupings
                                                     : request_options[option].values;
 }

@@ -23,6 +23,8 @@ enum option {
     OPTION_BY,
     OPTION_SPLIT,
     OPTION_UP,
+    OPTION_SUPPRESSIONS,
+    OPTION_ERRORS,
     OPTION_INLINED,
     OPTION_NAMES,
     OPTION_HIDE,
@@ -72,6 +74,8 @@ struct syntax {
     const char *groupings;
     /* Whether the view has the defaults for people, if that is not a matter of `format=`. */
     bool (*is_for_people)(const struct request *request);
+    /* What `format=` takes, with `|`, if not the usual. */
+    const char *formats;
 };
 
 /* What the parser checks of an option's value. */

@@ -19,7 +19,7 @@ static void list_cuts(const struct report *report, GArray *clocks)
 static bool is_kept_for_occurrence(const struct metric *metric, GError **error)
 {
     return (metric->source != SOURCE_ACCESSES && metric->source != SOURCE_MISSES &&
-            metric->source != SOURCE_LEAKS) ||
+            metric->source != SOURCE_LEAKS && metric->source != SOURCE_OWNERS) ||
            fail(error, "%s are not kept for a single occurrence", metric->title);
 }
 

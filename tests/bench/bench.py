@@ -14,6 +14,7 @@ import footprint
 import latency
 import length
 import marks
+import owners
 import scale
 import screen
 import slices
@@ -69,6 +70,7 @@ EXTRAS = {
     "length": length.report,
     "extremes": extremes.report,
     "footprint": footprint.report,
+    "owners": owners.report,
     "waits": waits.report,
     "tree": tree.report,
     "watching": watching.report,

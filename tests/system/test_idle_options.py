@@ -12,7 +12,7 @@ def idle_in(notes):
 
 
 def test_each_gets_a_note_in_the_summary_and_the_reports():
-    idle = """--suppressions=/dev/null --gen-suppressions=all --error-exitcode=9 --num-callers=5
+    idle = """--suppressions=/dev/null --gen-suppressions=all --show-reachable=no --num-callers=5
         --xml-file=out.xml --fullpath-after= --extra-debuginfo-path=/ --run-libc-freeres=yes
         --soname-synonyms=somalloc=NONE --vgdb-error=2 --trace-children-skip=x --redzone-size=32
         --vex-guest-chase=yes --dump-line=no --collect-systime=msec --offsets=64 --element-size=8

@@ -47,6 +47,14 @@ static struct segment small_profile(void)
     ADD_RECORD(&out, RECORD_ACCESS_LIMIT, "\20");
     ADD_RECORD(&out, RECORD_ACCESSES, "\4\0\0\1\4\0\0\0\3\4\1\0\0");
     ADD_RECORD(&out, RECORD_LEAKS, "\21\4\0\0\0\11\1");
+    ADD_RECORD(&out, RECORD_SUPPRESSIONS,
+               "\1s\50leak:x\n{\nn\nMemcheck:Leak\n...\nfun:z*\n}\n\n\n");
+    ADD_RECORD(&out, RECORD_TAIL_CALLS, "\1");
+    ADD_RECORD(&out, RECORD_OWNERS,
+               "\0\0\0\1\1\6\0\0\3\0\0\0\10\1v\3\0\0\10\0\10\0\0\1\0"
+               "\2\0\4\0\0\0\0\0\4\1\0\0\2\1\4\0\4\1\10\10\5\1\0\0");
+    ADD_RECORD(&out, RECORD_DUPLICATES, "\21\4\0\200\20\1");
+    ADD_RECORD(&out, RECORD_RESIDENT, "\3\11\1\1\1\1\1\0\3\11\1\1\1\1\2\3\4\0\2\21\11\1\1\1\1\1\0");
     ADD_RECORD(&out, RECORD_WHO, "\1\1\11\4\2\1\3\1\1\4\0\0");
     ADD_RECORD(&out, RECORD_HEAP_SITES, "\4\0\11\1\11\1\11\1");
     ADD_RECORD(&out, RECORD_HEAP_CURVE, "\3\11");

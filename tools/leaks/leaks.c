@@ -1,11 +1,16 @@
 #include "tools/leaks/leaks.h"
 
+#include "core/calls/routes.h"
 #include "core/calls/running.h"
 #include "core/heap/block_index.h"
 #include "core/heap/ledger.h"
 #include "core/record/notes.h"
 #include "core/run/recorder.h"
+#include "core/run/switches.h"
 #include "core/valgrind/system.h"
+#include "tools/leaks/answers.h"
+#include "tools/leaks/duplicates.h"
+#include "tools/leaks/leak_check.h"
 #include "tools/leaks/pointers.h"
 #include "tools/leaks/who.h"
 
@@ -26,8 +31,11 @@ struct group {
 
 static struct {
     bool scans_at_end;
-    struct encoder result;
-    struct encoder who;
+    struct answer result;
+    struct answer tail_calls;
+    struct answer who;
+    /* A bit for each kind that the last scan found. */
+    unsigned found_kinds;
     /* Of the last scan, unless it succeeded. */
     const char *failure;
     uint64_t failure_clock;
@@ -50,19 +58,45 @@ static void push(uint32_t number, enum leak_kind kind)
     verdict->is_pending = true;
 }
 
-/* new[] and some allocators' wrappers put a count or a length first, and hand out what follows. */
+/* Whether the word there points to a table whose first entry is a function. */
+static bool has_virtual_table(Addr address)
+{
+    Addr table = 0;
+    Addr function = 0;
+    if (!client_read(address, &table, sizeof table) || table % sizeof table)
+        return false;
+    const NSegment *segment = VG_(am_find_nsegment)(table);
+    if (!segment || segment->kind != SkFileC || !segment->hasR ||
+        client_read_by_kernel(table, &function, sizeof function) < 0)
+        return false;
+    segment = VG_(am_find_nsegment)(function);
+    return segment && segment->kind == SkFileC && segment->hasX;
+}
+
 static bool is_as_good_as_start(const struct pointer *pointer)
 {
     const struct live_block *block = &live_blocks[pointer->target];
-    UWord count = 0;
-    return pointer->value == block->address ||
-           (pointer->value == block->address + sizeof count &&
-            client_read(block->address, &count, sizeof count) && count &&
-            (block->size_bytes - sizeof count) % count == 0);
+    UWord offset = pointer->value - block->address;
+    UWord head[3];
+    if (!offset || offset % sizeof *head)
+        return !offset;
+    bool has_head = offset <= sizeof head && client_read(block->address, head, offset);
+    /* new[] and some allocators' wrappers put a count or a length first. */
+    if (has_head && offset == sizeof *head && head[0] &&
+        (block->size_bytes - offset) % head[0] == 0)
+        return true;
+    /* The old std::string has its length, its capacity and a count there. */
+    if (has_head && offset == sizeof head && head[0] <= head[1] &&
+        head[1] == block->size_bytes - offset - 1)
+        return true;
+    /* A pointer to a later base class. */
+    return has_virtual_table(block->address) && has_virtual_table(pointer->value);
 }
 
 static void follow_from_reached(const struct pointer *pointer)
 {
+    if (leaks.verdicts[pointer->target].kind >= leaks.passed_on)
+        return;
     enum leak_kind kind = is_as_good_as_start(pointer) ? leaks.passed_on : LEAK_POSSIBLE;
     if (kind > leaks.verdicts[pointer->target].kind)
         push(pointer->target, kind);
@@ -103,8 +137,9 @@ static struct group *group_for(struct table *table, struct pool *groups, const s
     return group;
 }
 
-static bool encode_verdicts(struct encoder *out)
+static bool encode_verdicts(void)
 {
+    leaks.found_kinds = 0;
     struct pool groups = { "leaks.group", sizeof(struct group) };
     struct table table;
     table_init(&table, group_hash);
@@ -119,14 +154,14 @@ static bool encode_verdicts(struct encoder *out)
         struct holding *held = &group_for(&table, &groups, &key)->held;
         held->bytes += block->size_bytes;
         held->blocks++;
+        leaks.found_kinds |= 1U << key.kind;
         has_room = platform_has_room(0);
     }
     /* Encoded, a group is smaller, even while its buffer doubles. */
     has_room = has_room && platform_has_room(groups.n_items * sizeof(struct group));
-    if (has_room) {
-        encoder_clear(out);
+    struct encoder *out = has_room ? answer_renew(&leaks.result) : NULL;
+    if (has_room)
         encode_number(out, running.clock);
-    }
     for (uint32_t i = 0; has_room && i < groups.n_items; i++) {
         const struct group *group = pool_at(&groups, i);
         const uint64_t fields[] = {
@@ -159,15 +194,22 @@ static bool judge_blocks(bool with_red_zone)
         }
     }
     platform_free(leaks.pending);
-    bool has_result = encode_verdicts(&leaks.result);
+    bool has_result = encode_verdicts();
     platform_free(leaks.verdicts);
     return has_result;
 }
 
-static const char *why_no_scan(void)
+/* Memcheck's stacks lack the functions that left by these, so its suppressions do too. */
+static void encode_tail_calls(struct encoder *out)
 {
-    return live_blocks_are_given_up() ? "memory ran short earlier, and the heap was given up"
-                                      : "there is not enough memory for it";
+    uint32_t last = 0;
+    const struct call_site *site = NULL;
+    for (uint32_t id = 0; (site = routes_site_by_id(id)); id++) {
+        if (site->kind != SITE_CALL) {
+            encode_number(out, id - last);
+            last = id;
+        }
+    }
 }
 
 static const char *scan(bool with_red_zone)
@@ -181,7 +223,11 @@ static const char *scan(bool with_red_zone)
         has_result = judge_blocks(with_red_zone);
         block_index_release();
     }
-    return leaks.failure = has_result ? NULL : why_no_scan();
+    if (has_result) {
+        encode_tail_calls(answer_renew(&leaks.tail_calls));
+        duplicates_scan();
+    }
+    return leaks.failure = has_result ? NULL : pointers_why_no_scan();
 }
 
 /* The report of leaks knows it by its first words. */
@@ -200,36 +246,28 @@ const char *leaks_scan(void)
 
 const char *leaks_ask_who(Addr address)
 {
-    encoder_clear(&leaks.who);
+    struct encoder *out = answer_renew(&leaks.who);
     if (!block_index_try_hold())
-        return why_no_scan();
+        return pointers_why_no_scan();
     bool has_room = platform_has_room(pointers_cost_bytes());
     if (has_room)
-        who_encode(&leaks.who, address);
+        who_encode(out, address);
     block_index_release();
-    return has_room ? NULL : why_no_scan();
+    return has_room ? NULL : pointers_why_no_scan();
 }
 
 static void ending(void)
 {
-    if (leaks.scans_at_end)
-        scan(false);
-}
-
-static void save_answer(struct segment *out, enum record_kind kind, struct encoder *answer)
-{
-    if (!answer->size_bytes)
-        return;
-    encode_raw(segment_begin_record(out, kind), answer->bytes, answer->size_bytes);
-    segment_end_record(out);
-    if (out->is_sealing)
-        encoder_clear(answer);
+    bool has_result = leaks.scans_at_end && !scan(false);
+    leak_check_see_last_scan(has_result, leaks.found_kinds);
 }
 
 static void save(struct segment *out)
 {
-    save_answer(out, RECORD_LEAKS, &leaks.result);
-    save_answer(out, RECORD_WHO, &leaks.who);
+    answer_save(&leaks.result, out, RECORD_LEAKS);
+    answer_save(&leaks.tail_calls, out, RECORD_TAIL_CALLS);
+    answer_save(&leaks.who, out, RECORD_WHO);
+    leak_check_save(out);
 }
 
 static void set_enabled(bool is_on)
@@ -239,17 +277,19 @@ static void set_enabled(bool is_on)
 
 static void start(unsigned slot)
 {
-    (void)slot;
+    switched_on[slot] |= leak_check_start();
     notes_add_source(note_failure);
 }
 
 static void forked(void)
 {
     leaks.failure = NULL;
+    leak_check_forked();
 }
 
 const struct module leaks_analysis = {
     .name = "leaks",
+    .options = leak_check_options,
     .start = start,
     .set_enabled = set_enabled,
     .ending = ending,

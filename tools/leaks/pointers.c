@@ -14,6 +14,8 @@ enum {
     CHUNK_BYTES = 1 << 12,
     /* In a larger stretch, it pays to ask which pages were ever touched. */
     MIN_SPARSE_BYTES = 16 << 20,
+    /* pointers_next reads this much in vain before it asks. */
+    STEP_BYTES = 256 << 10,
     PAGE_MAP_ENTRIES = 4096,
     /* Of a page's entry in /proc/self/pagemap: present, or swapped. */
     PAGE_IN_USE_SHIFT = 62,
@@ -71,12 +73,18 @@ static void scan_file_pages(Addr start, Addr end)
     }
 }
 
+/* -1 unless it pays. */
+static int open_page_map(Addr start, Addr end)
+{
+    return end - start < MIN_SPARSE_BYTES || seccomp_has_filter()
+               ? -1
+               : VG_(fd_open)("/proc/self/pagemap", VKI_O_RDONLY, 0);
+}
+
 static void scan_anonymous_pages(Addr start, Addr end)
 {
     static uint64_t entries[PAGE_MAP_ENTRIES];
-    int fd = end - start < MIN_SPARSE_BYTES || seccomp_has_filter()
-                 ? -1
-                 : VG_(fd_open)("/proc/self/pagemap", VKI_O_RDONLY, 0);
+    int fd = open_page_map(start, end);
     while (
         fd >= 0 && start < end &&
         !platform_read_at(fd, entries, sizeof entries, start / VKI_PAGE_SIZE * sizeof *entries)) {
@@ -113,6 +121,63 @@ void pointers_from_block(uint32_t number, pointer_visitor visit)
     scan.origin = (struct pointer){ .holder = HOLDER_BLOCK };
     scan_range(live_blocks[number].address,
                live_blocks[number].address + live_blocks[number].size_bytes);
+}
+
+/* The first address from `start` on whose page may have been written. */
+static Addr skip_untouched_pages(Addr start, Addr end)
+{
+    static uint64_t entries[PAGE_MAP_ENTRIES];
+    int fd = open_page_map(start, end);
+    size_t n_unused = fd < 0 ? 0 : PAGE_MAP_ENTRIES;
+    while (
+        n_unused == PAGE_MAP_ENTRIES && start < end &&
+        !platform_read_at(fd, entries, sizeof entries, start / VKI_PAGE_SIZE * sizeof *entries)) {
+        for (n_unused = 0; n_unused < PAGE_MAP_ENTRIES && !(entries[n_unused] >> PAGE_IN_USE_SHIFT);
+             n_unused++)
+            start = VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
+    }
+    if (fd >= 0)
+        VG_(close)(fd);
+    return start;
+}
+
+/* Where the stretch from `start` ends that is alike, and whether it can be read. */
+static Addr end_of_stretch(Addr start, bool *is_readable)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    *is_readable = segment && segment->hasR && segment->kind == SkAnonC;
+    if (segment && segment->hasR && (segment->kind == SkFileC || segment->kind == SkShmC))
+        *is_readable = client_read_by_kernel(start, &(Addr){ 0 }, sizeof(Addr)) != -VKI_EFAULT;
+    else if (segment)
+        return segment->end + 1;
+    return VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
+}
+
+uint32_t pointers_next(Addr *address, Addr end)
+{
+    end = VG_ROUNDDN(end, sizeof(Addr));
+    for (Addr next = *address; next < end;) {
+        bool is_readable = false;
+        Addr stop = end_of_stretch(next, &is_readable);
+        stop = stop < end ? stop : end;
+        if (is_readable && next - *address >= STEP_BYTES)
+            next = skip_untouched_pages(next, stop);
+        if (is_readable && next < stop && stop - next > STEP_BYTES)
+            stop = next + STEP_BYTES;
+        for (; is_readable && next < stop; next += sizeof(Addr)) {
+            Addr value = *(const Addr *)next;
+            if (value < block_index_lowest || value > block_index_highest ||
+                block_index_guess(value) == NO_BLOCK)
+                continue;
+            uint32_t target = block_index_find(value);
+            if (target) {
+                *address = next;
+                return target;
+            }
+        }
+        next = stop;
+    }
+    return NO_BLOCK;
 }
 
 static void scan_register(ThreadId tid, const HChar *name, UWord value)
@@ -174,6 +239,12 @@ size_t pointers_cost_bytes(void)
 {
     /* A copy that doubles as it grows. */
     return 3 * allocator_memory_ranges()->n_items * sizeof(struct range);
+}
+
+const char *pointers_why_no_scan(void)
+{
+    return live_blocks_are_given_up() ? "memory ran short earlier, and the heap was given up"
+                                      : "there is not enough memory for it";
 }
 
 void pointers_from_roots(pointer_visitor visit, bool with_red_zone)

@@ -1,0 +1,116 @@
+"""`retained`, blocks with identical contents, and resident memory."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import Profile, assert_one_line_error, build, livegrind, profile
+from live import Phases
+
+MIB = 1 << 20
+SESSION_BYTES = 24 + 200
+
+
+def shares(report):
+    return {(o["kind"], o["name"]): o["retained_bytes"] for o in report["owners"]}
+
+
+def sessions(*flags):
+    program = build("sessions.c", *(flags or ["gcc", "-O2"]), "-g", "-pthread")
+    return profile(program, options=["--with=retained"]).quick
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [("gcc", "-O0"), ("gcc", "-O2"), pytest.param(("clang", "-O2"), marks=pytest.mark.long)],
+    ids=" ".join,
+)
+def test_globals_threads_and_stack_variables_own_the_heap(flags):
+    made = sessions(*flags)
+    report = made.json("retained", "at=warm")
+    owners = shares(report)
+    # A cursor on the stack takes nothing from it.
+    assert owners["global", "sessions"] == 16 + 64 * 8 + 200 * SESSION_BYTES
+    assert owners["global", "recent"] == 100 * 64
+    assert owners["shared", "config and config_in_use"] == 5000
+    assert owners["global", "config"] == 0
+    assert owners["thread", "scratch"] == 9000
+    assert owners["stack", "pending"] == 16 + 3000 + 4000
+    live_bytes = made.json("summary", "..warm")["heap"]["live_bytes"]
+    assert sum(o["retained_bytes"] for o in report["owners"]) == live_bytes
+    assert ("stack", "pending") not in shares(made.json("retained"))
+
+
+def test_paths_growth_metric_and_copies():
+    made = sessions()
+    paths = made.json("retained", "sessions")["paths"]
+    assert [row["bytes"] for row in paths] == [0, 16, 64 * 8, 1200 * 24, 1200 * 200]
+    grown = made.json("retained", "warm..busy")
+    assert {key: size for key, size in shares(grown).items() if size} == {
+        ("global", "sessions"): 1000 * SESSION_BYTES
+    }
+    assert shares(made.json("retained", "busy.."))["stack", "pending"] == -7016
+
+    assert made.function("new_batch", "..busy", "metric=retained")["inclusive"] == 7016
+    assert made.json("top", "metric=retained")["total"] == made.json("retained")["reachable_bytes"]
+    made.text("export", "html", "page.html")
+    assert "bytes kept alive" in Path("page.html").read_text()
+
+    copies = [row for row in made.json("findings")["findings"] if row["kind"] == "identical"]
+    assert [sum(row[key] for row in copies) for key in ("count", "bytes")] == [1199, 1199 * 200]
+    assert {row["stack"][0]["function"] for row in copies} == {"remember"}
+
+    for words, cause in [("nobody", "no owner fits"), ("at=peak", "no scan at the peak")]:
+        assert_one_line_error(livegrind("report", made.path, "retained", words), 1, cause)
+
+
+def test_a_stripped_program_has_its_data_for_an_owner():
+    made = profile(build("retained.c", "gcc", "-O1", "-s"), options=["--with=retained"])
+    assert shares(made.json("retained"))["global", "[data of retained]"] == 101600 + 500 + 70000
+
+
+def test_a_running_program_is_scanned_when_asked(spawn):
+    phases = Phases(spawn)
+    phases.do("bb")
+    assert (
+        shares(json.loads(phases.ctl("retained", "format=json").stdout))["global", "kept"] == 1000
+    )
+    phases.ctl("mark", "later")
+    phases.do("bbb")
+    report = json.loads(phases.ctl("retained", "later..", "format=json").stdout)
+    assert (shares(report)["global", "kept"], report["unreachable_blocks"]) == (0, 3)
+    assert "There was no scan after" in phases.finish().quick.text("retained")
+
+
+def test_without_a_scan_the_error_has_the_remedy():
+    made = profile(build("retained.c"))
+    assert_one_line_error(livegrind("report", made.path, "retained"), 1, "--with=retained")
+    assert "memory" not in made.quick.json("summary")
+
+
+def test_resident_memory_is_split_at_marks_and_at_its_peak():
+    made = profile(build("footprint.c"), options=["--with=resident,leaks"]).quick
+    memory = made.json("heap")["memory"]
+    at = {row["at"]: row for row in memory["samples"]}
+
+    def near(size_mib):
+        return pytest.approx(size_mib * MIB, abs=2.5 * MIB)
+
+    assert (at["full"]["block_bytes"], at["full"]["slack_bytes"]) == (near(16), near(0))
+    assert (at["holes"]["block_bytes"], at["holes"]["slack_bytes"]) == (near(8), near(8))
+    assert (at["peak"]["other_bytes"], at["end"]["other_bytes"]) == (near(24), near(0))
+    assert at["end"]["stack_bytes"] > 0 and at["end"]["file_bytes"] > MIB // 4
+    assert memory["peak_resident_bytes"] == at["peak"]["resident_bytes"] == near(42)
+    assert made.json("summary", "..full")["memory"]["peak_resident_bytes"] == near(18)
+    site = memory["reserved_sites"][0]
+    assert (site["callers"].split()[0], site["reserved_bytes"]) == ("reserve", near(64))
+    (child,) = Path().glob("profile.*")
+    assert Profile(child).quick.json("summary")["memory"]["peak_resident_bytes"] == near(17)
+
+
+def test_pages_as_heap_tells_what_is_only_reserved():
+    made = profile(build("reserved_pages.c"), options=["--pages-as-heap=yes"]).quick
+    site = made.json("heap")["memory"]["reserved_sites"][0]
+    assert (site["callers"], site["reserved_bytes"]) == ("main", (4 << 30) - MIB)
+    assert "4.0 GiB only reserved" in made.text("summary")
