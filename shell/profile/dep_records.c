@@ -21,6 +21,34 @@ static void read_dep_loop(struct record_reader *reader, struct cursor *in)
     records_define(reader, reader->profile->dep_loops, &row, in);
 }
 
+static void read_dep_graph(struct record_reader *reader, struct cursor *in)
+{
+    struct dep_graph row = { records_code(reader->profile, in) };
+    row.blocks = records_lasting_bytes(reader, in);
+    records_define(reader, reader->profile->dep_graphs, &row, in);
+}
+
+static void read_dep_sighting(struct record_reader *reader, struct cursor *in)
+{
+    const struct profile *profile = reader->profile;
+    guint n_graphs = profile->dep_graphs->len;
+    guint n_loops = profile->dep_loops->len;
+    guint n_statements = profile->dep_statements->len;
+    const uint32_t any = UINT32_MAX;
+    const uint32_t limits[N_SIGHTING_KINDS][SIGHTING_NUMBERS] = {
+        [SIGHTING_UNIT] = { MAX_UNITS, any, any, any, any },
+        [SIGHTING_EDGE] = { n_graphs, any, any, any, any },
+        [SIGHTING_CALLEE] = { n_graphs, any, profile->functions->len, any, any },
+        [SIGHTING_SYSTEM_CALL] = { n_loops, n_statements, any, any, any },
+        [SIGHTING_UNWINDING] = { n_loops, n_statements, any, any, any },
+        [SIGHTING_PEEK] = { n_loops, n_statements, any, n_statements, any },
+    };
+    struct dep_sighting row = { cursor_index(in, N_SIGHTING_KINDS) };
+    for (int i = 0; i < SIGHTING_NUMBERS; i++)
+        row.numbers[i] = cursor_index(in, limits[row.kind][i]);
+    records_define(reader, profile->dep_sightings, &row, in);
+}
+
 static void read_dep_flow(struct record_reader *reader, struct cursor *in)
 {
     const struct profile *profile = reader->profile;
@@ -44,6 +72,13 @@ static void read_dep_flow(struct record_reader *reader, struct cursor *in)
     row.inner_from = cursor_index(in, n_statements);
     row.inner_to = cursor_index(in, n_statements);
     CURSOR_NUMBERS(in, &row.count, &row.n_repeats);
+    if (reader->kind == RECORD_DEP_PLACED_FLOWS) {
+        row.from_bytes = cursor_index(in, UINT32_MAX);
+        row.to_bytes = cursor_index(in, UINT32_MAX);
+        row.distance = (uint32_t)cursor_number(in);
+        row.size_bytes = cursor_index(in, UINT32_MAX);
+        CURSOR_NUMBERS(in, &row.offset, &row.block_bytes);
+    }
     if (row.n_repeats > row.count)
         cursor_reject(in);
     records_keep(profile->rows[ROWS_FLOWS], &row, in);
@@ -72,6 +107,9 @@ const record_syntaxes dep_records = {
     [RECORD_DEP_GLOBALS] = { read_dep_global, true },
     [RECORD_DEP_LOOPS] = { read_dep_loop, true },
     [RECORD_DEP_FLOWS] = { read_dep_flow, true },
+    [RECORD_DEP_GRAPHS] = { read_dep_graph, true },
+    [RECORD_DEP_SIGHTINGS] = { read_dep_sighting, true },
+    [RECORD_DEP_PLACED_FLOWS] = { read_dep_flow, true },
     [RECORD_DEP_FIGURES] = { read_dep_figures, true },
     [RECORD_DEP_STOP] = { read_dep_stop, false },
 };

@@ -1,6 +1,8 @@
 /* What a profile holds of data dependences. */
 #pragma once
 
+#include "core/base/cursor.h"
+#include "core/base/machine_ops.h"
 #include "core/format.h"
 #include "shell/profile/code.h"
 
@@ -14,6 +16,18 @@ struct dep_statement {
 struct dep_loop {
     uint32_t head;
     uint32_t closing;
+};
+
+/* A function's basic blocks, still encoded and not checked. */
+struct dep_graph {
+    struct code start;
+    struct cursor blocks;
+};
+
+/* The numbers are checked, but for those of blocks. */
+struct dep_sighting {
+    enum sighting_kind kind;
+    uint32_t numbers[SIGHTING_NUMBERS];
 };
 
 struct flow_row {

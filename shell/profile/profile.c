@@ -113,6 +113,8 @@ struct profile *profile_new(const char *path, struct binaries *binaries)
         .event_names = list_of_texts(lists),
         .dep_statements = table_of(tables, sizeof(struct dep_statement)),
         .dep_loops = table_of(tables, sizeof(struct dep_loop)),
+        .dep_graphs = table_of(tables, sizeof(struct dep_graph)),
+        .dep_sightings = table_of(tables, sizeof(struct dep_sighting)),
         .dep_globals = list_of_texts(lists),
         .meters = table_of(tables, sizeof(uint32_t)),
         .wrappers = list_of_texts(lists),

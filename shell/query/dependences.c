@@ -197,7 +197,7 @@ static GArray *gather(const struct dep_survey *survey, const GPtrArray *rows,
             .is_removable = true,
             .is_minor = true,
         };
-        if (row->flags & unwanted_flags || (!is_of_events && (new.from <= 0 || new.to <= 0)))
+        if (row->flags & (unwanted_flags | FLOW_OF_ORDER) || (!is_of_events && (new.from <= 0 || new.to <= 0)))
             continue;
         uint32_t number = pair_map_number(numbers, (uint32_t) new.from,
                                           (uint32_t) new.to *N_DEP_KINDS + new.kind);

@@ -1,7 +1,7 @@
 /* What is known of a variable that the iterations of a loop share. */
 #pragma once
 
-#include "shell/profile/dep_rows.h"
+#include "shell/profile/profile.h"
 
 enum place_kind {
     PLACE_OTHER,
@@ -79,3 +79,7 @@ struct loop_fact {
 
 /* Where a row's example was. */
 struct dep_place dep_place_of(const struct flow_row *row);
+/* A fact whose ends and place are the row's. */
+struct loop_fact loop_fact_of_row(const struct profile *profile, const struct flow_row *row,
+                                  enum loop_role role);
+struct code loop_code_in(const struct profile *profile, uint32_t statement, uint32_t at_bytes);

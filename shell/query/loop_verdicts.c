@@ -1,127 +1,239 @@
 #include "shell/query/loop_verdicts.h"
 
-enum {
-    MAX_NAMED_CAUSES = 3
-};
+#include "shell/profile/locals.h"
+#include "shell/query/loop_exits.h"
+#include "shell/query/loop_guesses.h"
+#include "shell/query/loop_memory.h"
+#include "shell/query/loop_scalars.h"
 
 const char *const verdict_names[N_VERDICTS] = { "parallel", "reduction", "needs_copies", "serial",
                                                 "unknown" };
 
-struct inquiry {
-    const struct profile *profile;
-    const GArray *dependences;
-    uint32_t loop;
+/* A machine loop, of which a source loop may have several. */
+struct part {
+    struct loop_verdict verdict;
+    const struct machine_graph *code;
+    uint32_t header;
+    /* How many of the loops around it are of the same line. */
+    int n_outer_alike;
 };
-
-static bool is_inside(const struct inquiry *inquiry, uint32_t statement)
-{
-    const struct profile *profile = inquiry->profile;
-    const struct dep_loop *loop = profile_dep_loop(profile, inquiry->loop);
-    uint64_t offset = profile_dep_statement(profile, statement)->start.offset;
-    return offset >= profile_dep_statement(profile, loop->head)->start.offset &&
-           offset <= profile_dep_statement(profile, loop->closing)->start.offset;
-}
-
-/* Not if the loop uses the variable for more than to update it on that line. */
-static bool is_reduction(const struct inquiry *inquiry, const struct dependence *dependence,
-                         const struct channel *carried)
-{
-    if (dependence->from != dependence->to || carried->flags & FLOW_SPREAD ||
-        carried->example->inner_from != carried->example->inner_to)
-        return false;
-    FOR_EACH_ITEM (const struct dependence, other, inquiry->dependences) {
-        bool is_elsewhere = other->from != dependence->from || other->to != dependence->from;
-        FOR_EACH_ITEM (const struct channel, channel, other->channels)
-            if (channel->name == carried->name && is_inside(inquiry, channel->example->from) &&
-                is_inside(inquiry, channel->example->to) &&
-                (channel->flags & FLOW_RECURS || (other->kind == DEP_RAW && is_elsewhere)))
-                return false;
-    }
-    return true;
-}
-
-/* Fills in the names of what stands in the way, by the verdict that each would lead to. */
-static void find_causes(const struct inquiry *inquiry, GPtrArray *causes[N_VERDICTS])
-{
-    FOR_EACH_ITEM (const struct dependence, dependence, inquiry->dependences)
-        FOR_EACH_ITEM (const struct channel, channel, dependence->channels) {
-            if (channel->example->loop != inquiry->loop + 1 || channel->flags & FLOW_REMOVABLE)
-                continue;
-            GPtrArray *names =
-                causes[dependence->kind != DEP_RAW                  ? VERDICT_NEEDS_COPIES
-                       : is_reduction(inquiry, dependence, channel) ? VERDICT_REDUCTION
-                                                                    : VERDICT_SERIAL];
-            if (!g_ptr_array_find(names, channel->name, NULL))
-                g_ptr_array_add(names, (void *)channel->name);
-        }
-    for (guint i = 0; i < causes[VERDICT_REDUCTION]->len; i++)
-        g_ptr_array_remove(causes[VERDICT_NEEDS_COPIES], causes[VERDICT_REDUCTION]->pdata[i]);
-}
-
-static void append_causes(GString *text, const char *lead, const GPtrArray *names)
-{
-    for (guint i = 0; i < MIN(names->len, MAX_NAMED_CAUSES); i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : lead, (const char *)names->pdata[i]);
-    if (names->len > MAX_NAMED_CAUSES)
-        g_string_append_printf(text, " and %u more", names->len - MAX_NAMED_CAUSES);
-}
-
-static void judge(const struct inquiry *inquiry, struct loop_verdict *result)
-{
-    GPtrArray *causes[N_VERDICTS];
-    for (int i = 0; i < N_VERDICTS; i++)
-        causes[i] = g_ptr_array_new();
-    find_causes(inquiry, causes);
-    for (enum verdict verdict = VERDICT_PARALLEL; verdict < N_VERDICTS; verdict++)
-        if (causes[verdict]->len)
-            result->verdict = verdict;
-    const uint64_t *figures = result->figures.values;
-    if (result->verdict == VERDICT_PARALLEL && figures[DEP_ITERATIONS] <= figures[DEP_RUNS])
-        result->verdict = VERDICT_UNKNOWN;
-
-    g_autoptr(GString) text = g_string_new("");
-    if (result->verdict == VERDICT_UNKNOWN) {
-        g_string_append(text, "too few iterations to tell");
-    } else if (result->verdict == VERDICT_SERIAL) {
-        append_causes(text, "serial: carries ", causes[VERDICT_SERIAL]);
-    } else {
-        g_string_append(text, "parallel");
-        append_causes(text, ", as a reduction into ", causes[VERDICT_REDUCTION]);
-        append_causes(text, ", given copies of ", causes[VERDICT_NEEDS_COPIES]);
-    }
-    result->text = g_intern_string(text->str);
-    for (int i = 0; i < N_VERDICTS; i++)
-        g_ptr_array_unref(causes[i]);
-}
-
-static int compare_lines(const void *a, const void *b)
-{
-    return COMPARE(((const struct loop_verdict *)a)->line, ((const struct loop_verdict *)b)->line);
-}
 
 void loop_verdict_clear(struct loop_verdict *verdict)
 {
     g_clear_pointer(&verdict->facts, g_array_unref);
 }
 
+/* The innermost frame that is not a library's, since `i < v.size()` is the loop's line. */
+static struct source_frame own_frame_at(const struct profile *profile, const struct code *code)
+{
+    g_autoptr(GArray) frames = source_frames_new();
+    source_frames(profile, code, frames);
+    FOR_EACH_ITEM (const struct source_frame, frame, frames)
+        if (!frame->is_inlined || (frame->file && !own_code_is_library_file(frame->file)))
+            return *frame;
+    return (struct source_frame){ NULL };
+}
+
+/* Unoptimised code tests a `do` loop on its last line, so that one goes by its first. */
+static void set_line(const struct profile *profile, struct loop_verdict *verdict, struct code test,
+                     bool is_optimised)
+{
+    struct source_frame frame = own_frame_at(profile, &test);
+    struct source_frame first = own_frame_at(profile, &verdict->head);
+    bool is_first =
+        !is_optimised && first.file == frame.file && first.line > 0 && first.line < frame.line;
+    is_first |= frame.line <= 0;
+    verdict->at_line = is_first ? verdict->head : test;
+    verdict->line = is_first ? first.line : frame.line;
+    verdict->file = is_first ? first.file : frame.file;
+}
+
+static void add_sighted_reasons(const struct machine *machine, struct loop_verdict *verdict)
+{
+    const GPtrArray *seen = machine_sightings_of_loop(machine, verdict->loop);
+    for (guint i = 0; seen && i < seen->len; i++) {
+        const struct dep_sighting *each = seen->pdata[i];
+        if (each->kind != SIGHTING_PEEK)
+            loop_verdict_add_reason(verdict,
+                                    each->kind == SIGHTING_SYSTEM_CALL ? REASON_SYSTEM_CALL
+                                                                       : REASON_LEAVES_EARLY,
+                                    loop_code_in(machine->profile, each->numbers[1], 0));
+    }
+}
+
+static bool is_same_line(const struct profile *profile, const struct code *a, const struct code *b)
+{
+    struct source_frame first = own_frame_at(profile, a);
+    struct source_frame second = own_frame_at(profile, b);
+    return first.line == second.line && first.file == second.file && first.scope == second.scope;
+}
+
+/* Whether the loop has a store of the same line as this access, which is outside it. */
+static bool is_copied_out(const struct loop_inquiry *inquiry, const struct flow_end *outside)
+{
+    const struct value_graph *graph = inquiry->scope.graph;
+    for (uint32_t block = 0; outside->is_write && outside->is_own && block < graph->code->n_blocks;
+         block++) {
+        const GPtrArray *accesses = graph->blocks[block].accesses;
+        for (guint i = 0; inquiry->scope.has_block[block] && i < accesses->len; i++) {
+            struct code inside = machine_code_at(graph->code, value_at(accesses, i)->at);
+            if (value_at(accesses, i)->op == OP_STORE &&
+                is_same_line(inquiry->profile, &inside, &outside->code))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The compiler may have made the first or the last iterations apart from the loop. */
+static void find_split(const struct loop_inquiry *inquiry)
+{
+    FOR_EACH_ITEM (const struct loop_flow, flow, inquiry->flows) {
+        const struct flow_row *row = flow->row;
+        const struct flow_end *outside = flow->from.is_inside ? &flow->to : &flow->from;
+        if (!row->loop && flow->from.is_inside != flow->to.is_inside &&
+            row->through != THROUGH_LOCAL && !(row->flags & FLOW_OF_RELEASE) &&
+            row->kind != DEP_WAW && is_copied_out(inquiry, outside))
+            loop_verdict_add_reason(inquiry->verdict, REASON_SPLIT, outside->code);
+    }
+}
+
+static void study_part(const struct dep_survey *survey, struct value_library *library,
+                       struct part *part)
+{
+    struct loop_verdict *verdict = &part->verdict;
+    const struct value_graph *graph = value_library_get(library, part->code);
+    uint64_t test = verdict->head.offset;
+    add_sighted_reasons(library->machine, verdict);
+    if (graph->has_failed) {
+        loop_verdict_add_reason(verdict, REASON_OBSCURE_CODE, verdict->head);
+    } else {
+        struct loop_inquiry inquiry;
+        loop_inquiry_init(&inquiry, library, graph, part->header, survey->rows[verdict->function],
+                          verdict);
+        struct loop_ending ending =
+            loop_exits_study(&inquiry.scope, loop_memory_find_iterators(&inquiry), verdict);
+        inquiry.counter = ending.counter;
+        test = ending.test;
+        loop_scalars_study(&inquiry);
+        loop_memory_study(&inquiry);
+        if (graph->is_optimised)
+            find_split(&inquiry);
+        loop_inquiry_clear(&inquiry);
+    }
+    set_line(survey->profile, verdict, machine_code_at(part->code, test), graph->is_optimised);
+}
+
+static void add_parts(const struct dep_survey *survey, struct value_library *library,
+                      const struct machine_graph *code, GArray *parts)
+{
+    for (uint32_t header = 0; header < code->n_blocks; header++) {
+        const struct machine_block *block = &code->blocks[header];
+        if (block->header != header ||
+            !survey->figures[SUBJECT_LOOP][block->loop].values[DEP_ITERATIONS])
+            continue;
+        struct part part = { { code->start.function, block->loop, 0,
+                               survey->figures[SUBJECT_LOOP][block->loop],
+                               .head = machine_code_at(code, block->start),
+                               .facts = g_array_new(FALSE, FALSE, sizeof(struct loop_fact)) },
+                             code,
+                             header };
+        study_part(survey, library, &part);
+        g_array_append_val(parts, part);
+    }
+}
+
+static bool has_same_line(const struct part *a, const struct part *b)
+{
+    return a->verdict.line == b->verdict.line && a->verdict.file == b->verdict.file;
+}
+
+static void join(struct loop_verdict *whole, struct loop_verdict *part)
+{
+    if (part->figures.values[DEP_SERIAL] > whole->figures.values[DEP_SERIAL]) {
+        struct loop_verdict costlier = *part;
+        *part = *whole;
+        *whole = costlier;
+    }
+    whole->figures.values[DEP_SERIAL] += part->figures.values[DEP_SERIAL];
+    whole->figures.values[DEP_ITERATIONS] += part->figures.values[DEP_ITERATIONS];
+    whole->figures.values[DEP_RUNS] =
+        MAX(whole->figures.values[DEP_RUNS], part->figures.values[DEP_RUNS]);
+    for (enum loop_reason reason = 0; reason < N_LOOP_REASONS; reason++)
+        if (part->reasons >> reason & 1)
+            loop_verdict_add_reason(whole, reason, part->reason_code[reason]);
+    g_array_append_vals(whole->facts, part->facts->data, part->facts->len);
+    loop_verdict_clear(part);
+}
+
+/* A vectorised loop and its remainder are one, and so are the copies of an inlined one. */
+static void join_parts(const struct profile *profile, GArray *parts, uint32_t function)
+{
+    if (!locals_are_optimised(profile, function))
+        return;
+    FOR_EACH_ITEM (struct part, part, parts)
+        FOR_EACH_ITEM (const struct part, other, parts)
+            part->n_outer_alike += other != part && other->code == part->code &&
+                                   has_same_line(part, other) &&
+                                   machine_is_in_loop(part->code, part->header, other->header);
+    FOR_EACH_ITEM (struct part, part, parts)
+        FOR_EACH_ITEM (struct part, other, parts)
+            if (other > part && part->verdict.facts && other->verdict.facts &&
+                has_same_line(part, other) && part->n_outer_alike == other->n_outer_alike)
+                join(&part->verdict, &other->verdict);
+}
+
+static void decide(struct loop_verdict *verdict)
+{
+    static const enum verdict by_role[] = {
+        [ROLE_REDUCTION] = VERDICT_REDUCTION,
+        [ROLE_COPY] = VERDICT_NEEDS_COPIES,
+        [ROLE_CARRIED] = VERDICT_SERIAL,
+        [ROLE_UNSURE] = VERDICT_PARALLEL,
+    };
+    FOR_EACH_ITEM (const struct loop_fact, fact, verdict->facts) {
+        verdict->verdict = MAX(verdict->verdict, by_role[fact->role]);
+        if (fact->role == ROLE_UNSURE)
+            loop_verdict_add_reason(verdict, REASON_UNSURE_REGISTER, fact->to);
+    }
+    if (verdict->reasons & ((1U << REASON_TOO_FEW_ITERATIONS) - 1))
+        verdict->verdict = VERDICT_SERIAL;
+    const uint64_t *figures = verdict->figures.values;
+    if (verdict->verdict != VERDICT_SERIAL && figures[DEP_ITERATIONS] <= figures[DEP_RUNS])
+        loop_verdict_add_reason(verdict, REASON_TOO_FEW_ITERATIONS, verdict->head);
+    if (verdict->verdict != VERDICT_SERIAL && verdict->reasons)
+        verdict->verdict = VERDICT_UNKNOWN;
+    verdict->text = verdict_names[verdict->verdict];
+}
+
+static int compare_lines(const void *first, const void *second)
+{
+    const struct loop_verdict *a = first;
+    const struct loop_verdict *b = second;
+    return COMPARE(a->line, b->line);
+}
+
 GArray *loop_verdicts_of(const struct dep_survey *survey, uint32_t function,
                          const GArray *dependences)
 {
-    const struct profile *profile = survey->profile;
     GArray *verdicts = g_array_new(FALSE, FALSE, sizeof(struct loop_verdict));
     g_array_set_clear_func(verdicts, (GDestroyNotify)loop_verdict_clear);
-    for (uint32_t loop = 0; loop < profile->dep_loops->len; loop++) {
-        struct loop_verdict result = { function, loop, 0, survey->figures[SUBJECT_LOOP][loop] };
-        uint32_t head = profile_dep_loop(profile, loop)->head;
-        if (profile_dep_statement(profile, head)->start.function != function ||
-            !result.figures.values[DEP_ITERATIONS])
+    if (!survey->profile->dep_graphs->len)
+        loop_guesses_add(survey, function, dependences, verdicts);
+    g_autoptr(GHashTable) graphs =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)value_graph_free);
+    struct value_library library = { machine_of(survey->profile), graphs };
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
+    const struct machine_graph *code = NULL;
+    for (guint i = 0; (code = machine_graph(library.machine, function, i)); i++)
+        add_parts(survey, &library, code, parts);
+    if (parts->len > 1)
+        join_parts(survey->profile, parts, function);
+    FOR_EACH_ITEM (struct part, part, parts) {
+        if (!part->verdict.facts)
             continue;
-        result.line = dep_loop_line(profile, loop);
-        result.head = result.at_line = profile_dep_statement(profile, head)->start;
-        result.file = source_own_line(profile, &result.head).file;
-        result.facts = g_array_new(FALSE, FALSE, sizeof(struct loop_fact));
-        judge(&(struct inquiry){ profile, dependences, loop }, &result);
-        g_array_append_val(verdicts, result);
+        decide(&part->verdict);
+        g_array_append_val(verdicts, part->verdict);
     }
     g_array_sort(verdicts, compare_lines);
     return verdicts;

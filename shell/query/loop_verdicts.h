@@ -56,6 +56,14 @@ struct loop_verdict {
 
 void loop_verdict_clear(struct loop_verdict *verdict);
 
+static inline void loop_verdict_add_reason(struct loop_verdict *verdict, enum loop_reason reason,
+                                           struct code code)
+{
+    if (!(verdict->reasons >> reason & 1))
+        verdict->reason_code[reason] = code;
+    verdict->reasons |= 1U << reason;
+}
+
 extern const char *const verdict_names[N_VERDICTS];
 
 /* A struct loop_verdict for each of the function's loops that ran, by line. The array clears them.

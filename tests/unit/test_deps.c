@@ -5,6 +5,7 @@
 #include "tools/deps/compaction.h"
 #include "tools/deps/conflicts.h"
 #include "tools/deps/findings.h"
+#include "tools/deps/loops.h"
 
 #include <glib.h>
 
@@ -14,7 +15,6 @@ enum {
     N_FUNCTIONS = 4,
     N_LINES = 8,
     N_STATEMENTS = N_FUNCTIONS * N_LINES,
-    LINE_BYTES = 16,
     N_THREADS = 2,
     MAX_DEPTH = 5,
     /* Lines 1 to 6 of each function are a loop, and lines 3 and 4 one inside it. */
@@ -64,6 +64,7 @@ static struct model {
     GRand *random;
     uint32_t first_thread;
     struct statement statements[N_STATEMENTS];
+    struct block blocks[N_STATEMENTS];
     struct model_thread threads[N_THREADS];
     struct model_thread *running;
     struct model_byte bytes[N_BYTES];
@@ -113,8 +114,7 @@ static void begin_line(int line)
         model.running->frames[i].cost += n_instructions;
     }
     int number = frame->function * N_LINES + line;
-    uintptr_t address = (uintptr_t)(number + 1) * LINE_BYTES;
-    history_step(&(struct piece){ &model.statements[number], address, address + LINE_BYTES - 1,
+    history_step(&(struct piece){ &model.statements[number], &model.blocks[number], true,
                                   n_instructions, STACK });
 }
 
@@ -208,8 +208,8 @@ static void touch(bool is_write)
             g_ptr_array_add(byte->readers, (void *)access);
         }
     }
-    (is_write ? conflicts_write : conflicts_read)(MEMORY + (uintptr_t)start, (uintptr_t)size,
-                                                  STACK);
+    (is_write ? conflicts_write : conflicts_read)(MEMORY + (uintptr_t)start, (uintptr_t)size, STACK,
+                                                  0);
 }
 
 /* As realloc does: the bytes at the new place have the past of the old ones, which have none. */
@@ -233,10 +233,21 @@ static void switch_to(int thread)
     history_switch(model.running->history, model.first_thread + (uint32_t)thread);
 }
 
-static uint32_t describe(uintptr_t address)
+static uint32_t describe(uintptr_t address, struct placing *placing)
 {
-    (void)address;
+    (void)address, (void)placing;
     return through_of(THROUGH_OTHER, 0);
+}
+
+static void add_loops(struct block *blocks)
+{
+    for (int i = 0; i < N_LOOPS; i++) {
+        struct loop *loop = loops_new(&blocks[loops[i].first]);
+        loop->outer = blocks[loops[i].first].loop;
+        loop->depth = (uint32_t)i + 1;
+        for (int line = loops[i].first; line <= loops[i].last; line++)
+            blocks[line].loop = loop;
+    }
 }
 
 static void start(uint32_t seed)
@@ -248,6 +259,8 @@ static void start(uint32_t seed)
         model.statements[i] = (struct statement){ i, true, i % N_LINES == 0 };
     for (int i = 0; i < N_BYTES; i++)
         model.bytes[i].readers = g_ptr_array_new();
+    for (int i = 0; i < N_STATEMENTS; i += N_LINES)
+        add_loops(&model.blocks[i]);
     conflicts_init(describe);
     present.is_collecting = true;
     for (int thread = 0; thread < N_THREADS; thread++) {
@@ -283,7 +296,7 @@ static int carrier_of(const struct flow *flow)
 {
     for (int i = 0; i < N_LOOPS; i++) {
         const struct loop *loop =
-            model.statements[flow->key.to / N_LINES * N_LINES + (uint32_t)loops[i].first].loops;
+            model.blocks[flow->key.to / N_LINES * N_LINES + (uint32_t)loops[i].first].loop;
         if (loop && flow->key.loop == loop->id + 1)
             return i + 1;
     }

@@ -1,0 +1,289 @@
+#include "shell/query/loop_memory.h"
+
+#include "shell/base/arrays.h"
+#include "shell/profile/locals.h"
+#include "shell/query/reductions.h"
+
+enum {
+    MAX_ADDRESS_DEPTH = 6,
+    /* The size that a temporary with no name is taken to have at most. */
+    MAX_TEMPORARY_BYTES = 512,
+};
+
+static bool is_same_code(const struct code *a, const struct code *b)
+{
+    return a->object == b->object && a->offset == b->offset;
+}
+
+static bool is_in_own_frame(const struct flow_row *row)
+{
+    return row->through == THROUGH_LOCAL || row->through == THROUGH_FRAME;
+}
+
+static bool is_stepper(const struct loop_inquiry *inquiry, const struct flow_end *end)
+{
+    return !end->is_own &&
+           habits_is_named(inquiry->library->machine, end->code.function, "operator++ operator--");
+}
+
+static bool is_iterator(const struct loop_inquiry *inquiry, uint32_t depth_bytes)
+{
+    FOR_EACH_ITEM (const struct loop_flow, flow, inquiry->flows) {
+        const struct flow_row *row = flow->row;
+        if (flow->is_carried && is_in_own_frame(row) && row->depth_bytes == depth_bytes &&
+            (!(row->flags & FLOW_REMOVABLE) ||
+             (flow->from.is_write && !is_stepper(inquiry, &flow->from)) ||
+             (flow->to.is_write && !is_stepper(inquiry, &flow->to)) ||
+             (row->kind == DEP_WAW && (row->from != row->to || row->distance != 1))))
+            return false;
+    }
+    return true;
+}
+
+bool loop_memory_find_iterators(struct loop_inquiry *inquiry)
+{
+    bool has_any = false;
+    FOR_EACH_ITEM (const struct loop_flow, flow, inquiry->flows) {
+        const struct flow_row *row = flow->row;
+        if (flow->is_explained || !flow->is_carried || row->kind != DEP_RAW ||
+            row->through != THROUGH_LOCAL || !is_iterator(inquiry, row->depth_bytes))
+            continue;
+        struct loop_fact fact =
+            loop_fact_of_row(inquiry->profile, row, has_any ? ROLE_LINEAR : ROLE_COUNTER);
+        g_array_append_val(inquiry->verdict->facts, fact);
+        FOR_EACH_ITEM (struct loop_flow, other, inquiry->flows)
+            other->is_explained |=
+                is_in_own_frame(other->row) && other->row->depth_bytes == row->depth_bytes;
+        has_any = true;
+    }
+    return has_any;
+}
+
+/* Flows that share an instruction are taken to be of one variable. */
+static GPtrArray *take_group(struct loop_inquiry *inquiry, struct loop_flow *first)
+{
+    GPtrArray *group = g_ptr_array_new();
+    first->is_explained = true;
+    g_ptr_array_add(group, first);
+    for (guint i = 0; i < group->len; i++) {
+        const struct loop_flow *known = group->pdata[i];
+        FOR_EACH_ITEM (struct loop_flow, flow, inquiry->flows) {
+            if (flow->is_explained || !flow->is_carried ||
+                is_in_own_frame(flow->row) != is_in_own_frame(known->row))
+                continue;
+            const struct flow_end *ends[] = { &flow->from, &flow->to, &known->from, &known->to };
+            bool is_joined = false;
+            for (int pair = 0; pair < 4; pair++)
+                is_joined |= ends[pair / 2]->is_write && ends[2 + pair % 2]->is_write &&
+                             is_same_code(&ends[pair / 2]->code, &ends[2 + pair % 2]->code);
+            flow->is_explained =
+                is_joined && (is_in_own_frame(flow->row) ||
+                              (flow->row->through == known->row->through &&
+                               flow->row->through_number == known->row->through_number));
+            if (flow->is_explained)
+                g_ptr_array_add(group, flow);
+        }
+    }
+    return group;
+}
+
+struct update {
+    struct reduction all;
+    GHashTable *stores;
+    bool has_failed;
+};
+
+static void add_read(struct loop_inquiry *inquiry, struct update *update, const struct code *code)
+{
+    const struct value_graph *graph = NULL;
+    const struct value *load = value_library_access(inquiry->library, code, false, &graph);
+    struct reduction found =
+        load ? reduction_of_load(graph, load, update->stores) : (struct reduction){ 0 };
+    update->has_failed |= !load || found.other_use || found.is_overwritten ||
+                          (found.op && update->all.op && found.op != update->all.op);
+    update->all = found.op ? found : update->all;
+}
+
+static bool writes(const struct loop_flow *flow, const struct code *code)
+{
+    return (flow->from.is_write && is_same_code(&flow->from.code, code)) ||
+           (flow->to.is_write && is_same_code(&flow->to.code, code));
+}
+
+static void add_peeks(struct loop_inquiry *inquiry, struct update *update, const GPtrArray *group)
+{
+    const GPtrArray *seen =
+        machine_sightings_of_loop(inquiry->library->machine, inquiry->verdict->loop);
+    for (guint i = 0; i < group->len && !update->has_failed; i++) {
+        for (guint j = 0; seen && j < seen->len; j++) {
+            const struct dep_sighting *peek = seen->pdata[j];
+            if (peek->kind != SIGHTING_PEEK)
+                continue;
+            struct code writer = loop_code_in(inquiry->profile, peek->numbers[1], peek->numbers[2]);
+            struct code reader = loop_code_in(inquiry->profile, peek->numbers[3], peek->numbers[4]);
+            if (writes(group->pdata[i], &writer))
+                add_read(inquiry, update, &reader);
+        }
+        FOR_EACH_ITEM (const struct loop_flow, flow, inquiry->flows)
+            if (is_in_own_frame(flow->row) && flow->row->kind == DEP_RAW && flow->from.is_inside &&
+                flow->to.is_inside && writes(group->pdata[i], &flow->from.code))
+                add_read(inquiry, update, &flow->to.code);
+    }
+}
+
+/* REDUCE_NONE unless every access of the group is part of an update by one operation. */
+static struct reduction find_reduction(struct loop_inquiry *inquiry, const GPtrArray *group)
+{
+    g_autoptr(GHashTable) stores = g_hash_table_new(NULL, NULL);
+    struct update update = { .stores = stores };
+    for (guint i = 0; i < group->len && !update.has_failed; i++) {
+        const struct loop_flow *flow = group->pdata[i];
+        update.has_failed |= (flow->row->flags & FLOW_OF_RELEASE) != 0;
+        if (flow->row->kind != DEP_WAW)
+            add_read(inquiry, &update, flow->from.is_write ? &flow->to.code : &flow->from.code);
+    }
+    add_peeks(inquiry, &update, group);
+    for (guint i = 0; i < 2 * group->len && !update.has_failed; i++) {
+        const struct loop_flow *flow = group->pdata[i / 2];
+        const struct flow_end *end = i % 2 ? &flow->to : &flow->from;
+        const struct value_graph *graph = NULL;
+        update.has_failed =
+            end->is_write &&
+            !g_hash_table_contains(
+                stores, value_library_access(inquiry->library, &end->code, true, &graph));
+    }
+    return update.has_failed ? (struct reduction){ REDUCE_NONE } : update.all;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it. */
+static bool is_from_frame(const struct value *address, int depth)
+{
+    while (address->op == OP_MOVE || address->op == OP_PUT)
+        address = address->operands[0];
+    if (address->is_fixed || address->op == VALUE_MEETING)
+        return address->is_fixed ? address->base != NULL
+                                 : depth && is_from_frame(address->operands[0], depth - 1);
+    return depth && (address->op == OP_ADD || address->op == OP_SUBTRACT) &&
+           (is_from_frame(address->operands[0], depth - 1) ||
+            is_from_frame(address->operands[1], depth - 1));
+}
+
+static const char *name_at(const struct loop_inquiry *inquiry, uint64_t depth_bytes)
+{
+    return locals_name(inquiry->profile, inquiry->verdict->function, depth_bytes);
+}
+
+/* Whether the loop itself takes the variable's address, which would be that of a private copy. */
+static bool takes_address(const struct loop_inquiry *inquiry, const struct flow_row *row)
+{
+    const struct value_graph *graph = inquiry->scope.graph;
+    const char *name = name_at(inquiry, row->depth_bytes);
+    for (guint i = 0; i < graph->values->len; i++) {
+        const struct value *value = value_at(graph->values, i);
+        if (value->op != OP_PUT || !value->is_fixed || !value->base ||
+            !loop_has_block(&inquiry->scope, value->block))
+            continue;
+        uint64_t depth_bytes = graph->machine->return_bytes - (uint64_t)value->offset;
+        if (name ? !g_strcmp0(name, name_at(inquiry, depth_bytes))
+                 : depth_bytes - row->depth_bytes < MAX_TEMPORARY_BYTES)
+            return true;
+    }
+    return false;
+}
+
+/* What reads a local array or object outside the iteration that wrote it. */
+struct reach {
+    bool is_read_within;
+    bool is_read_before;
+    bool is_read_after;
+};
+
+static struct reach reach_of(const struct loop_inquiry *inquiry, const struct loop_flow *carried,
+                             const char *name)
+{
+    const struct machine_graph *code = inquiry->scope.graph->code;
+    struct reach reach = { false };
+    FOR_EACH_ITEM (const struct loop_flow, flow, inquiry->flows) {
+        const struct flow_row *row = flow->row;
+        if (row->kind != DEP_RAW || !is_in_own_frame(row) || flow->is_carried ||
+            (name ? g_strcmp0(name, name_at(inquiry, row->depth_bytes)) != 0
+                  : !writes(carried, &flow->from.code) ||
+                        (!flow->from.is_own && row->depth_bytes != carried->row->depth_bytes)))
+            continue;
+        const struct code *head =
+            row->loop
+                ? &profile_dep_statement(inquiry->profile,
+                                         profile_dep_loop(inquiry->profile, row->loop - 1)->head)
+                       ->start
+                : NULL;
+        bool is_between_runs =
+            head && !loop_has_block(&inquiry->scope, machine_block_at(code, head));
+        reach.is_read_before |= flow->to.is_inside && (!flow->from.is_inside || is_between_runs);
+        reach.is_read_after |= flow->from.is_inside && (!flow->to.is_inside || is_between_runs);
+        reach.is_read_within |= flow->from.is_inside && flow->to.is_inside;
+    }
+    return reach;
+}
+
+static enum loop_role role_of_overwritten(struct loop_inquiry *inquiry,
+                                          const struct loop_flow *flow)
+{
+    const struct flow_row *row = flow->row;
+    if (!is_in_own_frame(row) || row->flags & FLOW_EXPOSED)
+        return ROLE_COPY;
+    const struct value_graph *graph = NULL;
+    const struct value *store =
+        flow->to.is_own ? value_library_access(inquiry->library, &flow->to.code, true, &graph)
+                        : NULL;
+    bool is_named = store && (store->op == VALUE_ASSIGN ||
+                              is_from_frame(store->operands[0], MAX_ADDRESS_DEPTH));
+    bool is_indexed = store && store->op == OP_STORE && !store->operands[0]->is_fixed;
+    const char *name = name_at(inquiry, row->depth_bytes);
+    struct reach reach = reach_of(inquiry, flow, name);
+    if (reach.is_read_after || (is_indexed && (!name || !reach.is_read_within)) ||
+        (!is_named && !takes_address(inquiry, row)))
+        return ROLE_COPY;
+    return reach.is_read_before ? ROLE_FIRSTPRIVATE : ROLE_PRIVATE;
+}
+
+static void judge_group(struct loop_inquiry *inquiry, const GPtrArray *group)
+{
+    bool has_flow_of_values = false;
+    bool moves = false;
+    for (guint i = 0; i < group->len; i++) {
+        const struct flow_row *row = ((const struct loop_flow *)group->pdata[i])->row;
+        has_flow_of_values |= row->kind == DEP_RAW;
+        moves |= (row->flags & FLOW_MOVES) != 0;
+    }
+    struct reduction reduction =
+        has_flow_of_values ? find_reduction(inquiry, group) : (struct reduction){ REDUCE_NONE };
+    for (guint i = 0; i < group->len; i++) {
+        const struct loop_flow *flow = group->pdata[i];
+        const struct flow_row *row = flow->row;
+        bool is_release = row->flags & FLOW_OF_RELEASE;
+        if (has_flow_of_values && row->kind != DEP_RAW && !is_in_own_frame(row))
+            continue;
+        enum loop_role role = reduction.op && !moves ? ROLE_REDUCTION
+                              : row->kind == DEP_RAW || is_release
+                                  ? ROLE_CARRIED
+                                  : role_of_overwritten(inquiry, flow);
+        if (reduction.op && row->kind != DEP_RAW)
+            continue;
+        struct loop_fact fact = loop_fact_of_row(inquiry->profile, row, role);
+        fact.op = reduction.op;
+        fact.is_floating = reduction.is_floating;
+        fact.is_indirect =
+            role == ROLE_REDUCTION && !(is_in_own_frame(row) && takes_address(inquiry, row));
+        g_array_append_val(inquiry->verdict->facts, fact);
+    }
+}
+
+void loop_memory_study(struct loop_inquiry *inquiry)
+{
+    FOR_EACH_ITEM (struct loop_flow, flow, inquiry->flows) {
+        if (flow->is_explained || !flow->is_carried)
+            continue;
+        g_autoptr(GPtrArray) group = take_group(inquiry, flow);
+        judge_group(inquiry, group);
+    }
+}

@@ -1,0 +1,85 @@
+"""The verdict on each marked loop of a few programs, as several compilers build them."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import build, profile
+
+PROGRAMS = Path(__file__).parents[1] / "programs"
+PROMISES = {"parallel", "reduction", "needs_copies"}
+long = pytest.mark.long
+
+
+def marked_loops(source):
+    lines = (PROGRAMS / source).read_text().splitlines()
+    marks = (re.search(r"(?:/\*|!) is ([a-z_ ]*[a-z])", line) for line in lines)
+    return {
+        number: mark[1].split(" or ") for number, mark in enumerate(marks, 1) if mark
+    }
+
+
+def found_loops(source, command):
+    made = profile(
+        build(source, *command.split(), "-g", "-w", "-lm"), options=["--with=deps"]
+    )
+    report = made.json("deps", "limit=all")
+    rows = report["loops"] + report["serial_loops"]
+    return [
+        (row["line"], row["verdict"]) for row in rows if row["file"].endswith(source)
+    ]
+
+
+@pytest.mark.parametrize(
+    "source, command",
+    [
+        ("loop_kinds.c", "gcc -O0"),
+        ("loop_kinds.c", "gcc -O2"),
+        ("loop_kinds_cxx.cc", "g++ -O0"),
+        ("loop_kinds_fortran.f90", "gfortran -O0"),
+        pytest.param("loop_kinds.c", "gcc -O1", marks=long),
+        pytest.param("loop_kinds.c", "clang -O0", marks=long),
+        pytest.param("loop_kinds_cxx.cc", "g++ -O2", marks=long),
+        pytest.param("loop_kinds_cxx.cc", "clang++ -O0", marks=long),
+    ],
+)
+def test_each_loop_has_its_verdict(source, command):
+    wanted = marked_loops(source)
+    found = [
+        (line, verdict)
+        for line, verdict in found_loops(source, command)
+        if line in wanted
+    ]
+    assert [
+        (line, verdict) for line, verdict in found if verdict not in wanted[line]
+    ] == []
+    assert {line for line, _ in found} == set(wanted)
+
+
+@long
+@pytest.mark.parametrize(
+    "source, command",
+    [
+        ("loop_kinds.c", "gcc -Og"),
+        ("loop_kinds.c", "gcc -Os"),
+        ("loop_kinds.c", "gcc -O3 -funroll-loops"),
+        ("loop_kinds.c", "clang -O2"),
+        ("loop_kinds_cxx.cc", "clang++ -O2"),
+        ("loop_kinds_fortran.f90", "gfortran -O2"),
+    ],
+)
+def test_transformed_loops_err_only_to_the_safe_side(source, command):
+    wanted = marked_loops(source)
+    found = [
+        (line, verdict)
+        for line, verdict in found_loops(source, command)
+        if line in wanted
+    ]
+    wrong = [(line, verdict) for line, verdict in found if verdict not in wanted[line]]
+    assert [
+        (line, verdict)
+        for line, verdict in wrong
+        if verdict in PROMISES - {"needs_copies"}
+    ] == []
+    assert len(found) - len(wrong) >= 0.75 * len(wanted)
