@@ -37,7 +37,7 @@ static void add_byte_counts(json_t *point, const struct report *report,
     if (size_bytes <= 0 || size_bytes > MAX_MAPPED_BLOCK_BYTES)
         return;
     struct offset_counts counts =
-        offset_counts_sum(&report->selection, ROWS_ACCESSES, usage, is_chosen, 0);
+        offset_counts_sum(&report->selection, ROWS_ACCESSES, usage, is_chosen);
     if (counts.bytes->len <= size_bytes && !counts.n_unmapped_bytes) {
         json_t *list = json_array();
         g_array_set_size(counts.bytes, (guint)size_bytes);

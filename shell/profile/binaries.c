@@ -272,6 +272,11 @@ const char *binaries_path(const struct profile *profile, uint32_t object)
     return program ? program->path : NULL;
 }
 
+const struct elf_image *binaries_program(const struct profile *profile, uint32_t object)
+{
+    return binary_for(profile, object)->program;
+}
+
 static bool is_too_slow(const struct binaries *binaries, const struct elf_image *file)
 {
     bool is_compressed = false;

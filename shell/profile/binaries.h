@@ -31,6 +31,9 @@ const char *binaries_key(const struct profile *profile, uint32_t object);
 /* Where the file that ran is; NULL if nowhere. */
 const char *binaries_path(const struct profile *profile, uint32_t object);
 
+/* That file, mapped; or NULL. */
+const struct elf_image *binaries_program(const struct profile *profile, uint32_t object);
+
 /* The size of the entries that would be read for it, as far as files on this machine tell. */
 uint64_t binaries_entries_bytes(const struct profile *profile, uint32_t object);
 

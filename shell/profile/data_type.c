@@ -20,18 +20,6 @@ static void type_free(void *item)
     g_free(type);
 }
 
-/* By the address of the entry. */
-static GHashTable *types_of(struct debug_info *info)
-{
-    GData **derived = debug_info_derived(info);
-    GHashTable *types = g_datalist_get_data(derived, "types");
-    if (!types) {
-        types = g_hash_table_new_full(NULL, NULL, NULL, type_free);
-        g_datalist_set_data_full(derived, "types", types, (GDestroyNotify)g_hash_table_unref);
-    }
-    return types;
-}
-
 static bool is_transparent(int tag)
 {
     return tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
@@ -142,7 +130,7 @@ const struct data_type *data_type_from(struct debug_info *info, Dwarf_Die *die)
     Dwarf_Die alias = { 0 };
     if (!peel(&peeled, &alias))
         return NULL;
-    GHashTable *types = types_of(info);
+    GHashTable *types = debug_info_table(info, "types", type_free);
     struct data_type *type = g_hash_table_lookup(types, peeled.addr);
     if (!type) {
         type = g_new(struct data_type, 1);
@@ -180,6 +168,27 @@ const struct data_type *data_type_argument(struct debug_info *info, Dwarf_Die *e
         if (dwarf_tag(&child) == DW_TAG_template_type_parameter && number-- == 0)
             return data_type_of(info, &child);
     return NULL;
+}
+
+const struct data_type *data_type_base(struct debug_info *info, Dwarf_Addr address,
+                                       const char *name)
+{
+    Dwarf_Die *unit = (Dwarf_Die *)debug_info_unit(info, address);
+    if (!unit)
+        return NULL;
+    GHashTable *by_unit = debug_info_table(info, name, NULL);
+    void *type = NULL;
+    if (g_hash_table_lookup_extended(by_unit, unit, NULL, &type))
+        return type;
+    FOR_EACH_CHILD (die, unit)
+        if (!type && dwarf_tag(&die) == DW_TAG_base_type && !g_strcmp0(dwarf_diename(&die), name))
+            type = (void *)data_type_from(info, &die);
+    /* Under LTO, and after dwz, types are in other units than the code. */
+    const GArray *namesakes = type ? NULL : entry_index_types(info, name);
+    if (namesakes)
+        type = (void *)data_type_from(info, &g_array_index(namesakes, Dwarf_Die, 0));
+    g_hash_table_insert(by_unit, unit, type);
+    return type;
 }
 
 static char *spell(const struct data_type *type)

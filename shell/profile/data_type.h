@@ -39,6 +39,10 @@ const struct data_type *data_type_target(const struct data_type *type);
 /* That of the type's or the function's template parameter with this number; or NULL. */
 const struct data_type *data_type_argument(struct debug_info *info, Dwarf_Die *entry, guint number);
 
+/* One of the language's own, such as `char`, if the unit with that address has it; else NULL. */
+const struct data_type *data_type_base(struct debug_info *info, Dwarf_Addr address,
+                                       const char *name);
+
 /* Interned, and as people write it: `node`, `std::string`, `char *`. */
 const char *data_type_name(const struct data_type *type);
 /* Interned. It is equal for the copies of a type in all units, and differs between namesakes. */

@@ -363,6 +363,34 @@ GData **debug_info_derived(struct debug_info *info)
     return &info->derived;
 }
 
+GHashTable *debug_info_table(struct debug_info *info, const char *name, GDestroyNotify free_value)
+{
+    GHashTable *table = g_datalist_get_data(&info->derived, name);
+    if (!table) {
+        table = g_hash_table_new_full(NULL, NULL, NULL, free_value);
+        g_datalist_set_data_full(&info->derived, name, table, (GDestroyNotify)g_hash_table_unref);
+    }
+    return table;
+}
+
+const struct split_unit *debug_info_split_unit(struct debug_info *info, Dwarf_Addr address)
+{
+    const struct unit *unit = unit_at(info, address, NULL);
+    return unit ? unit->split : NULL;
+}
+
+const char *debug_info_declared_in(struct debug_info *info, Dwarf_Die *die)
+{
+    Dwarf_Attribute storage;
+    Dwarf_Attribute *value = dwarf_attr_integrate(die, DW_AT_decl_file, &storage);
+    if (!value)
+        return NULL;
+    FOR_EACH_ITEM (const struct unit, unit, info->units)
+        if (unit->split && unit->split->sections.dwarf == dwarf_cu_getdwarf(value->cu))
+            return unit->split->root.cu == value->cu ? file_in(info, unit, value) : NULL;
+    return file_in(info, &(struct unit){ 0 }, value);
+}
+
 bool debug_info_is_big_endian(const struct debug_info *info)
 {
     return info->sections.of[SECTION_INFO].is_foreign != (G_BYTE_ORDER == G_BIG_ENDIAN);

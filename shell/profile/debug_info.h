@@ -65,6 +65,12 @@ const Dwarf_Die *debug_info_unit(struct debug_info *info, Dwarf_Addr address);
 GArray *debug_info_all_units(struct debug_info *info);
 /* For what others work out from its entries, and keep as long as it lasts. */
 GData **debug_info_derived(struct debug_info *info);
+/* Among those, a table with that name, whose keys are addresses. It is made on demand. */
+GHashTable *debug_info_table(struct debug_info *info, const char *name, GDestroyNotify free_value);
+/* NULL unless the address is in a split unit. */
+const struct split_unit *debug_info_split_unit(struct debug_info *info, Dwarf_Addr address);
+/* The interned path of the file that declares the entry, or NULL. */
+const char *debug_info_declared_in(struct debug_info *info, Dwarf_Die *die);
 bool debug_info_is_big_endian(const struct debug_info *info);
 
 /* Opens every unit, and adds their interned paths of source files to the set. */

@@ -122,7 +122,7 @@ struct field_path field_path_of_pointer(const struct data_type *type, uint64_t o
     return path.type ? path : find(type, offset, false);
 }
 
-bool field_path_flexible_array(const struct data_type *type, struct type_member *array)
+bool field_path_last_array(const struct data_type *type, struct type_member *array)
 {
     uint64_t offset = 0;
     for (int depth = 0; depth < MAX_DEPTH && type->kind == TYPE_STRUCT; depth++) {
@@ -132,12 +132,17 @@ bool field_path_flexible_array(const struct data_type *type, struct type_member 
         struct type_member last = g_array_index(members, struct type_member, members->len - 1);
         offset += last.offset;
         type = last.type;
-        if (type->kind == TYPE_ARRAY && !type->size_bytes && data_type_target(type) &&
-            data_type_target(type)->size_bytes) {
+        const struct data_type *element = type->kind == TYPE_ARRAY ? data_type_target(type) : NULL;
+        if (element && element->size_bytes && type->size_bytes <= element->size_bytes) {
             *array = last;
             array->offset = offset;
             return true;
         }
     }
     return false;
+}
+
+bool field_path_flexible_array(const struct data_type *type, struct type_member *array)
+{
+    return field_path_last_array(type, array) && !array->type->size_bytes;
 }

@@ -26,3 +26,5 @@ struct field_path field_path_of_pointer(const struct data_type *type, uint64_t o
 
 /* Whether it ends with an array of no fixed length, which then gets that member. */
 bool field_path_flexible_array(const struct data_type *type, struct type_member *array);
+/* The same, or with an array of one element, as flexible ones were written before C99. */
+bool field_path_last_array(const struct data_type *type, struct type_member *array);

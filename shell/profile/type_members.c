@@ -81,11 +81,16 @@ static void add_variants(GArray *members, const struct data_type *outer, Dwarf_D
 
 /* The rest follows the Itanium C++ ABI, since DWARF finds a virtual base only through an object. */
 
-static bool is_dynamic(const struct data_type *type)
+static bool is_table_pointer(const struct type_member *member)
+{
+    return member->name && g_str_has_prefix(member->name, "_vptr");
+}
+
+bool type_members_are_dynamic(const struct data_type *type)
 {
     FOR_EACH_ITEM (const struct type_member, member, type_members(type))
-        if (member->is_artificial || member->is_virtual_base ||
-            (member->is_base && is_dynamic(member->type)))
+        if (is_table_pointer(member) || member->is_virtual_base ||
+            (member->is_base && type_members_are_dynamic(member->type)))
             return true;
     return false;
 }
@@ -116,24 +121,22 @@ static bool lends_padding(const struct data_type *type)
     return false;
 }
 
-static uint64_t size_as_base(const struct data_type *type);
-
 static uint64_t end_of_data(const GArray *members)
 {
     uint64_t end = 0;
     FOR_EACH_ITEM (const struct type_member, member, members) {
-        uint64_t size_bytes = member->is_base ? size_as_base(member->type) : member->size_bytes;
+        uint64_t size_bytes =
+            member->is_base ? type_members_size_as_base(member->type) : member->size_bytes;
         if (!member->is_virtual_base && size_bytes)
             end = MAX(end, member->offset + size_bytes);
     }
     return end;
 }
 
-/* 0 for an empty class. */
-static uint64_t size_as_base(const struct data_type *type)
+uint64_t type_members_size_as_base(const struct data_type *type)
 {
     uint64_t end = end_of_data(type_members(type));
-    if (!end && is_dynamic(type))
+    if (!end && type_members_are_dynamic(type))
         return entry_word_bytes((Dwarf_Die *)&type->die);
     return !end || lends_padding(type) ? end : type->size_bytes;
 }
@@ -179,7 +182,7 @@ static bool find_host(const GArray *members, const struct data_type *base, uint6
     FOR_EACH_ITEM (const struct type_member, member, members) {
         const struct type_member *inner =
             member->is_base ? find_base(type_members(member->type), base) : NULL;
-        if (inner && inner->offset < size_as_base(member->type)) {
+        if (inner && inner->offset < type_members_size_as_base(member->type)) {
             *offset = member->offset + inner->offset;
             return true;
         }
@@ -191,7 +194,7 @@ static bool has_own_table(const GArray *members)
 {
     FOR_EACH_ITEM (const struct type_member, member, members)
         if (!member->is_virtual_base && member->offset == 0 &&
-            (member->is_base ? is_dynamic(member->type) : member->is_artificial))
+            (member->is_base ? type_members_are_dynamic(member->type) : member->is_artificial))
             return true;
     return false;
 }
@@ -208,9 +211,9 @@ static void place_virtual_bases(GArray *members, uint64_t word_bytes)
     bool has_primary = has_own_table(members);
     FOR_EACH_ITEM (struct type_member, base, bases) {
         uint64_t align_bytes = MAX(alignment_as_base(base->type), 1);
-        base->size_bytes = size_as_base(base->type);
+        base->size_bytes = type_members_size_as_base(base->type);
         base->offset = 0;
-        bool is_bare = base->size_bytes == word_bytes && is_dynamic(base->type);
+        bool is_bare = base->size_bytes == word_bytes && type_members_are_dynamic(base->type);
         bool has_host = is_bare && find_host(members, base->type, &base->offset);
         if (is_bare && !has_host && !has_primary) {
             has_primary = true;

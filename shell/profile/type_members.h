@@ -25,3 +25,7 @@ struct type_member {
 /* Of struct type_member, as declared, and then the virtual bases. Empty for other kinds. */
 const GArray *type_members(const struct data_type *type);
 uint64_t type_members_alignment(const struct data_type *type);
+/* Whether it has virtual functions or virtual bases. */
+bool type_members_are_dynamic(const struct data_type *type);
+/* What it takes of a class that derives from it; 0 if it is empty. */
+uint64_t type_members_size_as_base(const struct data_type *type);

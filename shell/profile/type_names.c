@@ -45,6 +45,24 @@ static bool drop_argument(GString *text, const char *start)
     return has_dropped;
 }
 
+/* gcc writes both `int const` and `const int`. */
+static void put_const_first(GString *text)
+{
+    static const char word[] = " const";
+    for (const char *at = text->str; (at = strstr(at, word)); at += strlen(word)) {
+        const char *start = at;
+        while (start > text->str && (is_word_part(start[-1]) || start[-1] == ' '))
+            start--;
+        if (start == at || start == text->str || !strchr("<,", start[-1]) ||
+            is_word_part(at[strlen(word)]))
+            continue;
+        gssize first = start - text->str + (*start == ' ');
+        gssize position = at - text->str;
+        g_string_insert(g_string_erase(text, position, sizeof word - 1), first, "const ");
+        at = text->str + position;
+    }
+}
+
 const char *type_names_tidy(const char *name)
 {
     static const char *const spellings[][2] = {
@@ -66,6 +84,7 @@ const char *type_names_tidy(const char *name)
     g_autoptr(GString) text = g_string_new(name);
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         replace_words(text, spellings[i][0], spellings[i][1]);
+    put_const_first(text);
     for (bool goes_on = strchr(text->str, ','); goes_on;) {
         goes_on = false;
         for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)

@@ -17,7 +17,7 @@ static void add_traffic(struct traffic *sum, const struct traffic *more)
     sum->written_bytes += more->written_bytes;
 }
 
-static void add_figures(struct heap_figures *sum, const struct heap_figures *more)
+void heap_figures_add(struct heap_figures *sum, const struct heap_figures *more)
 {
     add_holding(&sum->at_start, more->at_start);
     add_holding(&sum->at_end, more->at_end);
@@ -137,7 +137,7 @@ void heap_usage_init(struct heap_usage *usage, const struct selection *selection
     add_access_rows(usage, selection, ROWS_ACCESSES);
     add_access_rows(usage, selection, ROWS_MISSES);
     for (guint site = 0; site < profile->heap_sites->len; site++)
-        add_figures(&usage->total, &usage->by_site[site]);
+        heap_figures_add(&usage->total, &usage->by_site[site]);
 }
 
 void heap_usage_clear(struct heap_usage *usage)
@@ -148,7 +148,7 @@ void heap_usage_clear(struct heap_usage *usage)
 
 void heap_stack_add(struct heap_stack *sum, const struct heap_stack *more)
 {
-    add_figures(&sum->figures, &more->figures);
+    heap_figures_add(&sum->figures, &more->figures);
     sum->n_holding_sites += more->n_holding_sites;
 }
 
@@ -170,7 +170,7 @@ GArray *heap_usage_stacks(const struct heap_usage *usage)
         uint32_t number = usage->stack_of_site[site] =
             pair_map_number(numbers, 0, stack_number(stack_of(usage->stacks, node)));
         struct heap_stack *stack = ARRAY_ITEM(stacks, struct heap_stack, number, .node = node);
-        add_figures(&stack->figures, figures);
+        heap_figures_add(&stack->figures, figures);
         stack->n_holding_sites += holds;
     }
     return stacks;

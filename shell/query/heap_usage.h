@@ -20,6 +20,8 @@ struct heap_figures {
     struct traffic misses;
 };
 
+void heap_figures_add(struct heap_figures *sum, const struct heap_figures *more);
+
 #define NO_STACK UINT32_MAX
 
 struct heap_usage {

@@ -1,11 +1,9 @@
 /* `accesses`: how each allocation site's blocks were used, and how long they lived. */
-#include "shell/profile/type_layout.h"
-#include "shell/query/offset_counts.h"
+#include "shell/report/field_tables.h"
 #include "shell/report/sites.h"
 
 enum {
-    DEFAULT_SITES = 10,
-    DEFAULT_RUNS = 40,
+    DEFAULT_SITES = 10
 };
 
 static const struct column access_columns[] = {
@@ -42,7 +40,7 @@ static const struct column access_columns[] = {
     "{LL misses} in LL ({LL rate})]"
 
 static const char site_sentence[] =
-    "\n{site_id}: " TRAFFIC
+    "\n{site_id}: " TRAFFIC SITE_TYPE_LINE
     "[\n  {allocated_bytes} B allocated in {allocations} block{s}; each byte read {reads a byte} "
     "times and written {writes a byte} times on average]"
     "\n  live at once: {max_bytes} B, {max_blocks} block{s}; at the peak {peak_bytes} B; at the "
@@ -78,7 +76,7 @@ static void add_row(struct table *table, const struct report *report, uint32_t o
     if (number)
         TABLE_MORE(table, SITE_CELLS(report, stack->node));
     else
-        TABLE_MORE(table, { .state = CELL_ABSENT }, { .state = CELL_ABSENT });
+        TABLE_MORE(table, NO_SITE_CELLS);
 }
 
 static GArray *rank_sites(const struct report *report, const GArray *stacks)
@@ -99,89 +97,6 @@ static GArray *rank_sites(const struct report *report, const GArray *stacks)
     table_free(table);
     ranking_sort(ranking);
     return ranking;
-}
-
-/* The counts of a field are those of its busiest byte: an array's elements may differ. */
-static struct traffic traffic_in(const struct offset_counts *counts, const struct field *field)
-{
-    struct traffic traffic = { 0 };
-    for (uint64_t at = field->offset;
-         at < counts->bytes->len && at - field->offset < field->size_bytes; at++) {
-        const struct byte_counts *byte = &g_array_index(counts->bytes, struct byte_counts, at);
-        traffic = (struct traffic){ MAX(traffic.n_reads, byte->n_reads),
-                                    traffic.read_bytes + byte->n_reads,
-                                    MAX(traffic.n_writes, byte->n_writes),
-                                    traffic.written_bytes + byte->n_writes };
-    }
-    return traffic;
-}
-
-static const struct column field_columns[] = {
-    { "offset", "offset", COLUMN_COUNT },
-    { "size", "bytes", COLUMN_COUNT },
-    { "reads", "reads", COLUMN_COUNT },
-    { "writes", "writes", COLUMN_COUNT },
-    { "read_bytes", NULL, COLUMN_COUNT },
-    { "written_bytes", NULL, COLUMN_COUNT },
-    { "D1_misses", "D1 misses", COLUMN_COUNT },
-    { "LL_misses", "LL misses", COLUMN_COUNT },
-    { "name", "field", COLUMN_TEXT },
-    { "remark", "", COLUMN_TEXT },
-    { 0 },
-};
-
-static void show_fields(struct report *report, const struct offset_counts *counts,
-                        const struct offset_counts *miss_counts, const GArray *fields,
-                        bool has_names)
-{
-    guint n_shown = has_names ? fields->len : report_limit(report, fields->len, DEFAULT_RUNS);
-    struct table *table = REPORT_TABLE(report, has_names ? "fields" : "offsets", field_columns,
-                                       .n_omitted = fields->len - n_shown, "run");
-    enum cell_state known = profile_has_misses(report->profile) ? CELL_EXACT : CELL_ABSENT;
-    for (guint i = 0; i < n_shown; i++) {
-        const struct field *field = &g_array_index(fields, struct field, i);
-        struct traffic traffic = traffic_in(counts, field);
-        struct traffic misses = traffic_in(miss_counts, field);
-        const char *use = traffic.n_reads ? "" : traffic.n_writes ? "never read" : "never touched";
-        TABLE_ROW(table, i, { field->offset }, { field->size_bytes }, { traffic.n_reads },
-                  { traffic.n_writes }, { traffic.read_bytes }, { traffic.written_bytes },
-                  { misses.read_bytes, .state = known }, { misses.written_bytes, .state = known },
-                  cell_if(has_names, cell_text(field->name)),
-                  cell_if(has_names, cell_text(field->name ? use : "padding")));
-    }
-}
-
-/* `stacks` has a flag for each of the usage's stacks, and `node` is the first one's. */
-static bool show_offsets(struct report *report, const struct heap_usage *usage, const bool *stacks,
-                         uint32_t node, GError **error)
-{
-    const char *type = report->request->options[OPTION_TYPE];
-    struct type_layout layout = { 0 };
-    if (type && !type_layout_find(report->profile, type, node, &layout, error))
-        return false;
-    struct offset_counts counts =
-        offset_counts_sum(&report->selection, ROWS_ACCESSES, usage, stacks, layout.size_bytes);
-    struct offset_counts misses =
-        offset_counts_sum(&report->selection, ROWS_MISSES, usage, stacks, layout.size_bytes);
-    g_autoptr(GArray) fields =
-        type ? layout.fields : g_array_new(FALSE, FALSE, sizeof(struct field));
-    for (guint at = 0; !type && at < counts.bytes->len; at += offset_counts_run(&counts, at))
-        g_array_append_vals(fields, &(struct field){ NULL, at, offset_counts_run(&counts, at) }, 1);
-    if (type)
-        report_paragraph(report, "\nAs %s, of %s bytes:", type, text_count(layout.size_bytes).text);
-    else
-        report_paragraph(report, "\nAccesses of each byte, over all these blocks:");
-    show_fields(report, &counts, &misses, fields, type != NULL);
-    if (counts.n_unmapped_bytes)
-        report_note(report,
-                    "%s B of accesses were beyond the first %s bytes of a block, and are not shown "
-                    "by offset. --offsets=SIZE records more; for an array, "
-                    "--element-size=FUNCTION:SIZE and type= cover any length.",
-                    text_count(counts.n_unmapped_bytes).text,
-                    text_count(report->profile->head_bytes).text);
-    g_array_unref(counts.bytes);
-    g_array_unref(misses.bytes);
-    return true;
 }
 
 static bool show_sites(struct report *report, const struct heap_usage *usage, GError **error)
@@ -215,7 +130,8 @@ static bool show_sites(struct report *report, const struct heap_usage *usage, GE
     add_row(REPORT_TABLE(report, NULL, access_columns, .sentence = "In all: " TRAFFIC), report,
             NO_STACK, &(struct heap_stack){ .figures = usage->total }, 0);
     report_add(report, table);
-    return !wanted || show_offsets(report, usage, is_chosen, first->node, error);
+    sites_add_types(report, table);
+    return !wanted || field_tables_add(report, usage, is_chosen, first->node, error);
 }
 
 static bool report_accesses(struct report *report, GError **error)
@@ -243,9 +159,9 @@ const struct command accesses_command = {
     COMMAND_REPORT,
     "[SITE] [RANGE]",
     "reads, writes and lifetimes of each site's blocks",
-    SITE_HELP " It adds counts by offset.\n"
+    SITE_HELP " It adds counts by field, or by offset if the type is unknown.\n"
               "With the cache simulated too, it shows which sites and fields miss.",
-    "accesses sort=misses\naccesses make_node type='struct node'",
+    "accesses sort=misses\naccesses make_node\naccesses make_node type='struct node'",
     .syntax = { TAKES_FILTERS | TAKES_ORDER | TAKES_DEPTH | OPTION_BIT(OPTION_TYPE), 0, 1, 1,
                 access_columns },
     .report = report_accesses,

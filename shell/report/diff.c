@@ -2,6 +2,7 @@
 
 #include "shell/report/function_table.h"
 #include "shell/report/machine.h"
+#include "shell/report/type_tables.h"
 #include "shell/request/timing.h"
 
 enum {
@@ -210,10 +211,18 @@ void diff_show(struct report *report, const struct comparison *comparison)
     show_totals(report, comparison);
     if (!comparison->baseline)
         machine_note_difference(report, report->base->profile);
-    show_events(report, comparison->event_names, changes.by_event);
-    show_functions(report, comparison, &changes, &calls);
+    bool is_by_type = request_is(report->request, OPTION_BY, "type");
+    if (is_by_type && comparison->baseline)
+        report_note(report, "A baseline has no types, so the rows are of functions.");
+    is_by_type &= !comparison->baseline;
+    if (!is_by_type) {
+        show_events(report, comparison->event_names, changes.by_event);
+        show_functions(report, comparison, &changes, &calls);
+    } else {
+        type_tables_compare(report, comparison);
+    }
     report_value(report, "metric", COLUMN_TEXT, cell_text(metric->name));
-    if (metric != metric_get(METRIC_INSTRUCTIONS))
+    if (metric != metric_get(METRIC_INSTRUCTIONS) && !is_by_type)
         report_paragraph(report, "The rows of events and functions are in %s.", metric->title);
     changes_clear(&changes);
     changes_clear(&calls);
@@ -256,8 +265,9 @@ const struct command diff_command = {
     COMMAND_REPORT,
     "RANGE RANGE",
     "what changed between two ranges, or in the slowest occurrence",
-    .examples = "diff a..b b..now sort=inclusive\ndiff event=request occurrence=slowest",
-    .syntax = { TAKES_COSTS, 0, 0, 2, diff_columns },
+    .examples = "diff a..b b..now sort=inclusive\ndiff a..b b..now by=type\ndiff event=request "
+                "occurrence=slowest",
+    .syntax = { TAKES_COSTS | OPTION_BIT(OPTION_BY), 0, 0, 2, diff_columns, "function|type" },
     .report = report_diff,
     .shows_functions = true
 };

@@ -1,6 +1,8 @@
 /* `findings`, with a histogram of sizes. */
 #include "shell/report/findings.h"
 
+#include "shell/query/growth.h"
+#include "shell/query/site_types.h"
 #include "shell/report/sites.h"
 
 enum {
@@ -36,6 +38,11 @@ static const struct finding_kind {
       "B that sharing would save" },
 };
 
+/* It has no figure of its own. */
+static const struct finding_kind growth_kind = { "stepwise_growth",
+                                                 .count_text = "containers grew step by step",
+                                                 "B outgrown" };
+
 struct finding {
     const struct finding_kind *kind;
     uint32_t node;
@@ -43,6 +50,9 @@ struct finding {
     uint64_t bytes;
     /* In the summary. */
     const struct site_group *group;
+    /* Of growth: what to reserve; the elements are 0 if their type is unknown. */
+    uint64_t reserve_bytes;
+    uint64_t n_reserved;
 };
 
 static struct finding examine(const struct heap_stack *stack, const struct finding_kind *kind)
@@ -91,6 +101,24 @@ static void add_findings(GArray *findings, const struct heap_stack *stack,
     }
 }
 
+static void add_growths(GArray *findings, const struct report *report,
+                        const struct heap_usage *usage, const GArray *stacks)
+{
+    g_autofree struct growth *growths = growth_find(&report->selection, usage, stacks);
+    for (guint i = 0; i < stacks->len; i++) {
+        const struct growth *growth = &growths[i];
+        if (!growth->n_containers)
+            continue;
+        struct finding finding = { &growth_kind, g_array_index(stacks, struct heap_stack, i).node,
+                                   growth->n_containers, growth->outgrown_bytes,
+                                   .reserve_bytes = growth->final_bytes };
+        struct site_typing typing = site_typing_of(report->profile, finding.node);
+        if (typing.type && typing.type->size_bytes && typing.shape == BLOCK_ARRAY)
+            finding.n_reserved = (growth->final_bytes - 1) / typing.type->size_bytes + 1;
+        g_array_append_val(findings, finding);
+    }
+}
+
 static char *describe(const struct finding *finding)
 {
     g_auto(GStrv) parts = g_strsplit(finding->kind->count_text, "(s)", -1);
@@ -104,6 +132,8 @@ static const struct column columns[] = {
     { "kind", "finding", COLUMN_TEXT },
     { "count", NULL, COLUMN_COUNT },
     { "bytes", NULL, COLUMN_COUNT },
+    { "reserve_bytes", NULL, COLUMN_COUNT, .if_zero = ZERO_ABSENT },
+    { "reserve_elements", NULL, COLUMN_COUNT, .if_zero = ZERO_ABSENT },
     { "callers", "in", COLUMN_TEXT },
     SITE_COLUMNS,
     { 0 },
@@ -114,7 +144,7 @@ static void start_row(struct table *table, const struct finding *finding)
 {
     g_autofree char *text = describe(finding);
     TABLE_ROW(table, 0, { .text = finding->kind->name, .shown = text }, { finding->count },
-              { finding->bytes });
+              { finding->bytes }, { finding->reserve_bytes }, { finding->n_reserved });
 }
 
 void findings_summarize(struct report *report, const GArray *groups)
@@ -140,7 +170,7 @@ void findings_summarize(struct report *report, const GArray *groups)
         TABLE_MORE(
             table, cell_text(place),
             { .text = stack_site_id(report->selection.stacks, largest.node), .shown = label },
-            { .state = CELL_ABSENT });
+            { .state = CELL_ABSENT }, { .state = CELL_ABSENT });
     }
 }
 
@@ -177,12 +207,15 @@ static bool report_findings(struct report *report, GError **error)
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
     FOR_EACH_ITEM (const struct heap_stack, stack, stacks)
         add_findings(findings, stack, NULL, 0);
+    add_growths(findings, report, &usage, stacks);
     g_array_sort(findings, compare_findings);
     report_heading(report, "%s finding%s", text_count(findings->len).text,
                    text_plural(findings->len));
-    struct table *table =
-        REPORT_TABLE(report, "findings", columns, .sentence = "\n{site_id}: {kind}",
-                     .noun = "finding", .is_main = true);
+    struct table *table = REPORT_TABLE(
+        report, "findings", columns,
+        .sentence = "\n{site_id}: {kind}[\n  most end with about {reserve_bytes} B, so reserve "
+                    "that at the start][: {reserve_elements} element{s}]" SITE_TYPE_LINE,
+        .noun = "finding", .is_main = true);
     FOR_EACH_ITEM (const struct finding, finding, findings) {
         start_row(table, finding);
         TABLE_MORE(table, { .state = CELL_ABSENT }, SITE_CELLS(report, finding->node));

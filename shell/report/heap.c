@@ -5,6 +5,7 @@
 #include "shell/report/export.h"
 #include "shell/report/resident.h"
 #include "shell/report/sites.h"
+#include "shell/report/type_tables.h"
 
 enum {
     DEFAULT_SITES = 10,
@@ -58,6 +59,15 @@ static const struct column group_columns[] = {
     { "function", "function", COLUMN_TEXT },
     { "name", "function", COLUMN_TEXT },
     { "object", "object", COLUMN_TEXT },
+    { 0 },
+};
+
+static const struct column type_columns[] = {
+    FIGURE_COLUMNS,
+    { "sites", NULL, COLUMN_COUNT },
+    { "site_id", "sites", COLUMN_TEXT },
+    { "type_bytes", "size", COLUMN_COUNT, .if_zero = ZERO_NULL },
+    { "type", "type", COLUMN_TEXT },
     { 0 },
 };
 
@@ -140,7 +150,7 @@ static bool add_sites(const struct listing *listing, const GArray *stacks, GErro
     struct report *report = listing->report;
     const struct profile *profile = report->profile;
     g_autofree char *sentence =
-        choose_sentence(listing->view, listing->sort, "site_id", " of {allocator}");
+        choose_sentence(listing->view, listing->sort, "site_id", " of {allocator}" SITE_TYPE_LINE);
     struct table *table = REPORT_TABLE(report, "sites", heap_columns, .sentence = sentence,
                                        .noun = "site", .is_main = true);
     FOR_EACH_ITEM (const struct heap_stack, stack, stacks) {
@@ -249,16 +259,58 @@ static bool add_groups(const struct listing *listing, const GArray *stacks, GErr
     return true;
 }
 
+/* A flag for each of the profile's heap sites, for the caller to free; NULL on failure. */
+static bool *choose_sites(const struct listing *listing, GError **error)
+{
+    const struct profile *profile = listing->usage->profile;
+    struct sites_choice choice = sites_choose(listing->report);
+    if (choice.place) {
+        fail(error, "with by=, give a site's id, not its place in the list");
+        return NULL;
+    }
+    bool *has_site = g_new(bool, profile->heap_sites->len + 1);
+    for (guint i = 0; i < profile->heap_sites->len; i++)
+        has_site[i] = sites_choice_has(&choice, profile_heap_site(profile, i)->node, 0);
+    return has_site;
+}
+
+static bool add_types(const struct listing *listing, GError **error)
+{
+    struct report *report = listing->report;
+    g_autofree bool *has_site = choose_sites(listing, error);
+    if (!has_site)
+        return false;
+    for (guint i = 0; i < listing->usage->profile->heap_sites->len; i++)
+        has_site[i] &= is_listed(listing, &listing->usage->by_site[i]);
+    g_autoptr(GArray) groups = type_usage_groups(listing->usage, has_site);
+    struct sites_choice choice = sites_choose(report);
+    if (choice.word && !groups->len)
+        return sites_fail(&choice, error);
+    struct table *table =
+        REPORT_TABLE(report, "types", type_columns, .has_gap = true,
+                     .hidden = "live_blocks|peak_blocks", .noun = "type", .is_main = true);
+    FOR_EACH_ITEM (const struct type_group, group, groups) {
+        g_autofree char *sites = sites_label(report, group->node, group->n_sites);
+        start_row(listing, table, &group->figures);
+        TABLE_MORE(table, { group->n_sites },
+                   { .text = stack_site_id(report->selection.stacks, group->node), .shown = sites },
+                   { group->type ? group->type->size_bytes : 0 }, type_tables_group_cell(group));
+        if (!group->type)
+            type_tables_note_unknown(report, group->figures.at_peak.bytes,
+                                     listing->usage->total.at_peak.bytes);
+    }
+    report_rank(report, table, listing->sort, 2 * listing->limit);
+    return true;
+}
+
 static bool add_pools(const struct listing *listing, GError **error)
 {
     struct report *report = listing->report;
     const struct heap_usage *usage = listing->usage;
-    struct sites_choice choice = sites_choose(report);
-    if (choice.place)
-        return fail(error, "with by=, give a site's id, not its place in the list");
-    g_autofree bool *has_site = g_new(bool, usage->profile->heap_sites->len + 1);
-    for (guint i = 0; i < usage->profile->heap_sites->len; i++)
-        has_site[i] = sites_choice_has(&choice, profile_heap_site(usage->profile, i)->node, 0);
+    const char *word = report->request->arguments[0];
+    g_autofree bool *has_site = choose_sites(listing, error);
+    if (!has_site)
+        return false;
     g_autoptr(GArray) groups = pool_usage_groups(usage, &report->selection, has_site);
     g_autofree char *sentence = choose_sentence(listing->view, listing->sort, "pool_id",
                                                 "\n  {pools} pool{s}, {live pools} left, made in");
@@ -275,8 +327,8 @@ static bool add_pools(const struct listing *listing, GError **error)
                    cell_stack(usage->stacks, group->sum.node));
         pooled_bytes += live.bytes;
     }
-    if (choice.word && !table->rows->len)
-        return fail(error, "no site that fits '%s' has blocks in a pool", choice.word);
+    if (word && !table->rows->len)
+        return fail(error, "no site that fits '%s' has blocks in a pool", word);
     report_rank(report, table, listing->sort, listing->limit);
     int64_t other_bytes = live_in(&usage->total, listing->view).bytes - pooled_bytes;
     if (!groups->len)
@@ -355,6 +407,8 @@ static bool show_heap(struct report *report, bool is_snapshot, GError **error)
                                is_snapshot ? SNAPSHOT_SITES : DEFAULT_SITES };
     if (request_is(request, OPTION_BY, "pool"))
         return add_pools(&listing, error);
+    if (request_is(request, OPTION_BY, "type"))
+        return add_types(&listing, error);
     g_autoptr(GArray) stacks = heap_usage_stacks(&usage);
     g_autoptr(GPtrArray) wrappers = allocation_wrappers_find(&usage, stacks);
     sites_offer_wrappers(report, wrappers);
@@ -385,11 +439,12 @@ const struct command heap_command = {
     COMMAND_REPORT,
     "[SITE] [RANGE]",
     "the heap over time, and who holds it",
-    "With a range, what grew in it. by= adds up the sites by their first frame, or by "
-    "pool.\n" SITE_HELP " A pool's id, such as p17, keeps to its blocks.",
-    "heap at=peak\nheap a..b\nheap by=line keep=mine sort=allocations\nheap s17 depth=all",
+    "With a range, what grew in it. by= adds up the sites by their first frame, by pool or by "
+    "type.\n" SITE_HELP " A pool's id, such as p17, keeps to its blocks.",
+    "heap at=peak\nheap a..b\nheap by=type\nheap by=line keep=mine sort=allocations\nheap s17 "
+    "depth=all",
     .syntax = { TAKES_SITES | OPTION_BIT(OPTION_BY), 0, 1, 1, heap_columns,
-                "function|line|file|object|pool" },
+                "function|line|file|object|pool|type" },
     .report = report_heap,
     .completions = { "FUNCTION" }
 };

@@ -16,6 +16,7 @@
     ROW(processes_command) \
     ROW(heap_command) \
     ROW(accesses_command) \
+    ROW(layout_command) \
     ROW(findings_command) \
     ROW(leaks_command) \
     ROW(retained_command) \

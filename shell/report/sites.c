@@ -1,5 +1,7 @@
 #include "shell/report/sites.h"
 
+#include "shell/report/type_tables.h"
+
 #include <string.h>
 
 enum {
@@ -43,6 +45,23 @@ bool sites_fail(const struct sites_choice *choice, GError **error)
                 choice->word);
 }
 
+void sites_add_types(const struct report *report, struct table *table)
+{
+    struct stack_view *view = report->selection.stacks;
+    const struct column *stack = table_column(table, "stack");
+    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
+    g_autofree void **keys = g_new(void *, table->rows->len + 1);
+    for (guint place = 0; place < table->rows->len; place++) {
+        uint32_t node = (uint32_t)table_cell(table, place, stack)->count;
+        keys[place] = GUINT_TO_POINTER(stack_number(stack_of(view, node)));
+        g_hash_table_insert(types, keys[place], NULL);
+    }
+    type_usage_of_stacks(report->profile, view, types);
+    for (guint place = 0; place < table->rows->len; place++)
+        *table_cell(table, place, table_column(table, "type")) =
+            type_tables_cell(g_hash_table_lookup(types, keys[place]));
+}
+
 bool sites_rank(const struct report *report, struct table *table, const char *default_sort,
                 guint default_for_people, GError **error)
 {
@@ -57,6 +76,7 @@ bool sites_rank(const struct report *report, struct table *table, const char *de
             *table_row(table, n_chosen++) = *table_row(table, place);
     g_array_set_size(table->rows, n_chosen);
     table_cut(table, report_limit(report, n_chosen, default_for_people));
+    sites_add_types(report, table);
     if (n_chosen || !choice.word)
         return true;
     /* People would get a heading with nothing below it. */

@@ -5,11 +5,17 @@
 #include "shell/report/totals.h"
 
 /* clang-format off */
-#define SITE_COLUMNS { "site_id", "site", COLUMN_TEXT }, { "stack", NULL, COLUMN_STACK }
+#define SITE_COLUMNS \
+    { "site_id", "site", COLUMN_TEXT }, { "type", NULL, COLUMN_TEXT }, { "stack", NULL, COLUMN_STACK }
 #define SITE_CELLS(report, node) \
     cell_text(stack_site_id((report)->selection.stacks, node)), \
+    { .state = CELL_NULL }, \
     cell_stack((report)->selection.stacks, node)
+#define NO_SITE_CELLS { .state = CELL_ABSENT }, { .state = CELL_ABSENT }, { .state = CELL_ABSENT }
 /* clang-format on */
+
+/* For a sentence. */
+#define SITE_TYPE_LINE "[\n  type: {type}]"
 
 #define SITE_HELP \
     "A SITE is an id such as s17, a place in the list, a function in its stack, or FILE:LINE."
@@ -29,7 +35,10 @@ bool sites_choice_has(const struct sites_choice *choice, uint32_t node, guint pl
 /* For a choice that had no site. */
 bool sites_fail(const struct sites_choice *choice, GError **error);
 
-/* report_rank for a table with SITE_COLUMNS, which keeps only the chosen rows. */
+/* Fills in the types of a table with SITE_COLUMNS. That takes time, so cut the table first. */
+void sites_add_types(const struct report *report, struct table *table);
+
+/* report_rank for such a table, which keeps only the chosen rows and adds their types. */
 bool sites_rank(const struct report *report, struct table *table, const char *default_sort,
                 guint default_for_people, GError **error);
 

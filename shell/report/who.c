@@ -78,11 +78,14 @@ static bool report_who(struct report *report, GError **error)
     if (!answers->block_address)
         return fail(error, "%s is in no live heap block", word);
     TABLE_ROW(
-        REPORT_TABLE(report, "", block_columns, SHAPE_RECORD,
-                     .sentence = "{asked} is at offset {offset} of the block of {bytes} B at "
-                                 "{address}, allocated {age} instructions ago at site {site_id}:"),
+        REPORT_TABLE(
+            report, "", block_columns, SHAPE_RECORD,
+            .sentence =
+                "{asked} is at offset {offset} of the block of {bytes} B at "
+                "{address}, allocated {age} instructions ago at site {site_id}[, as {type}]:"),
         0, cell_text(word), { answers->block_address }, { address - answers->block_address },
         { answers->block_bytes }, { answers->block_age }, SITE_CELLS(report, answers->block_node));
+    sites_add_types(report, report->tables->pdata[report->tables->len - 1]);
     show_referrers(report, answers);
     return true;
 }

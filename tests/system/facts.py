@@ -206,6 +206,10 @@ class Facts:
         first = max(sites, key=lambda site: site["live_bytes"])["stack"][0]
         assert (first["function"], first["line"]) == (function, self._line(marker))
 
+    def type_at_peak(self, type_name, size):
+        rows = self.made.json("heap", "by=type", "at=peak")["types"]
+        assert [row["live_bytes"] for row in rows if row["type"] == type_name] == [int(size)]
+
     def field(self, function, type_name, name, offset):
         fields = self.made.json("accesses", function, f"type={type_name}")["fields"]
         assert [row["offset"] for row in fields if row["name"] == name] == [int(offset)]

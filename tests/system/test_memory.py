@@ -51,6 +51,7 @@ def test_lifetimes():
     "site, options",
     [
         ("by_calloc", []),
+        ("by_malloc", []),
         ("by_malloc", ["--element-size=by_malloc:24"]),
         ("by_malloc", ["--offsets=3M"]),
     ],
@@ -70,8 +71,8 @@ def test_fields_of_a_long_array(site, options):
     assert report["notes"] == []
 
 
-def test_an_array_of_unknown_element_size_says_what_is_missing():
-    made = profile(build("fields.c"), options=ACCESSES)
+def test_an_array_folded_by_another_size_says_what_is_missing():
+    made = profile(build("fields.c"), options=[*ACCESSES, "--element-size=16"])
     assert "--element-size" in made.text("accesses", "by_malloc", "type=node")
     for command, cause in [
         (["accesses", "by_malloc", "type=none"], "no type"),

@@ -24,6 +24,8 @@ static const char *const every_report[] = {
     "tree sort=cycles",
     "threads",
     "heap",
+    "heap by=type",
+    "diff ..a a.. by=type",
     "heap a.. under=f",
     "dump-heap",
     "dump-callgraph thread=1",

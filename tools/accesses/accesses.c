@@ -32,6 +32,7 @@ static void count_miss(const struct live_block *block, UWord offset, bool misses
 {
     struct access_counters *counters =
         counters_find(COUNTED_MISSES, block->site, running.lane, elements_size_of);
+    elements_see_block(counters, block->size_bytes);
     counters_add(counters, FIRST_LEVEL_MISS, offset, offset + 1, 1);
     if (misses_last_level)
         counters_add(counters, LAST_LEVEL_MISS, offset, offset + 1, 1);

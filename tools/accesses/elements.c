@@ -31,7 +31,40 @@ UWord elements_size_of(const struct heap_site *site)
     for (size_t i = elements.n_rules; i-- > 0;)
         if (!elements.rules[i].glob || is_called_from(site->cell, elements.rules[i].glob))
             return elements.rules[i].size_bytes;
-    return site->element_bytes <= counters_head_bytes ? site->element_bytes : 0;
+    /* `calloc(size, 1)` tells nothing. */
+    return site->element_bytes > 1 && site->element_bytes <= counters_head_bytes
+               ? site->element_bytes
+               : 0;
+}
+
+static UWord common_divisor(UWord a, UWord b)
+{
+    while (b) {
+        UWord rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+UWord elements_guess_period(UWord size_bytes)
+{
+    enum {
+        /* Each byte of the period takes 16 in a map, and each 16 take a row. */
+        MAX_PERIOD_BYTES = 8192,
+        MIN_PERIOD_BYTES = 16,
+        MAX_ELEMENT_BYTES = 1024,
+    };
+    UWord period = MIN_PERIOD_BYTES;
+    /* The likelier sizes come first: the small ones, and those that alignment allows. */
+    for (UWord element = 3; element <= MAX_ELEMENT_BYTES; element += element < 16    ? 1
+                                                                     : element < 128 ? 4
+                                                                                     : 8) {
+        UWord joint =
+            size_bytes % element ? period : period / common_divisor(period, element) * element;
+        period = joint <= MAX_PERIOD_BYTES ? joint : period;
+    }
+    return period;
 }
 
 const char *elements_declare(const char *value)

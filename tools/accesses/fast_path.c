@@ -12,7 +12,6 @@ enum {
     STRETCH_BYTES = 256,
     MAX_STORED_PAGES = 1 << 14,
     N_PLACES = 1 << 16,
-    RECENT_SHARED_PAGES = 61,
 };
 _Static_assert((int)ROW_BYTES == 1 << INDEX_GRANULE_LOG2, "a slot stands for one of the index's");
 _Static_assert(MAX_ROWS << FAST_PATH_OPENNESS_BITS <= UINT16_MAX + 1, "a slot has room for a row");
@@ -40,7 +39,8 @@ struct places {
 static struct {
     bool is_shelved;
     size_t n_stored;
-    uint16_t recent_shared[RECENT_SHARED_PAGES];
+    /* By its first slot: where a shared page was. */
+    uint16_t shared[UINT16_MAX + 1];
     struct tenancy tenancies[N_PLACES];
     /* Since all were last closed; and since the lane last changed. */
     struct places used;
@@ -192,17 +192,20 @@ static bool is_worth_opening(Addr address)
     return tenancy->n_misses == MISSES_TO_CLAIM;
 }
 
-static void open_whole_page(Addr address, uint32_t slot)
+/* Returns the page if its slots are yet to be filled in. The first tells what the others are. */
+static struct fast_path_page *open_whole_page(Addr address, uint16_t first_slot)
 {
-    uint16_t *recent = &fast_path.recent_shared[slot % RECENT_SHARED_PAGES];
-    const struct fast_path_page *known = &fast_path_pages[*recent];
-    if (*recent >= fast_path.n_stored || !known->is_shared || known->slots[0] != slot) {
-        *recent = (uint16_t)fast_path.n_stored++;
-        fill(&fast_path_pages[*recent], slot, true);
+    uint16_t *place = &fast_path.shared[first_slot];
+    struct fast_path_page *page = &fast_path_pages[*place];
+    bool is_new = *place >= fast_path.n_stored || !page->is_shared || page->slots[0] != first_slot;
+    if (is_new) {
+        *place = (uint16_t)fast_path.n_stored++;
+        page = fill(&fast_path_pages[*place], first_slot, true);
     }
     UWord number = address / FAST_PATH_PAGE_BYTES;
-    tenancy_of(number)->page = &fast_path_pages[*recent];
+    tenancy_of(number)->page = page;
     activate(number);
+    return is_new ? page : NULL;
 }
 
 static uint16_t *own_slot(Addr address)
@@ -241,12 +244,11 @@ static uint16_t slot_for(const struct live_block *block, uint32_t row)
                       (block->was_read ? OPEN_FOR_ALL : OPEN_FOR_WRITES));
 }
 
-static bool has_one_row(const struct live_block *block, const struct access_counters *counters,
-                        Addr page_start)
+/* Whether the page's rows follow from its first. */
+static bool is_periodic(const struct live_block *block, Addr page_start)
 {
     UWord offset = page_start - block->address;
     return page_start >= block->address && offset >= counters_head_bytes &&
-           !counters->element_bytes &&
            offset + FAST_PATH_PAGE_BYTES + ROW_MAX_ACCESS_BYTES <= block->size_bytes &&
            is_worn_to(block, page_start + FAST_PATH_PAGE_BYTES);
 }
@@ -277,15 +279,19 @@ void fast_path_open(Addr address, uint32_t number, struct access_counters *count
     const struct live_block *block = &live_blocks[number];
     if (!is_worn_to(block, VG_ROUNDDN(address, ROW_BYTES) + ROW_BYTES))
         return;
-    if (RARELY_TRUE(rows_count_spare() < STRETCH_BYTES / ROW_BYTES))
+    if (RARELY_TRUE(rows_count_spare() < FAST_PATH_SLOTS))
         fast_path_reset();
     if (!is_worth_opening(address))
         return;
     Addr page_start = VG_ROUNDDN(address, FAST_PATH_PAGE_BYTES);
-    if (has_one_row(block, counters, page_start) && block_index_is_page_of(address, number)) {
-        uint32_t row =
-            rows_find(counters, page_start - block->address, block->size_bytes, SCRAP_ROW);
-        open_whole_page(address, slot_for(block, row));
+    if (is_periodic(block, page_start) && block_index_is_page_of(address, number)) {
+        UWord offset = page_start - block->address;
+        uint32_t row = rows_find(counters, offset, block->size_bytes, SCRAP_ROW);
+        struct fast_path_page *page = open_whole_page(address, slot_for(block, row));
+        for (UWord i = 1; page && i < FAST_PATH_SLOTS; i++) {
+            row = rows_find(counters, offset + i * ROW_BYTES, block->size_bytes, row);
+            page->slots[i] = slot_for(block, row);
+        }
     } else {
         open_stretch(VG_ROUNDDN(address, STRETCH_BYTES), number, counters);
     }

@@ -24,7 +24,7 @@ enum openness {
 
 struct fast_path_page {
     uint16_t slots[FAST_PATH_SLOTS];
-    /* Its slots are all alike, and it stands for many pages. */
+    /* It stands for many pages, which have the same rows. */
     bool is_shared;
 };
 

@@ -20,6 +20,7 @@ static inline struct access_counters *count(uint32_t number, Addr address, UWord
     if (RARELY_TRUE(!counters || counters->lane != running.lane))
         site->attached = counters =
             counters_find(COUNTED_ACCESSES, site, running.lane, elements_size_of);
+    elements_see_block(counters, block->size_bytes);
     /* String functions read past a block's end, and only its own bytes count. */
     UWord end = size_bytes < block->size_bytes - start ? start + size_bytes : block->size_bytes;
     block_use_add(block, kind == ACCESS_READ, end);

@@ -153,7 +153,7 @@ static GString *pack_maps(const struct sites *sites, const struct site_pair *pai
         const enum row_table tables[] = { ROWS_ACCESSES, ROWS_MISSES };
         for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
             pack_offsets(list, offset_counts_sum(&period->selection, tables[i],
-                                                 &sites->usages[side], is_chosen, 0));
+                                                 &sites->usages[side], is_chosen));
     }
     return list;
 }

@@ -1,0 +1,214 @@
+#include "shell/query/container_types.h"
+
+#include "shell/base/arrays.h"
+#include "shell/profile/entries.h"
+#include "shell/profile/source.h"
+#include "shell/profile/type_names.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+enum {
+    MAX_FRAMES = 40,
+    MAX_CALLS = 16,
+};
+
+struct frame {
+    const char *name;
+    /* NULL if it has no entry. */
+    struct debug_info *info;
+    Dwarf_Die declaration;
+    /* The compiled function that holds it is a library's, and may stand for others like it. */
+    bool is_shared;
+    bool is_folded;
+};
+
+static void add_frames(GArray *frames, const struct profile *profile, uint32_t node)
+{
+    uint32_t site = profile_node(profile, node)->site;
+    const struct code *call = profile_call_site(profile, site);
+    const GArray *sources = source_call_frames(profile, site);
+    const char *host = g_array_index(sources, struct source_frame, sources->len - 1).function;
+    Dwarf_Addr address = 0;
+    struct debug_info *info = binaries_debug_info(profile, call, &address);
+    FOR_EACH_ITEM (const struct source_frame, source, sources) {
+        struct frame frame = {
+            source->function, .is_shared = type_names_is_library(host),
+            .is_folded = profile_function(profile, call->function)->other_symbols != NULL
+        };
+        if (source->copy)
+            frame.declaration = *source->copy;
+        if (source->copy || (info && debug_info_function(info, address, &frame.declaration)))
+            frame.info = info;
+        g_array_append_val(frames, frame);
+    }
+}
+
+static bool has_any(const char *name, const char *const *parts)
+{
+    while (*parts && !strstr(name, *parts))
+        parts++;
+    return *parts != NULL;
+}
+
+/* Up to its template arguments. */
+static bool is_called(const struct frame *frame, const char *wanted)
+{
+    const char *name =
+        frame->info ? entry_string((Dwarf_Die *)&frame->declaration, DW_AT_name) : NULL;
+    return name && g_str_has_prefix(name, wanted) && strchr("<", name[strlen(wanted)]);
+}
+
+static const struct data_type *allocated_by(const struct frame *frame)
+{
+    return is_called(frame, "allocate")
+               ? data_type_target(data_type_of(frame->info, (Dwarf_Die *)&frame->declaration))
+               : NULL;
+}
+
+const struct data_type *container_type_allocated(const struct profile *profile, uint32_t node)
+{
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
+    add_frames(frames, profile, node);
+    FOR_EACH_ITEM (const struct frame, frame, frames) {
+        if (allocated_by(frame))
+            return frame->is_folded ? NULL : allocated_by(frame);
+        if (!type_names_is_library(frame->name))
+            break;
+    }
+    return NULL;
+}
+
+/* For the library's code that has no entries for types: from any unit on the stack. */
+static const struct data_type *base_type(const struct profile *profile, uint32_t node,
+                                         const char *name)
+{
+    for (int i = 0; node != ROOT_NODE && i < MAX_FRAMES;
+         node = profile_node(profile, node)->parent, i++) {
+        Dwarf_Addr address = 0;
+        struct debug_info *info = binaries_debug_info(
+            profile, profile_call_site(profile, profile_node(profile, node)->site), &address);
+        const struct data_type *type = info ? data_type_base(info, address, name) : NULL;
+        if (type)
+            return type;
+    }
+    return NULL;
+}
+
+static const struct data_type *argument_of(const struct frame *frame)
+{
+    Dwarf_Die die = frame->declaration;
+    const struct data_type *type = NULL;
+    for (int hop = 0; frame->info && !type && hop < 3; hop++) {
+        FOR_EACH_CHILD (child, &die)
+            if (dwarf_tag(&child) == DW_TAG_template_type_parameter &&
+                g_strcmp0(dwarf_diename(&child), "T") == 0)
+                type = data_type_of(frame->info, &child);
+        if (!entry_follow(&die, DW_AT_abstract_origin, &die) &&
+            !entry_follow(&die, DW_AT_specification, &die))
+            break;
+    }
+    return type;
+}
+
+static bool is_rust_wrapper(const char *name)
+{
+    static const char *const parts[] = {
+        "__rust_",
+        "__rdl_",
+        "__rg_",
+        "alloc::alloc::",
+        "::sys::alloc::",
+        "GlobalAlloc",
+        "RawVecInner",
+        "::finish_grow",
+        "box_new_uninit",
+        "hashbrown::raw::alloc::",
+        "RawTableInner",
+        "core::result::Result",
+        NULL,
+    };
+    return has_any(name, parts);
+}
+
+static bool is_rust_vector(const char *name)
+{
+    static const char *const parts[] = { "alloc::raw_vec::RawVec<", "alloc::vec::Vec<",
+                                         "vec_deque::VecDeque<", NULL };
+    return type_names_is_library(name) && has_any(name, parts);
+}
+
+/* LLVM makes one function of those whose code is the same, so a copy in the user's code decides. */
+static const struct data_type *confirm(const struct frame *frame, const struct frame *end,
+                                       bool is_table)
+{
+    const struct data_type *type = argument_of(frame);
+    for (; type && frame->is_shared && frame + 1 < end; frame++) {
+        if (is_table ? !strstr(frame[1].name, "RawTable<") : !is_rust_vector(frame[1].name))
+            break;
+        const struct data_type *outer = argument_of(frame + 1);
+        if (!outer || outer->size_bytes != type->size_bytes)
+            break;
+        type = outer;
+    }
+    return type;
+}
+
+static struct container_type of_rust(const struct profile *profile, uint32_t node,
+                                     const struct frame *frame, const struct frame *end)
+{
+    struct container_type found = { .is_library = type_names_is_library(frame->name) };
+    found.has_tail = found.is_library && strstr(frame->name, "RawTable<");
+    if (found.has_tail || is_rust_vector(frame->name))
+        found.element = confirm(frame, end, found.has_tail);
+    else if (found.is_library && strstr(frame->name, "alloc::boxed::Box<"))
+        found.element = argument_of(frame);
+    const char *name =
+        frame->info ? entry_string((Dwarf_Die *)&frame->declaration, DW_AT_name) : NULL;
+    if (!found.element && name && is_rust_vector(frame->name) && strstr(name, "<u8,"))
+        found.element = base_type(profile, node, "u8");
+    return found;
+}
+
+static bool is_cplusplus_wrapper(const char *name)
+{
+    return strstr(name, "::__libcpp_") || g_str_has_prefix(name, "operator new");
+}
+
+static bool is_of_string(const char *name)
+{
+    return g_str_has_prefix(type_names_tidy(name), "std::string::");
+}
+
+struct container_type container_type_of(const struct profile *profile, uint32_t node)
+{
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
+    guint first = 0;
+    bool is_rust = false;
+    uint32_t call = node;
+    /* Up to the first frame that is no wrapper, and for Rust a few more. */
+    for (int i = 0, n_more = 0; call != ROOT_NODE && i < MAX_CALLS && n_more < (is_rust ? 3 : 1);
+         i++, call = profile_node(profile, call)->parent) {
+        add_frames(frames, profile, call);
+        for (; first < frames->len; first++) {
+            const char *name = g_array_index(frames, struct frame, first).name;
+            if (!is_rust_wrapper(name) && !is_cplusplus_wrapper(name))
+                break;
+            is_rust |= is_rust_wrapper(name);
+        }
+        n_more += first < frames->len;
+        if (profile_node(profile, call)->is_recursive && n_more)
+            break;
+    }
+    if (first == frames->len)
+        return (struct container_type){ 0 };
+    const struct frame *frame = &g_array_index(frames, struct frame, first);
+    if (is_rust)
+        return of_rust(profile, node, frame, frame + (frames->len - first));
+    if (allocated_by(frame))
+        return (struct container_type){ frame->is_folded ? NULL : allocated_by(frame),
+                                        .is_library = true };
+    if (strstr(frame->name, "basic_string<") && is_of_string(frame->name))
+        return (struct container_type){ base_type(profile, node, "char"), .is_library = true };
+    return (struct container_type){ 0 };
+}
