@@ -99,6 +99,10 @@ enum record_kind {
     RECORD_OWNERS = 77,
     RECORD_DUPLICATES = 78,
     RECORD_RESIDENT = 79,
+    RECORD_REGIONS = 89,
+    RECORD_RANKS = 90,
+    RECORD_PROCESS_WORK = 91,
+    RECORD_BUSIEST = 92,
     N_RECORD_KINDS
 };
 
@@ -220,6 +224,24 @@ enum site_figure {
     /* Plus n: the allocations whose size takes n bits. */
     FIGURE_SIZE_CLASS = 64,
     N_SIZE_CLASSES = 65,
+};
+
+/* Of one thread in a parallel region. Those from REGION_RUNS on are the team's, and stand with the
+ * thread that started it. */
+enum region_figure {
+    /* With the jobs that it would be dealt; those alone; and as it happened to run. */
+    REGION_WORK,
+    REGION_DEALT,
+    REGION_RAN,
+    REGION_WAITING,
+    REGION_SEATS,
+    REGION_RUNS,
+    REGION_ENDED,
+    /* Sums over the runs: of the most and the mean work; and of the most between two barriers. */
+    REGION_BUSIEST,
+    REGION_MEAN,
+    REGION_PATH,
+    N_REGION_FIGURES
 };
 
 enum cache_level {

@@ -9,6 +9,7 @@
     ROW("leaks", leaks_analysis, "scans at exit") \
     ROW("retained", retained_analysis, "finds the heap's owners at marks and at exit") \
     ROW("deps", deps_analysis, "finds data dependences") \
+    ROW("regions", regions_analysis, "follows OpenMP's parallel regions") \
     ROW("branches", branches_analysis, "simulates the CPU's prediction of them") \
     ROW("cache", cache_analysis, "simulates the CPU's caches") \
     ROW("jumps", jumps_analysis, "counts jumps") \

@@ -127,6 +127,16 @@ static char *respelt_copy(const char *name, uint32_t *length)
     return text;
 }
 
+/* The length of `solve` in `solve (parallel region at solve.c:41)`, whose end is never left out. */
+static uint32_t without_region(const struct name_shape *shape)
+{
+    uint32_t opening = shape->length ? shape->partners[shape->length - 1] : 0;
+    const char *end = shape->text + opening - (opening != 0);
+    bool has_region = name_starts(end, " (parallel region at ") || name_starts(end, " (task at ") ||
+                      name_starts(end, " (body of ");
+    return has_region ? opening - 1 : shape->length;
+}
+
 void name_shape_init(struct name_shape *shape, const char *name)
 {
     *shape = (struct name_shape){ 0 };
@@ -140,8 +150,11 @@ void name_shape_init(struct name_shape *shape, const char *name)
             shape->text[at] = '{';
             shape->text[shape->partners[at]] = '}';
         }
+    uint32_t whole = shape->length;
+    shape->length = without_region(shape);
     if (!name_runtimes_parse(shape))
         name_scopes_parse(shape);
+    shape->length = whole;
 }
 
 void name_shape_clear(struct name_shape *shape)

@@ -12,6 +12,7 @@
 #include "core/record/notes.h"
 #include "core/record/store.h"
 #include "core/record/tally.h"
+#include "core/run/rank.h"
 #include "core/run/slicer.h"
 #include "core/run/switches.h"
 #include "core/valgrind/engine.h"
@@ -100,6 +101,7 @@ static int seal_process(enum process_origin origin)
     engine_encode(segment_begin_record(&segment, RECORD_ENGINE));
     segment_end_record(&segment);
     meters_describe(&segment);
+    rank_describe(&segment);
     return seal(&segment);
 }
 

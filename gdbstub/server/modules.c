@@ -16,6 +16,7 @@
 #include "core/limits/shortage.h"
 #include "core/module.h"
 #include "core/run/collection.h"
+#include "core/run/teams.h"
 #include "gdbstub/server/following.h"
 #include "gdbstub/server/stops.h"
 #include "tools/events/events.h"
@@ -35,6 +36,7 @@ const struct module *const modules[] = {
     &heap_module,
     &mappings_module,
     &pools_module,
+    &teams_module,
     /* clang-format off */
     ANALYSES(ADDRESS)
     &stops_module,

@@ -58,10 +58,9 @@ static void print_frames(FILE *out)
           out);
     print_options(&(struct syntax){ 0 }, TAKES_VIEW, out);
     fputs(
-        "For people, inlined=on, names=short and wrappers=hide are the defaults. JSON, "
-        "exports\n"
-        "and --fail-above change only when an option is given. hide=, keep= and source-map= can be "
-        "repeated.\n"
+        "For people, inlined=on, regions=on, names=short and wrappers=hide are the defaults.\n"
+        "JSON, exports and --fail-above change only when an option is given.\n"
+        "hide=, keep= and source-map= can be repeated.\n"
         "A PATTERN is one of:\n"
         "  FUNCTION                     a name as a report prints it, a bare name, a signature or "
         "a glob\n"
@@ -130,7 +129,8 @@ static void print_command(const struct command *command, FILE *out)
     bool has_view = (command->syntax.options & TAKES_VIEW) == TAKES_VIEW;
     print_options(&command->syntax, command->syntax.options & ~(has_view ? TAKES_VIEW : 0U), out);
     if (has_view)
-        fputs("  inlined= names= hide= keep= wrappers= source-map=   see 'help frames'\n", out);
+        fputs("  inlined= regions= names= hide= keep= wrappers= source-map=   see 'help frames'\n",
+              out);
     if (command->syntax.columns) {
         g_auto(GStrv) names = columns_sort_names(command->syntax.columns);
         g_autofree char *columns = g_strjoinv(", ", names);

@@ -77,6 +77,7 @@ static void write_options(const struct report *report, FILE *out)
     append_word(line, "thread=", request->options[OPTION_THREAD]);
     append_word(line, "last=", request->options[OPTION_LAST]);
     append_word(line, "inlined=", report->selection.expands_inlined ? "on" : NULL);
+    append_word(line, "regions=", request->view.regroups_regions ? "on" : NULL);
     for (const char *const *pattern = request->view.hidden; *pattern; pattern++)
         append_word(line, "hide=", *pattern);
     for (const char *const *pattern = request->view.kept; *pattern; pattern++)

@@ -21,6 +21,7 @@ void merger_clear(struct merger *merger)
     g_free(merger->periods);
     joined_rows_clear(&merger->leaks.rows);
     scans_clear(&merger->scans);
+    team_sums_clear(&merger->teams);
     members_clear(&merger->members);
     survey_clear(&merger->survey);
     tables_free(merger->tables);
@@ -63,12 +64,15 @@ void merger_add(struct merger *merger, const struct profile *profile, guint *end
     tables_add(merger->tables, profile, &numbers);
     if (numbers.rebuilt_object)
         merger->rebuilt_object = numbers.rebuilt_object;
+    guint first = merger->members.processes->len;
+    team_sums_add(&merger->teams, &range, &numbers, first);
     members_add(&merger->members, &range, &numbers, title);
 
     bool has_same_heap = profile->has_pages_as_heap == merger->survey.has_pages_as_heap;
     for (guint i = 0; i < merger->n_periods; range.from = ends[i++]) {
         range.to = ends[i];
         period_add_costs(&merger->periods[i], &range, &numbers);
+        team_sums_add_period(&merger->periods[i], &range, &numbers, first);
         slice_sums_add(&merger->periods[i].slices, &range, &numbers, slicing, has_same_heap);
         if (has_same_heap)
             period_add_heap(&merger->periods[i], &range, &numbers);
@@ -103,6 +107,7 @@ static void write_opening(const struct merger *merger, struct segment *out)
             meter_encode_description(record, known_meter(meter));
     tables_write(merger->tables, out);
     members_write(&merger->members, out);
+    team_sums_write(&merger->teams, out);
     encode_number(record_next(out, RECORD_WANTED_NAMES), survey->wanted_names->len);
     FOR_EACH_ITEM (const struct wanted_name, name, survey->wanted_names) {
         encode_number(record, name->kind);
@@ -171,6 +176,7 @@ int merger_write(int fd, void *context)
         if (i == 0)
             write_opening(merger, &out);
         period_write_costs(&merger->periods[i], merger->tables, &out);
+        team_sums_write_period(&merger->periods[i], &out);
         period_write_heap(&merger->periods[i], &out);
         slice_sums_write(&merger->periods[i].slices, merger->tables,
                          i ? merger->periods[i - 1].clock : 0, &live, &out);

@@ -4,11 +4,13 @@
 #include "shell/merge/members.h"
 #include "shell/merge/period.h"
 #include "shell/merge/survey.h"
+#include "shell/merge/team_sums.h"
 
 struct merger {
     struct survey survey;
     struct tables *tables;
     struct members members;
+    struct team_sums teams;
     /* One more than there are marks. */
     struct period *periods;
     guint n_periods;

@@ -62,6 +62,10 @@ static const enum record_kind handled_kinds[] = {
     RECORD_PROCESS_METERS,
     RECORD_NOTES,
     RECORD_WANTED_NAMES,
+    RECORD_REGIONS,
+    RECORD_RANKS,
+    RECORD_PROCESS_WORK,
+    RECORD_BUSIEST,
 };
 
 void survey_init(struct survey *survey)

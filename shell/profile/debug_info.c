@@ -304,6 +304,12 @@ void debug_info_copies(struct debug_info *info, Dwarf_Addr address, GHashTable *
         g_ptr_array_add(copies, &scope->die);
 }
 
+struct unit_lines *debug_info_lines(struct debug_info *info, Dwarf_Addr address)
+{
+    struct unit *unit = unit_at(info, address, NULL);
+    return unit ? unit->lines : NULL;
+}
+
 const char *debug_info_fortran_name(struct debug_info *info, Dwarf_Addr address)
 {
     Dwarf_Die *unit = (Dwarf_Die *)debug_info_unit(info, address);

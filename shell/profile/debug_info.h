@@ -50,6 +50,9 @@ void debug_info_frames(struct debug_info *info, Dwarf_Addr address, GArray *fram
 void debug_info_copies(struct debug_info *info, Dwarf_Addr address, GHashTable *seen,
                        GPtrArray *copies);
 
+/* NULL if no unit with lines has the address. */
+struct unit_lines *debug_info_lines(struct debug_info *info, Dwarf_Addr address);
+
 /* The name of the Fortran procedure at `address`; NULL for any other language. */
 const char *debug_info_fortran_name(struct debug_info *info, Dwarf_Addr address);
 

@@ -41,6 +41,9 @@ static char *make_name(const struct profile *profile, const struct function *fun
 
 const char *names_function(const struct profile *profile, uint32_t function)
 {
+    if (profile->regrouped && function < profile->recorded->functions->len &&
+        profile->regrouped->names[function])
+        return profile->regrouped->names[function];
     struct function *named = profile_function(profile, function);
     if (!named->name)
         named->name = make_name(profile, named);
@@ -49,6 +52,9 @@ const char *names_function(const struct profile *profile, uint32_t function)
 
 char *names_signature(const struct profile *profile, uint32_t function)
 {
+    /* A region's name has a line, which must not keep two builds' from being paired. */
+    if (profile->regrouped && function < profile->recorded->functions->len)
+        profile = profile->recorded;
     const char *symbol = profile_function(profile, function)->symbol;
     if (g_str_has_prefix(symbol, "_Z"))
         return demangle(symbol, true);

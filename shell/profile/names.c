@@ -30,6 +30,10 @@ static bool function_fits(const struct profile *profile, uint32_t function, cons
         return true;
     if (fit == FIT_EXACT && strcmp(named->symbol, wanted) == 0)
         return true;
+    if (profile->regrouped && function < profile->recorded->functions->len &&
+        profile->regrouped->names[function] &&
+        names_fits(names_function(profile->recorded, function), wanted, fit))
+        return true;
     return (fit == FIT_EXACT || !function_is_pseudo(function)) &&
            (names_fits(names_function(profile, function), wanted, fit) ||
             other_name_fits(named->other_symbols, wanted, fit));

@@ -8,6 +8,7 @@
 #include "shell/profile/memory_rows.h"
 #include "shell/profile/merged_rows.h"
 #include "shell/profile/meter_rows.h"
+#include "shell/profile/team_rows.h"
 
 #define NS_PER_S UINT64_C(1000000000)
 
@@ -193,6 +194,10 @@ struct gaps {
     X(ROWS_SPOT_METERS, spot_meter_row, spot_meter_row)          \
     X(ROWS_MISSES, miss_row, access_row)                         \
     X(ROWS_JUMPS, jump_row, jump_row)                            \
+    X(ROWS_REGIONS, region_row, region_row)                      \
+    X(ROWS_RANKS, rank_row, rank_row)                            \
+    X(ROWS_PROCESS_WORK, process_work_row, process_work_row)     \
+    X(ROWS_BUSIEST, busiest_row, busiest_row)                    \
     X(ROWS_COVERAGE, coverage_row, coverage_row)                 \
     X(ROWS_LENGTHS, length_row, length_row)                      \
     X(ROWS_SLOWEST, slowest_row, slowest_row)                    \
@@ -330,6 +335,8 @@ struct profile {
      * NULL. */
     const struct profile *recorded;
     void (*cut_frames)(const struct profile *view, const struct code *code, GArray *frames);
+    /* In a view with `regions=on`; else NULL. */
+    const struct regrouped *regrouped;
     /* Thread number to name. */
     GHashTable *thread_names;
     /* The arrays above, to be freed together. */

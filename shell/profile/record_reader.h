@@ -28,6 +28,7 @@ struct record_syntax {
 
 typedef struct record_syntax record_syntaxes[N_RECORD_KINDS];
 extern const record_syntaxes dep_records, memory_records, merged_records, meter_records;
+extern const record_syntaxes team_records;
 
 /* False if a record is malformed. `moment` is the one before, and becomes that at the end. */
 bool records_read_part(struct record_reader *reader, struct cursor *part, struct moment *moment);

@@ -63,13 +63,14 @@ struct source_frame source_entry(const struct profile *profile, uint32_t functio
 
 const GArray *source_call_frames(const struct profile *profile, uint32_t call_site)
 {
-    if (profile->recorded && call_site < profile->recorded->call_sites->len)
-        profile = profile->recorded;
+    bool is_added = profile->recorded && call_site >= profile->recorded->call_sites->len;
+    if (profile->recorded && !is_added)
+        profile = profile->regrouped ? profile->regrouped->profile : profile->recorded;
     GArray *known = g_hash_table_lookup(profile->site_frames, GUINT_TO_POINTER(call_site));
     if (!known) {
         const struct code *code = profile_call_site(profile, call_site);
         known = source_frames_new();
-        if (profile->recorded) {
+        if (is_added) {
             struct source_frame frame = source_own_line(profile, code);
             g_array_append_val(known, frame);
         } else {

@@ -234,3 +234,18 @@ const char *unit_lines_find(struct unit_lines *lines, uint64_t address, int *lin
     *line = low ? (int)rows[low - 1].line : 0;
     return low ? unit_lines_file(lines, rows[low - 1].file) : NULL;
 }
+
+int unit_lines_find_first(struct unit_lines *lines, uint64_t address, const char *file, int least,
+                          int most)
+{
+    if (!unit_lines_find(lines, address, &(int){ 0 }))
+        return 0;
+    struct line_program program = lines->program;
+    int number = spans_find(lines->spans, address, NULL);
+    program.in = g_array_index(lines->sequences, struct sequence, number).operations;
+    while (line_program_next(&program) && !program.ends_sequence && program.address <= address)
+        if (program.address == address && (int)program.line >= least && (int)program.line <= most &&
+            unit_lines_file(lines, program.file) == file)
+            return (int)program.line;
+    return 0;
+}

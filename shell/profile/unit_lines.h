@@ -15,3 +15,7 @@ guint unit_lines_count_files(const struct unit_lines *lines);
 const char *unit_lines_file(struct unit_lines *lines, uint64_t number);
 /* The file at the address, with its line; NULL if no line has the address. */
 const char *unit_lines_find(struct unit_lines *lines, uint64_t address, int *line);
+/* Several lines may have one address, and that finds the last. This finds the first that is in
+ * [least, most] of an interned file; or 0. */
+int unit_lines_find_first(struct unit_lines *lines, uint64_t address, const char *file, int least,
+                          int most);

@@ -3,6 +3,7 @@
 #include "shell/profile/spans.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 bool unit_add_spans(GArray *spans, const struct split_unit *split, Dwarf_Die *die, guint owner)
 {
@@ -64,6 +65,13 @@ static struct scope *scope_at(const struct compiled *function, int number)
     return &g_array_index(function->scopes, struct scope, number);
 }
 
+/* clang makes two functions of an OpenMP body, and inlines one into the other. */
+static bool is_outlined(Dwarf_Die *die)
+{
+    const char *name = dwarf_diename(die);
+    return name && g_str_has_prefix(name, ".omp_outlined.");
+}
+
 static void index_copies(const struct unit *unit, struct compiled *function)
 {
     function->scopes = g_array_new(FALSE, FALSE, sizeof(struct scope));
@@ -81,7 +89,8 @@ static void index_copies(const struct unit *unit, struct compiled *function)
                 tag != DW_TAG_try_block && tag != DW_TAG_catch_block)
                 continue;
             struct scope inner = { .die = die, .parent = outer.parent };
-            if (tag == DW_TAG_inlined_subroutine && may_have_code(&die)) {
+            if (tag == DW_TAG_inlined_subroutine && may_have_code(&die) &&
+                (outer.parent || !is_outlined(&die))) {
                 unit_add_spans(function->spans, unit->split, &die, function->scopes->len);
                 g_array_append_val(function->scopes, inner);
                 inner.parent = (int)function->scopes->len - 1;

@@ -21,6 +21,7 @@ struct view_options {
     bool hides_wrappers;
     /* Which of those three the user chose. */
     unsigned given;
+    bool regroups_regions;
     /* Each ends with NULL. Patterns, among which `kept` may have `mine`; and OLD=NEW. */
     const char *hidden[MAX_REPEATS + 1];
     const char *kept[MAX_REPEATS + 1];

@@ -2,6 +2,7 @@
 
 #include "shell/base/pair_map.h"
 #include "shell/query/doubts.h"
+#include "shell/query/region_doubts.h"
 
 uint64_t *costs_column(const struct frame_tree *tree, const struct amounts *amounts)
 {
@@ -81,6 +82,7 @@ static void find_doubts(struct costs *costs)
         is_weighed |= metric_is_weighed(costs->extra_metrics.items[i]);
     if (is_weighed)
         doubts_of_sharing(selection, costs->doubts, costs->frame_doubts);
+    doubts_of_regrouping(selection, costs->doubts, costs->frame_doubts);
 }
 
 uint8_t costs_doubts(const struct costs *costs, const struct metric *metric, uint32_t function)

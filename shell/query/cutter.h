@@ -78,3 +78,4 @@ void cut_costs(struct cutter *cutter);
 void cut_code(struct cutter *cutter);
 void cut_heap(struct cutter *cutter);
 void cut_amounts(struct cutter *cutter);
+void cut_regions(struct cutter *cutter);

@@ -97,6 +97,7 @@ static void fill_parts(struct cutter *cutter)
     cut_code(cutter);
     cut_heap(cutter);
     cut_amounts(cutter);
+    cut_regions(cutter);
     g_free(cutter->by_function);
 }
 

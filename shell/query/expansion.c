@@ -138,7 +138,7 @@ static uint32_t expand_call(struct frame_tree *to, uint32_t parent, const struct
 void expansion_init(struct expansion *expansion, const struct profile *recorded,
                     struct profile *extended)
 {
-    const struct inlining *inlining = inlining_of(recorded);
+    const struct inlining *inlining = inlining_of(recorded->recorded ?: recorded);
     *expansion = (struct expansion){
         recorded,
         inlining,

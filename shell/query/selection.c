@@ -224,10 +224,13 @@ static bool select_contexts(struct selection *selection, const struct filter *fi
     if (!choose_inlining(selection, filter, error))
         return false;
     bool hides = filter->shows_functions && frame_patterns_any(selection->patterns);
-    const struct profile_view *view = hides || selection->expands_inlined
-                                          ? view_of(selection->profile, selection->expands_inlined)
-                                          : NULL;
-    if (hides || (view && view->is_expanded)) {
+    const struct profile_view *view =
+        filter->view.regroups_regions && (filter->shows_functions || filter->under)
+            ? view_regrouped(selection->profile, selection->expands_inlined)
+            : NULL;
+    if (!view && (hides || selection->expands_inlined))
+        view = view_of(selection->profile, selection->expands_inlined);
+    if (view && (hides || view->is_expanded || view->profile.regrouped)) {
         selection->profile = &view->profile;
         selection->tree = view->tree;
     }
@@ -273,8 +276,11 @@ bool selection_init(struct selection *selection, const struct profile *profile,
                                      .has_lane = all_flags(profile->lanes->len),
                                      .tree = frame_tree_whole(profile),
                                      .amounts_store = g_ptr_array_new_with_free_func(g_free) };
+    const struct profile_view *regrouped =
+        filter->view.regroups_regions ? view_regrouped(profile, false) : NULL;
     selection->patterns = frame_patterns_new(profile, &filter->view, error);
-    selection->stacks = stack_view_new(profile, &filter->view, selection->patterns);
+    selection->stacks = stack_view_new(regrouped ? &regrouped->profile : profile, &filter->view,
+                                       selection->patterns);
     if (selection->patterns && select_time(selection, filter, error) &&
         (!filter->thread || select_thread(selection, filter->thread, error)) &&
         (!filter->event || select_event(selection, filter->event, error)) &&

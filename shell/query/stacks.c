@@ -214,6 +214,8 @@ static const struct descent *descent_to(struct stack_view *view, uint32_t node)
 
 const struct stack *stack_of(struct stack_view *view, uint32_t node)
 {
+    if (view->profile->regrouped && node < view->profile->recorded->nodes->len)
+        node = view->profile->regrouped->moved_to[node];
     const struct descent *descent = descent_to(view, node);
     const struct stack *stack = descent->has_wrapper ? descent->above_wrapper : descent->whole;
     while (view->hides_wrappers && stack && stack->outer && stack->place->is_standard_wrapper)

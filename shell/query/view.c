@@ -1,6 +1,7 @@
 #include "shell/query/view.h"
 
 #include "shell/profile/names.h"
+#include "shell/query/parallel_nodes.h"
 
 static const enum row_table shared_rows[] = { ROWS_COSTS, ROWS_CONTEXT_METERS };
 
@@ -54,23 +55,51 @@ static void cut_frames(const struct profile *profile, const struct code *code, G
         frame_in(frames, place)->is_own = place == own;
 }
 
-static void expand(struct profile_view *view, const struct profile *recorded)
+static void take_own_tables(struct profile *profile, const struct profile *recorded)
 {
-    struct profile *profile = &view->profile;
     profile->call_sites = copy_of(recorded->call_sites);
     profile->nodes = copy_of(recorded->nodes);
     profile->moments = copy_of(recorded->moments);
     for (size_t i = 0; i < G_N_ELEMENTS(shared_rows); i++)
         profile->rows[shared_rows[i]] = empty_like(recorded->rows[shared_rows[i]]);
+}
+
+/* `recorded` may be regrouped. */
+static void expand(struct profile_view *view, const struct profile *recorded)
+{
+    struct profile *profile = &view->profile;
+    take_own_tables(profile, recorded);
     profile->cut_frames = cut_frames;
     expansion_init(&view->expansion, recorded, profile);
     sharing_init(&view->sharing, &view->expansion);
     expansion_finish(&view->expansion);
     view->tree = view->expansion.tree;
     view->tree.is_borrowed = true;
+    profile->regrouped = recorded->regrouped;
 }
 
-static struct profile_view *view_new(const struct profile *recorded, bool is_expanded)
+static uint32_t copy_frame(struct frame_tree *to, uint32_t parent, const struct frame_tree *from,
+                           uint32_t number, const void *unused)
+{
+    (void)unused;
+    return frame_tree_add(to, parent, frame_at(from, number));
+}
+
+static void regroup(struct profile_view *view, const struct profile *recorded)
+{
+    struct profile *profile = &view->profile;
+    take_own_tables(profile, recorded);
+    regrouping_init(&view->regrouping, recorded, profile);
+    profile->regrouped = &view->regrouping.result;
+    struct frame_tree whole = frame_tree_whole(profile);
+    view->tree = (struct frame_tree){ .has_whole_stacks = true };
+    frame_tree_derive(&view->tree, &whole, copy_frame, NULL);
+    view->tree.is_borrowed = true;
+}
+
+/* `base` is what an expanded one is made of; or NULL, to regroup one that is not. */
+static struct profile_view *view_new(const struct profile *recorded, bool is_expanded,
+                                     const struct profile *base)
 {
     struct profile_view *view = g_new(struct profile_view, 1);
     *view = (struct profile_view){ *recorded, .is_expanded = is_expanded,
@@ -87,7 +116,11 @@ static struct profile_view *view_new(const struct profile *recorded, bool is_exp
     profile->site_frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     view->tree = frame_tree_whole(profile);
     if (is_expanded)
-        expand(view, recorded);
+        expand(view, base);
+    else if (!base)
+        regroup(view, recorded);
+    if (profile->regrouped)
+        regrouping_redirect(profile->regrouped, &view->tree);
     view->hidden_function = profile->functions->len;
     struct function hidden = { .entry = { view->hidden_function },
                                .symbol = HIDDEN_NAME,
@@ -107,6 +140,12 @@ static void view_free(void *item)
     if (view->is_expanded) {
         expansion_clear(&view->expansion);
         sharing_clear(&view->sharing);
+    } else if (profile->regrouped) {
+        regrouping_clear(&view->regrouping);
+        view->tree.is_borrowed = false;
+        frame_tree_clear(&view->tree);
+    }
+    if (view->is_expanded || profile->regrouped) {
         g_array_unref(profile->call_sites);
         g_array_unref(profile->nodes);
         g_array_unref(profile->moments);
@@ -116,17 +155,32 @@ static void view_free(void *item)
     g_free(view);
 }
 
-const struct profile_view *view_of(const struct profile *recorded, bool expands_inlined)
+static const struct profile_view *find_view(const struct profile *recorded, const char *key,
+                                            bool is_expanded, const struct profile *base)
 {
-    bool is_expanded = expands_inlined && inlining_of(recorded)->copies->len > 1;
-    const char *key = is_expanded ? "expanded view" : "plain view";
     GData **cache = (GData **)&recorded->derived;
     struct profile_view *view = g_datalist_get_data(cache, key);
     if (view && view->n_updates == recorded->n_updates)
         return view;
     g_datalist_remove_data(cache, key);
-    g_datalist_set_data_full(cache, key, view = view_new(recorded, is_expanded), view_free);
+    g_datalist_set_data_full(cache, key, view = view_new(recorded, is_expanded, base), view_free);
     return view;
+}
+
+const struct profile_view *view_of(const struct profile *recorded, bool expands_inlined)
+{
+    bool is_expanded = expands_inlined && inlining_of(recorded)->copies->len > 1;
+    return find_view(recorded, is_expanded ? "expanded view" : "plain view", is_expanded, recorded);
+}
+
+const struct profile_view *view_regrouped(const struct profile *recorded, bool expands_inlined)
+{
+    if (!parallel_nodes_of(recorded)->has_bodies)
+        return NULL;
+    const struct profile_view *plain = find_view(recorded, "regrouped view", false, NULL);
+    return expands_inlined && inlining_of(recorded)->copies->len > 1
+               ? find_view(recorded, "expanded regrouped view", true, &plain->profile)
+               : plain;
 }
 
 bool *view_find_hosts(const struct profile *profile, const char *name)

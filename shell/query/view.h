@@ -2,6 +2,7 @@
  * nodes. Whatever reads a profile reads this one too, and every recorded number holds in it. */
 #pragma once
 
+#include "shell/query/regrouping.h"
 #include "shell/query/sharing.h"
 
 #define HIDDEN_NAME "[hidden]"
@@ -16,11 +17,16 @@ struct profile_view {
     bool is_expanded;
     struct expansion expansion;
     struct sharing sharing;
+    /* Empty unless this is the profile of `profile.regrouped`. */
+    struct regrouping regrouping;
     uint64_t n_updates;
 };
 
 /* The recorded profile owns it, and keeps it until it takes in an update. */
 const struct profile_view *view_of(const struct profile *recorded, bool expands_inlined);
+
+/* The same with `regions=on`; NULL if no body of a region has run. */
+const struct profile_view *view_regrouped(const struct profile *recorded, bool expands_inlined);
 
 /* The view whose profile that is, or NULL for a recorded one. */
 static inline const struct profile_view *view_around(const struct profile *profile)

@@ -2,7 +2,9 @@
 
 #include "shell/report/function_table.h"
 #include "shell/report/machine.h"
+#include "shell/report/regions.h"
 #include "shell/report/type_tables.h"
+#include "shell/report/waiting.h"
 #include "shell/request/timing.h"
 
 enum {
@@ -216,6 +218,8 @@ void diff_show(struct report *report, const struct comparison *comparison)
         report_note(report, "A baseline has no types, so the rows are of functions.");
     is_by_type &= !comparison->baseline;
     if (!is_by_type) {
+        waiting_compare(report, comparison);
+        regions_compare(report, comparison);
         show_events(report, comparison->event_names, changes.by_event);
         show_functions(report, comparison, &changes, &calls);
     } else {

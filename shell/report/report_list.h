@@ -13,6 +13,7 @@
     ROW(cycles_command) \
     ROW(annotate_command) \
     ROW(threads_command) \
+    ROW(regions_command) \
     ROW(processes_command) \
     ROW(heap_command) \
     ROW(accesses_command) \

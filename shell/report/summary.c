@@ -8,7 +8,9 @@
 #include "shell/report/leaks.h"
 #include "shell/report/machine.h"
 #include "shell/report/owners.h"
+#include "shell/report/regions.h"
 #include "shell/report/resident.h"
+#include "shell/report/waiting.h"
 
 enum {
     MAX_COMMAND_WIDTH = 200,
@@ -155,6 +157,8 @@ static bool report_summary(struct report *report, GError **error)
     report_heap_usage(report, &usage);
     show_totals(report, &costs, &usage);
     resident_add(report, report->profile->has_pages_as_heap);
+    waiting_summarize(report);
+    regions_summarize(report);
     machine_summarize(report, costs.n_instructions);
     note_process(report);
     /* Scripts have `top`. */

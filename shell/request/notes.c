@@ -1,4 +1,5 @@
 #include "shell/request/notes.h"
+#include "shell/query/region_doubts.h"
 
 #include "shell/query/name_notes.h"
 #include "shell/query/undecoded.h"
@@ -101,6 +102,9 @@ static void note_mark(struct report *report, const struct column *column, const 
     if (cell->state == CELL_ESTIMATE)
         report_note(report, "Figures marked ~ are estimates. A function's cost is known by caller "
                             "and by inlined function, but not by both, and recursion is folded.");
+    if (cell->state == CELL_ESTIMATE && doubts_has_regrouping(&report->selection))
+        report_note(report, "Where a parallel region was started in several contexts, its workers' "
+                            "cost is shared out among those (~). regions=off leaves it apart.");
     bool is_bound = cell->state == CELL_AT_LEAST || (cell->state == CELL_ESTIMATE && cell->shown);
     if (is_bound && report->selection.expands_inlined &&
         g_strcmp0(column->heading, "inclusive") == 0)

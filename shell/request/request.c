@@ -32,6 +32,8 @@ const struct request_option request_options[N_OPTIONS] = {
     [OPTION_ERRORS] = { "errors", "KINDS", "only those kinds of leak, and fail if there are any" },
     [OPTION_INLINED] = { "inlined", "on|off", "inlined functions as functions of their own",
                          VALUE_CHOICE },
+    [OPTION_REGIONS] = { "regions", "on|off", "OpenMP's workers under the code that started them",
+                         VALUE_CHOICE },
     [OPTION_NAMES] = { "names", "short|full", "how names are shown", VALUE_CHOICE },
     [OPTION_HIDE] = { "hide", "PATTERN", "give those frames' cost to their callers" },
     [OPTION_KEEP] = { "keep", "PATTERN|mine", "hide all other frames" },
@@ -144,7 +146,8 @@ static bool is_option(const char *word)
 
 bool request_is_range(const char *word)
 {
-    return (strstr(word, "..") && !strstr(word, "../") && !strstr(word, "...")) ||
+    return (strstr(word, "..") && !strstr(word, "../") && !strstr(word, "...") &&
+            !strstr(word, ".omp_")) ||
            g_str_equal(word, LAST_CALL);
 }
 
@@ -241,6 +244,8 @@ struct view_options request_view(const struct request *request, bool is_for_peop
                  (given[OPTION_WRAPPERS] ? GIVEN_WRAPPERS : 0);
     view.expands_inlined =
         given[OPTION_INLINED] ? request_is(request, OPTION_INLINED, "on") : is_for_people;
+    view.regroups_regions =
+        given[OPTION_REGIONS] ? request_is(request, OPTION_REGIONS, "on") : is_for_people;
     view.shortens_names =
         given[OPTION_NAMES] ? request_is(request, OPTION_NAMES, "short") : is_for_people;
     view.hides_wrappers =

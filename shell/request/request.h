@@ -26,6 +26,7 @@ enum option {
     OPTION_SUPPRESSIONS,
     OPTION_ERRORS,
     OPTION_INLINED,
+    OPTION_REGIONS,
     OPTION_NAMES,
     OPTION_HIDE,
     OPTION_KEEP,
@@ -120,7 +121,7 @@ static inline const char *request_sort(const struct request *request, const char
     return request->sort ? request->sort : if_absent;
 }
 
-/* `../file` is no range, and nor is `log(char const*, ...)`. */
+/* `../file` is no range, and nor are `log(char const*, ...)` and `.omp_outlined..2`. */
 bool request_is_range(const char *word);
 /* As a range, an end of one, or in `at=`. */
 bool request_has_last_call(const struct request *request);

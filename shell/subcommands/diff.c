@@ -67,8 +67,8 @@ static bool has_word(const GPtrArray *words, const char *wanted)
 
 static bool is_filter(const char *word)
 {
-    static const char *const starts[] = { "under=", "event=",   "thread=", "hide=",
-                                          "keep=",  "inlined=", "last=",   "occurrence=" };
+    static const char *const starts[] = { "under=",   "event=", "thread=",     "hide=",   "keep=",
+                                          "inlined=", "last=",  "occurrence=", "regions=" };
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(word, starts[i]))
             return true;
@@ -83,6 +83,8 @@ static bool take_baselines_options(struct diff_arguments *parsed, GError **error
         return fail(error, "--html needs two profiles, and %s is a baseline", parsed->paths[OLD]);
     if (!has_word(options, "inlined=on"))
         g_ptr_array_add(options, "inlined=off");
+    if (!has_word(options, "regions=on"))
+        g_ptr_array_add(options, "regions=off");
     for (char **word = (char **)parsed->words->pdata + 1; *word; word++) {
         const char *option = *word + (g_str_has_prefix(*word, "--") ? 2 : 0);
         if (is_filter(option) && !has_word(options, option))

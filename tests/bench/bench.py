@@ -15,6 +15,7 @@ import latency
 import length
 import marks
 import owners
+import regions
 import scale
 import screen
 import slices
@@ -73,6 +74,7 @@ EXTRAS = {
     "owners": owners.report,
     "waits": waits.report,
     "tree": tree.report,
+    "regions": regions.report,
     "watching": watching.report,
     "view": screen.report,
 }

@@ -77,7 +77,8 @@ def builds():
 
 
 def has_threads(expectation):
-    return re.search("pthread_create|std::thread", (PROGRAMS / source_of(expectation)).read_text())
+    source = (PROGRAMS / source_of(expectation)).read_text()
+    return re.search("pthread_create|std::thread|omp parallel", source)
 
 
 def known_answers():

@@ -83,6 +83,7 @@ void export_html(struct report *report, const struct command *const *reports, FI
     g_autoptr(GPtrArray) view_notes = page_add_views(&page);
     page_add_slices(&page);
     page_add_deps(&page);
+    page_add_teams(&page);
     add_notes(&page);
     for (guint i = 0; i < view_notes->len; i++)
         report_note(report, "%s", (const char *)view_notes->pdata[i]);

@@ -1,0 +1,42 @@
+#include "shell/query/work_split.h"
+
+struct work_split work_split_of(const struct selection *selection, uint32_t thread,
+                                uint64_t *by_function)
+{
+    const struct profile *profile = selection->profile;
+    const struct parallel_nodes *nodes = parallel_nodes_of(profile);
+    struct work_split split = { 0 };
+    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
+        const struct cost_row *row = profile_cost_row(profile, i);
+        if (!selection_has(selection, row->node, row->lane) ||
+            (thread != ALL_THREADS && profile_lane(profile, row->lane)->thread != thread))
+            continue;
+        split.n_instructions += row->self_instructions;
+        if (parallel_node_is(nodes, row->node, NODE_WAITS))
+            split.n_waiting += row->self_instructions;
+        else if (by_function)
+            by_function[frame_at(&selection->tree, frame_of_node(&selection->tree, row->node))
+                            .function] += row->self_instructions;
+    }
+    return split;
+}
+
+GArray *work_split_by_thread(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    const struct parallel_nodes *nodes = parallel_nodes_of(profile);
+    GArray *splits = g_array_new(FALSE, TRUE, sizeof(struct work_split));
+    FOR_EACH_ITEM (const struct lane, lane, profile->lanes)
+        g_array_set_size(splits, MAX(splits->len, lane->thread + 1));
+    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
+        const struct cost_row *row = profile_cost_row(profile, i);
+        if (!selection_has(selection, row->node, row->lane))
+            continue;
+        struct work_split *split =
+            &g_array_index(splits, struct work_split, profile_lane(profile, row->lane)->thread);
+        split->n_instructions += row->self_instructions;
+        if (parallel_node_is(nodes, row->node, NODE_WAITS))
+            split->n_waiting += row->self_instructions;
+    }
+    return splits;
+}
