@@ -97,7 +97,7 @@ static void write_function(struct report *report, struct short_names *labels,
         write_line(source, written, graph, dependence->to, out);
         write_edge(dependence, graph, out);
     }
-    FOR_EACH_ITEM (const struct independent_pair, pair, study->pairs) {
+    FOR_EACH_ITEM (const struct call_pair, pair, study->pairs) {
         write_line(source, written, graph, pair->first.line, out);
         write_line(source, written, graph, pair->second.line, out);
     }

@@ -2,12 +2,16 @@
 
 #include "shell/base/output.h"
 #include "shell/merge/merger.h"
+#include "shell/profile/binaries.h"
 
-static bool add_file(struct merger *merger, const char *path, GError **error)
+static bool add_file(struct merger *merger, const char *path, struct binaries *binaries,
+                     GError **error)
 {
     g_autoptr(owned_profile) profile = profile_open(path, NULL, error);
     if (!profile)
         return false;
+    /* Only the verdicts on loops need them. */
+    profile->binaries = binaries;
     g_autofree guint *ends = survey_find_marks(&merger->survey, profile);
     for (guint i = 0; i < merger->survey.marks->len; i++)
         if (!ends[i])
@@ -27,10 +31,12 @@ static bool add_files(struct merger *merger, char *const *inputs, GError **error
     }
     survey_thin_marks(&merger->survey);
     survey_finish(&merger->survey);
-    for (char *const *input = inputs; *input; input++)
-        if (!add_file(merger, *input, error))
-            return false;
-    return true;
+    struct binaries *binaries = binaries_new();
+    bool succeeded = true;
+    for (char *const *input = inputs; *input && succeeded; input++)
+        succeeded = add_file(merger, *input, binaries, error);
+    binaries_free(binaries);
+    return succeeded;
 }
 
 bool merge_files(char *const *inputs, const char *output, GError **error)

@@ -5,7 +5,8 @@
 
 void merger_init(struct merger *merger)
 {
-    *merger = (struct merger){ .tables = tables_new(), .scans = scans_new() };
+    *merger =
+        (struct merger){ .tables = tables_new(), .scans = scans_new(), .deps = dep_sums_new() };
     survey_init(&merger->survey);
     members_init(&merger->members);
 }
@@ -22,6 +23,7 @@ void merger_clear(struct merger *merger)
     joined_rows_clear(&merger->leaks.rows);
     scans_clear(&merger->scans);
     team_sums_clear(&merger->teams);
+    dep_sums_free(merger->deps);
     members_clear(&merger->members);
     survey_clear(&merger->survey);
     tables_free(merger->tables);
@@ -67,12 +69,14 @@ void merger_add(struct merger *merger, const struct profile *profile, guint *end
     guint first = merger->members.processes->len;
     team_sums_add(&merger->teams, &range, &numbers, first);
     members_add(&merger->members, &range, &numbers, title);
+    dep_sums_define(merger->deps, profile, &numbers);
 
     bool has_same_heap = profile->has_pages_as_heap == merger->survey.has_pages_as_heap;
     for (guint i = 0; i < merger->n_periods; range.from = ends[i++]) {
         range.to = ends[i];
         period_add_costs(&merger->periods[i], &range, &numbers);
         team_sums_add_period(&merger->periods[i], &range, &numbers, first);
+        dep_sums_add(merger->deps, i, &range, &numbers);
         slice_sums_add(&merger->periods[i].slices, &range, &numbers, slicing, has_same_heap);
         if (has_same_heap)
             period_add_heap(&merger->periods[i], &range, &numbers);
@@ -178,6 +182,7 @@ int merger_write(int fd, void *context)
         period_write_costs(&merger->periods[i], merger->tables, &out);
         team_sums_write_period(&merger->periods[i], &out);
         period_write_heap(&merger->periods[i], &out);
+        dep_sums_write(merger->deps, i, &out);
         slice_sums_write(&merger->periods[i].slices, merger->tables,
                          i ? merger->periods[i - 1].clock : 0, &live, &out);
         if (i < merger->survey.marks->len)

@@ -1,6 +1,7 @@
 /* A sum of profiles while it is made. Its survey has seen a profile before that is added. */
 #pragma once
 
+#include "shell/merge/dep_sums.h"
 #include "shell/merge/members.h"
 #include "shell/merge/period.h"
 #include "shell/merge/survey.h"
@@ -14,6 +15,7 @@ struct merger {
     /* One more than there are marks. */
     struct period *periods;
     guint n_periods;
+    struct dep_sums *deps;
     struct sums leaks;
     uint64_t scan_clock;
     /* Only their suppressions and tail calls. */

@@ -30,8 +30,8 @@ static void add_meters(struct sums *of, const struct selection *range,
     }
     FOR_EACH_ROW (i, range, ROWS_COVERAGE) {
         const struct coverage_row *row = profile_coverage_row(profile, i);
-        /* Dependences are not merged, and accesses only with their heap. */
-        if (strcmp(row->analysis, "deps") != 0 && strcmp(row->analysis, "accesses") != 0)
+        /* Accesses are merged only with their heap. */
+        if (strcmp(row->analysis, "accesses") != 0)
             sums_add(&of[RECORD_COVERAGE], 1,
                      NUMBERS(g_quark_from_string(row->analysis), row->n_instructions));
     }

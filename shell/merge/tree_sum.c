@@ -23,6 +23,7 @@ struct adder {
     struct slicing slicing;
     /* When any of them was last saved. */
     int64_t latest_us;
+    struct binaries *binaries;
 };
 
 static struct profile *read_member(const struct tree_member *member, GError **error)
@@ -118,6 +119,7 @@ static void add_members(struct adder *adder, GError **error)
         struct slicing slicing = adder->slicing;
         if (slicing.kind == SLICING_BY_AGE)
             slicing.recent_us -= MAX(adder->latest_us - saved_us(member), 0);
+        profile->binaries = adder->binaries;
         merger_add(&adder->merger, profile, ends, member->title, slicing);
         if (!adder->first || adder->first->pid == profile->pid) {
             profile_free(adder->first);
@@ -153,8 +155,12 @@ struct profile *tree_sum(const struct tree_member *members, size_t n_members, ch
 {
     g_autofree struct profile **held = g_new0(struct profile *, n_members + 1);
     g_autoptr(GArray) marks = tree_marks_new();
-    struct adder adder = { members, n_members, held, .marks = marks,
-                           .slicing = slicing_for(words) };
+    struct adder adder = { members,
+                           n_members,
+                           held,
+                           .marks = marks,
+                           .slicing = slicing_for(words),
+                           .binaries = binaries };
     for (size_t i = 0; adder.slicing.kind == SLICING_BY_AGE && i < n_members; i++)
         adder.latest_us = MAX(adder.latest_us, saved_us(&members[i]));
     merger_init(&adder.merger);
@@ -168,10 +174,8 @@ struct profile *tree_sum(const struct tree_member *members, size_t n_members, ch
     else
         fail(error, "%s", first_problem ? first_problem->message : "the tree has no profile");
     merger_clear(&adder.merger);
-    if (sum) {
+    if (sum)
         sum->first = g_steal_pointer(&adder.first);
-        sum->first->binaries = binaries;
-    }
     profile_free(adder.first);
     return sum;
 }

@@ -2,6 +2,7 @@
 
 #include "shell/base/arrays.h"
 #include "shell/profile/binaries.h"
+#include "shell/profile/entries.h"
 
 #include <dwarf.h>
 
@@ -48,7 +49,8 @@ static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned name)
     return !failure && length == 1 ? operations : NULL;
 }
 
-const char *locals_name(const struct profile *profile, uint32_t function, uint64_t depth_bytes)
+static bool find_variable(const struct profile *profile, uint32_t function, uint64_t depth_bytes,
+                          Dwarf_Die *found)
 {
     Dwarf_Die die;
     const Dwarf_Op *base =
@@ -56,7 +58,7 @@ const char *locals_name(const struct profile *profile, uint32_t function, uint64
     if (base && base->atom == DW_OP_reg6 && g_strcmp0(profile->cpu, "amd64") == 0)
         depth_bytes -= FRAME_POINTER_DEPTH_BYTES;
     else if (!base || base->atom != DW_OP_call_frame_cfa)
-        return NULL;
+        return false;
     g_autoptr(GArray) variables = variables_of(&die);
     FOR_EACH_ITEM (Dwarf_Die, variable, variables) {
         const Dwarf_Op *place = only_operation(variable, DW_AT_location);
@@ -66,10 +68,26 @@ const char *locals_name(const struct profile *profile, uint32_t function, uint64
         if (!dwarf_formref_die(dwarf_attr_integrate(variable, DW_AT_type, &link), &type) ||
             dwarf_aggregate_size(&type, &size_bytes) != 0)
             size_bytes = 1;
-        if (place && place->atom == DW_OP_fbreg && -depth_bytes - place->number < size_bytes)
-            return dwarf_diename(variable);
+        if (place && place->atom == DW_OP_fbreg && -depth_bytes - place->number < size_bytes) {
+            *found = *variable;
+            return true;
+        }
     }
-    return NULL;
+    return false;
+}
+
+const char *locals_name(const struct profile *profile, uint32_t function, uint64_t depth_bytes)
+{
+    Dwarf_Die die;
+    return find_variable(profile, function, depth_bytes, &die) ? dwarf_diename(&die) : NULL;
+}
+
+int locals_line(const struct profile *profile, uint32_t function, uint64_t depth_bytes)
+{
+    Dwarf_Die die;
+    return find_variable(profile, function, depth_bytes, &die)
+               ? (int)entry_number(&die, DW_AT_decl_line, 0)
+               : 0;
 }
 
 bool locals_are_optimised(const struct profile *profile, uint32_t function)

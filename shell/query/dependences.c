@@ -39,6 +39,7 @@ void dep_survey_init(struct dep_survey *survey, const struct selection *selectio
         .own = frame_patterns_own(selection->patterns),
         .rows = g_new0(GPtrArray *, profile->functions->len + 1),
         .event_rows = g_ptr_array_new(),
+        .verdict_rows = g_ptr_array_new(),
         .has_lines = g_new0(bool, profile->functions->len + 1),
     };
     FOR_EACH_ITEM (const struct dep_statement, statement, profile->dep_statements)
@@ -58,6 +59,10 @@ void dep_survey_init(struct dep_survey *survey, const struct selection *selectio
             *rows = g_ptr_array_new();
         g_ptr_array_add(*rows, (void *)row);
     }
+    FOR_EACH_ROW (i, selection, ROWS_DEP_VERDICTS)
+        g_ptr_array_add(survey->verdict_rows, (void *)profile_verdict_row(profile, i));
+    FOR_EACH_ITEM (const struct flow_row, row, profile->rows[ROWS_FLOWS])
+        survey->has_order |= (row->flags & FLOW_OF_ORDER) != 0;
     add_figures(survey, selection);
 }
 
@@ -67,6 +72,7 @@ void dep_survey_clear(struct dep_survey *survey)
         g_clear_pointer(&survey->rows[i], g_ptr_array_unref);
     g_free(survey->rows);
     g_ptr_array_unref(survey->event_rows);
+    g_ptr_array_unref(survey->verdict_rows);
     for (int subject = 0; subject < N_DEP_SUBJECTS; subject++)
         g_free(survey->figures[subject]);
     g_free(survey->has_lines);
@@ -96,7 +102,7 @@ const char *dep_event_node_name(const struct profile *profile, int node)
 }
 
 /* The innermost frame of the program's own, since a container's blocks all come from one header. */
-static char *name_block(struct stack_view *stacks, uint32_t node)
+char *dep_block_name(struct stack_view *stacks, uint32_t node)
 {
     const struct stack *stack = stack_of(stacks, node);
     const struct stack *own = stack_own_part(stacks, stack);
@@ -116,27 +122,36 @@ static char *name_channel(const struct dep_survey *survey, const struct flow_row
     if (row->through == THROUGH_GLOBAL)
         return demangle(profile->dep_globals->pdata[row->through_number], false);
     if (row->through == THROUGH_HEAP)
-        return name_block(survey->stacks, row->through_number);
+        return dep_block_name(survey->stacks, row->through_number);
     if (row->through == THROUGH_OTHER)
         return g_strdup("other memory");
     const char *variable = locals_name(profile, row->owner, row->depth_bytes);
     const char *owner = shown_name(names_function(profile, row->owner));
     if (row->through != THROUGH_STACK && !(row->flags & FLOW_OF_EVENTS))
-        return variable ? g_strdup_printf("local %s", variable)
-                        : g_strdup_printf("stack slot -%u", row->depth_bytes);
+        return variable ? g_strdup_printf("local %s", variable) : g_strdup("a temporary");
     return variable ? g_strdup_printf("local %s of %s", variable, owner)
                     : g_strdup_printf("the stack of %s", owner);
 }
 
-static void add_channel(struct dependence *dependence, const char *name, struct stack_view *stacks,
-                        const struct flow_row *row)
+/* What tells two variables of one name apart. */
+static uint32_t identify(const struct profile *profile, const struct flow_row *row)
+{
+    if (row->through >= THROUGH_LOCAL)
+        return (uint32_t)locals_line(profile, row->owner, row->depth_bytes);
+    return row->through == THROUGH_GLOBAL ? row->through_number : 0;
+}
+
+static void add_channel(struct dependence *dependence, const char *name, uint32_t identity,
+                        struct stack_view *stacks, const struct flow_row *row)
 {
     struct channel *channel = (struct channel *)dependence->channels->data;
     guint at = 0;
     while (at < dependence->channels->len &&
-           (channel[at].name != name || channel[at].example->loop != row->loop))
+           (channel[at].name != name || channel[at].identity != identity ||
+            channel[at].example->loop != row->loop))
         at++;
-    channel = ARRAY_ITEM(dependence->channels, struct channel, at, name, stacks, row, row->flags);
+    channel = ARRAY_ITEM(dependence->channels, struct channel, at, name, identity, stacks, row,
+                         row->flags);
     channel->flags =
         ((channel->flags | row->flags) & ~(unsigned)FLOW_REMOVABLE) | (channel->flags & row->flags);
     channel->count += row->count;
@@ -153,7 +168,8 @@ static bool is_minor(const struct profile *profile, const struct dependence *dep
         return channel->flags & FLOW_REMOVABLE;
     bool is_counter = false;
     FOR_EACH_ITEM (const struct channel, other, dependence->channels)
-        is_counter |= other->name == channel->name && other->flags & FLOW_REMOVABLE;
+        is_counter |= other->name == channel->name && other->identity == channel->identity &&
+                      other->flags & FLOW_REMOVABLE;
     const struct code *from = &profile_dep_statement(profile, row->from)->start;
     bool is_from_prologue = from->offset == profile_function(profile, from->function)->entry.offset;
     return dependence->from == dependence->to ||
@@ -165,7 +181,7 @@ static int compare_channels(const void *first, const void *second)
     const struct channel *a = first;
     const struct channel *b = second;
     int by_loop = COMPARE(a->example->loop, b->example->loop);
-    return COMPARE(b->count, a->count) ?: g_strcmp0(a->name, b->name) ?: by_loop;
+    return COMPARE(b->count, a->count) ?: g_strcmp0(a->name, b->name) ?: by_loop ?: COMPARE(a->identity, b->identity);
 }
 
 static int compare_dependences(const void *first, const void *second)
@@ -197,7 +213,8 @@ static GArray *gather(const struct dep_survey *survey, const GPtrArray *rows,
             .is_removable = true,
             .is_minor = true,
         };
-        if (row->flags & (unwanted_flags | FLOW_OF_ORDER) || (!is_of_events && (new.from <= 0 || new.to <= 0)))
+        if (row->flags & (unwanted_flags | FLOW_OF_ORDER) ||
+            (!is_of_events && (new.from <= 0 || new.to <= 0)))
             continue;
         uint32_t number = pair_map_number(numbers, (uint32_t) new.from,
                                           (uint32_t) new.to *N_DEP_KINDS + new.kind);
@@ -207,7 +224,7 @@ static GArray *gather(const struct dep_survey *survey, const GPtrArray *rows,
         }
         g_autofree char *name = name_channel(survey, row);
         add_channel(&g_array_index(dependences, struct dependence, number), g_intern_string(name),
-                    survey->stacks, row);
+                    identify(profile, row), survey->stacks, row);
     }
     FOR_EACH_ITEM (struct dependence, dependence, dependences) {
         g_array_sort(dependence->channels, compare_channels);

@@ -9,6 +9,8 @@
 struct channel {
     /* Interned: as a sentence would name it. */
     const char *name;
+    /* It differs between two variables of one name. */
+    uint32_t identity;
     /* For the stack of a block. */
     struct stack_view *stacks;
     /* A row that stands for all of them. */
@@ -45,11 +47,15 @@ struct dep_survey {
     /* By function: its rows, or NULL. */
     GPtrArray **rows;
     GPtrArray *event_rows;
+    /* Those of a merged profile. */
+    GPtrArray *verdict_rows;
     /* By `enum dep_subject` and number. */
     struct dep_figures *figures[N_DEP_SUBJECTS];
     /* By function: whether the tool knew its lines. */
     bool *has_lines;
     guint n_threads;
+    /* The profile tells the order of calls. */
+    bool has_order;
 };
 
 extern const char *const dep_kind_names[N_DEP_KINDS];
@@ -84,5 +90,7 @@ static inline bool dependence_matters(const struct dependence *dependence)
 int dep_statement_line(const struct profile *profile, uint32_t statement);
 /* The line that names a loop: that of its `for` or `while`. */
 int dep_loop_line(const struct profile *profile, uint32_t loop);
+/* `block from f (a.c:3)`, for the caller to free. */
+char *dep_block_name(struct stack_view *stacks, uint32_t node);
 /* Interned. */
 const char *dep_event_node_name(const struct profile *profile, int node);

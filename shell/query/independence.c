@@ -1,6 +1,7 @@
 #include "shell/query/independence.h"
 
 #include "shell/profile/shown_names.h"
+#include "shell/query/call_order.h"
 
 static int compare_calls(const void *first, const void *second)
 {
@@ -71,32 +72,62 @@ static uint64_t weight_of(const struct calling_line *line)
 
 static int compare_pairs(const void *first, const void *second)
 {
-    const struct independent_pair *a = first;
-    const struct independent_pair *b = second;
+    const struct call_pair *a = first;
+    const struct call_pair *b = second;
     uint64_t a_gain = MIN(weight_of(&a->first), weight_of(&a->second));
     uint64_t b_gain = MIN(weight_of(&b->first), weight_of(&b->second));
     int by_lines = COMPARE(a->first.line, b->first.line) ?: COMPARE(a->second.line, b->second.line);
     return COMPARE(b_gain, a_gain) ?: by_lines;
 }
 
-GArray *independence_find(const struct dep_survey *survey, const struct costs *costs,
-                          uint32_t function)
+static bool are_joined(const GArray *dependences, const struct call_pair *pair)
+{
+    FOR_EACH_ITEM (const struct dependence, each, dependences)
+        if (!each->is_removable && MIN(each->from, each->to) == pair->first.line &&
+            MAX(each->from, each->to) == pair->second.line)
+            return true;
+    return false;
+}
+
+static bool has_line(const GPtrArray *sets, guint index, int line)
+{
+    return g_hash_table_contains(sets->pdata[index], GINT_TO_POINTER(line));
+}
+
+static GArray *find_pairs(const struct dep_survey *survey, const struct costs *costs,
+                          uint32_t function, bool wants_joined)
 {
     g_autoptr(GArray) dependences = dependences_of_function(survey, function, true);
     g_autoptr(GArray) lines = find_calling_lines(survey, costs, function);
+    g_autoptr(GArray) order = call_order_of(survey, function);
     g_autoptr(GPtrArray) followers =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct independent_pair));
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct call_pair));
     for (guint i = 0; i < lines->len; i++) {
-        struct independent_pair pair = { .second = g_array_index(lines, struct calling_line, i) };
-        g_ptr_array_add(followers, find_followers(dependences, pair.second.line));
+        struct call_pair pair = { .second = g_array_index(lines, struct calling_line, i) };
+        if (!wants_joined)
+            g_ptr_array_add(followers, find_followers(dependences, pair.second.line));
         for (guint j = 0; j < i; j++) {
             pair.first = g_array_index(lines, struct calling_line, j);
-            if (!g_hash_table_contains(followers->pdata[j], GINT_TO_POINTER(pair.second.line)) &&
-                !g_hash_table_contains(followers->pdata[i], GINT_TO_POINTER(pair.first.line)))
+            bool is_wanted = wants_joined ? are_joined(dependences, &pair)
+                                          : !has_line(followers, j, pair.second.line) &&
+                                                !has_line(followers, i, pair.first.line);
+            if (is_wanted && call_order_joins(order, pair.first.line, pair.second.line))
                 g_array_append_val(pairs, pair);
         }
     }
     g_array_sort(pairs, compare_pairs);
     return pairs;
+}
+
+GArray *independence_find(const struct dep_survey *survey, const struct costs *costs,
+                          uint32_t function)
+{
+    return find_pairs(survey, costs, function, false);
+}
+
+GArray *independence_find_joined(const struct dep_survey *survey, const struct costs *costs,
+                                 uint32_t function)
+{
+    return find_pairs(survey, costs, function, true);
 }

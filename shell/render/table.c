@@ -31,6 +31,15 @@ static const char *keep(struct table *table, const char *text)
     return text ? g_string_chunk_insert(table->texts, text) : NULL;
 }
 
+static char *const *keep_words(struct table *table, char *const *words)
+{
+    if (!table->word_lists)
+        table->word_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    char **copy = g_strdupv((char **)words);
+    g_ptr_array_add(table->word_lists, copy);
+    return copy;
+}
+
 struct table *table_new(struct table wanted)
 {
     struct table *table = g_new(struct table, 1);
@@ -73,6 +82,7 @@ void table_free(struct table *table)
         for (guint i = column; table->columns[column].type == COLUMN_TABLE && i < table->cells->len;
              i += table->n_columns)
             table_free(g_array_index(table->cells, struct cell, i).table);
+    g_clear_pointer(&table->word_lists, g_ptr_array_unref);
     table_free(table->marks);
     g_free(table->columns);
     g_array_unref(table->rows);
@@ -88,6 +98,8 @@ static void add_cell(struct table *table, struct cell cell)
     const struct column *column = &table->columns[index];
     if (column->type == COLUMN_TEXT)
         cell.text = keep(table, cell.text);
+    if (column->type == COLUMN_WORDS)
+        cell.words = keep_words(table, cell.words);
     if (!cell.count && column->if_zero && cell.state == CELL_EXACT) {
         cell.shown = cell.shown ? cell.shown : "";
         if (column->if_zero != ZERO_BLANK)

@@ -152,6 +152,8 @@ struct table {
     GArray *rows;
     GArray *cells;
     GStringChunk *texts;
+    /* Those of its cells; NULL until there is one. */
+    GPtrArray *word_lists;
     /* Of the last table_sort, or NULL. */
     const struct column *sorted_by;
 };

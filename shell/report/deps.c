@@ -9,6 +9,8 @@ enum {
     DEFAULT_OPPORTUNITIES = 10,
     DEFAULT_DEPENDENCES = 40,
     DEFAULT_CHANNELS = 3,
+    DEFAULT_SERIAL_PAIRS = 5,
+    DEFAULT_BLOCKERS = 5,
     MAX_TRACKS = 12,
     TRACK_WIDTH = 2,
     /* A longer stretch in which no arrow ends is skipped. */
@@ -123,7 +125,7 @@ static GArray *find_notable_lines(const struct dep_study *study)
     g_array_append_val(lines, study->line);
     FOR_EACH_ITEM (const struct dependence, dependence, study->dependences)
         g_array_append_vals(lines, (int[]){ dependence->from, dependence->to }, 2);
-    FOR_EACH_ITEM (const struct independent_pair, pair, study->pairs)
+    FOR_EACH_ITEM (const struct call_pair, pair, study->pairs)
         g_array_append_vals(lines, (int[]){ pair->first.line, pair->second.line }, 2);
     g_array_sort(lines, compare_numbers);
     return lines;
@@ -162,16 +164,17 @@ static void show_arrows(struct report *report, const struct dep_study *study)
     }
 }
 
-/* People see those that a loop carries before others, and minor ones only `with_minor`. */
+/* Those that a loop carries come before others. People see minor ones only `with_minor`. */
 static void show_dependences(struct report *report, const char *function, const GArray *dependences,
                              bool with_minor)
 {
+    with_minor |= !request_is_for_people(report->request);
     g_autoptr(GArray) ranking = ranking_new();
     for (guint i = 0; i < dependences->len; i++) {
         const struct dependence *each = dependence_at(dependences, i);
         if (with_minor || dependence_matters(each))
-            ranking_add(ranking,
-                        (struct rank){ each->is_carried, (int64_t)each->count, .index = i });
+            ranking_add(ranking, (struct rank){ 2 * dependence_matters(each) + each->is_carried,
+                                                (int64_t)each->count, .index = i });
     }
     ranking_sort(ranking);
     guint n_shown = report_limit(report, ranking->len, DEFAULT_DEPENDENCES);
@@ -186,7 +189,7 @@ static void show_dependences(struct report *report, const char *function, const 
                 : "No line must wait for another.");
     guint max_channels = report->request->options[OPTION_LIMIT] ? G_MAXUINT : DEFAULT_CHANNELS;
     report_add(report, deps_dependence_table(report->profile, function, dependences, is_shown,
-                                             max_channels))
+                                             max_channels, false))
         ->n_omitted = ranking->len - n_shown;
     if (ranking->len < dependences->len)
         report_paragraph(report,
@@ -195,8 +198,31 @@ static void show_dependences(struct report *report, const char *function, const 
                          text_count(dependences->len - ranking->len).text);
 }
 
+static struct advice_layout lay_out(const struct report *report, uint64_t total, guint n_rows,
+                                    guint default_for_people)
+{
+    const struct request *request = report->request;
+    return (struct advice_layout){ total, !request->arguments[0],
+                                   report_limit(report, n_rows, default_for_people),
+                                   request_is(request, OPTION_LIMIT, "all") ? G_MAXUINT
+                                                                            : DEFAULT_BLOCKERS };
+}
+
+static struct table *show_loops(struct report *report, const char *key, const GArray *loops,
+                                uint64_t total, guint default_for_people)
+{
+    struct advice_layout layout = lay_out(report, total, loops->len, default_for_people);
+    return report_add(report, loop_table(key, loops, &layout));
+}
+
+static void show_serial_pairs(struct report *report, const GArray *pairs, uint64_t total)
+{
+    struct advice_layout layout = lay_out(report, total, pairs->len, DEFAULT_SERIAL_PAIRS);
+    report_add(report, serial_pair_table(report->profile, pairs, &layout));
+}
+
 static void show_study(struct report *report, const struct dep_survey *survey,
-                       const struct dep_study *study)
+                       const struct dep_study *study, uint64_t total)
 {
     const struct profile *profile = report->profile;
     g_autofree char *position = source_position(study->file, study->line);
@@ -206,39 +232,55 @@ static void show_study(struct report *report, const struct dep_survey *survey,
     table->sentence = "{serial} instructions in {calls} call{s}; critical path {critical_path}; "
                       "parallelism {parallelism}";
     deps_add_function(table, survey, study->function);
-    /* Only people get the source, so only they hear of its faults. */
     if (request_is_for_people(report->request))
         show_arrows(report, study);
     show_dependences(report, shown_function(profile, study->function), study->dependences,
                      request_is(report->request, OPTION_LIMIT, "all"));
-    report_add(report, deps_loop_table(profile, study->loops, 0))->title = "Loops";
-    table_fold(report_add(report, deps_pair_table(profile, study)),
-               report_limit(report, study->pairs->len, DEFAULT_PAIRS));
+    show_loops(report, "loops", study->loops, total, G_MAXUINT)->title = "Loops";
+    g_autoptr(GArray) serial = deps_choose_loops(study->loops, true);
+    if (!request_is_for_people(report->request))
+        show_loops(report, "serial_loops", serial, total, G_MAXUINT);
+    table_cut(report_add(report, deps_pair_table(profile, study)),
+              report_limit(report, study->pairs->len, DEFAULT_PAIRS));
+    show_serial_pairs(report, study->serial_pairs, total);
 }
 
-static void show_program(struct report *report, const struct dep_survey *survey)
+static void show_advice(struct report *report, const struct dep_survey *survey,
+                        const struct costs *costs, const GArray *ranking)
 {
-    struct costs costs;
-    report_costs(report, &costs);
+    g_auto(owned_dep_sources) sources;
+    dep_sources_init(&sources, report, survey);
+    g_autoptr(GArray) all = deps_all_loops(&sources, ranking);
+    for (int is_serial = 0; is_serial < 2; is_serial++) {
+        g_autoptr(GArray) loops = deps_choose_loops(all, is_serial);
+        show_loops(report, is_serial ? "serial_loops" : "loops", loops, costs->total,
+                   DEFAULT_OPPORTUNITIES)
+            ->title = loop_table_titles[is_serial];
+    }
+    g_autoptr(GArray) pairs =
+        deps_serial_pairs(&sources, costs, ranking, costs->total / MIN_PAIR_SHARE);
+    show_serial_pairs(report, pairs, costs->total);
+}
+
+static void show_program(struct report *report, const struct dep_survey *survey,
+                         const struct costs *costs)
+{
     g_autoptr(GArray) ranking = deps_rank(survey);
     if (!ranking->len)
         report_note(report, "No function that ran has line information; build with -O0 -g.");
     report_heading(report, "What running each function's own lines in parallel could save");
-    struct table *functions = report_add(report, deps_function_table(costs.total));
+    struct table *functions = report_add(report, deps_function_table(costs->total));
     guint n_shown = report_limit(report, ranking->len, DEFAULT_OPPORTUNITIES);
     functions->is_main = true;
     functions->n_omitted = ranking->len - n_shown;
     for (guint place = 0; place < n_shown; place++) {
         deps_add_function(functions, survey, ranking_index(ranking, place));
         if (locals_are_optimised(report->profile, ranking_index(ranking, place)))
-            report_note(report, "Registers are not tracked, so an optimised function looks more "
-                                "parallel than it is. Those come last; build them with -O0.");
+            report_note(report, "Registers are not tracked between lines, so the critical path of "
+                                "an optimised function looks shorter than it is, and those come "
+                                "last. The verdicts on loops hold.");
     }
-
-    g_autoptr(GArray) loops = deps_parallel_loops(survey, ranking);
-    struct table *table = report_add(report, deps_loop_table(report->profile, loops, costs.total));
-    table->title = "Loops whose iterations could run in parallel";
-    table_cut(table, report_limit(report, loops->len, DEFAULT_OPPORTUNITIES));
+    show_advice(report, survey, costs, ranking);
 
     g_autoptr(GArray) events = dependences_of_events(survey);
     if (events->len)
@@ -247,7 +289,6 @@ static void show_program(struct report *report, const struct dep_survey *survey)
     else if (report->profile->event_names->len)
         report_paragraph(report, "\nNo event depends on another, or on the code between them.");
     show_dependences(report, NULL, events, true);
-    costs_clear(&costs);
 }
 
 static bool report_deps(struct report *report, GError **error)
@@ -258,13 +299,16 @@ static bool report_deps(struct report *report, GError **error)
     deps_survey(report, &survey);
     const char *wanted = report->request->arguments[0];
     g_autoptr(GArray) studies = wanted ? deps_studies(report, &survey, wanted, error) : NULL;
+    struct costs costs;
+    report_costs(report, &costs);
     if (!wanted)
-        show_program(report, &survey);
+        show_program(report, &survey, &costs);
     for (guint i = 0; studies && i < studies->len; i++) {
         if (i)
             report_paragraph(report, "\n");
-        show_study(report, &survey, &g_array_index(studies, struct dep_study, i));
+        show_study(report, &survey, &g_array_index(studies, struct dep_study, i), costs.total);
     }
+    costs_clear(&costs);
     return !wanted || studies;
 }
 

@@ -1,15 +1,19 @@
 #include "shell/request/dep_study.h"
 
 #include "shell/profile/locals.h"
+#include "shell/query/merged_verdicts.h"
 
 bool deps_require(const struct report *report, GError **error)
 {
-    if (profile_is_merged(report->profile))
-        return fail(error, "%s is merged, and has no dependences; choose one with process=PID",
+    bool is_merged = profile_is_merged(report->profile);
+    if (!profile_has_deps(report->profile) && is_merged)
+        return fail(error, "%s is merged, and has no dependences; merge runs that had --with=deps",
                     report->profile->path);
     if (!profile_has_deps(report->profile))
         return fail(
             error, "no dependences were recorded; use --with=deps, or 'enable deps' while it runs");
+    if (is_merged && report->selection.thread != ALL_THREADS)
+        return fail(error, "merged verdicts are of all threads; choose a process with process=PID");
     if (selection_is_cut(&report->selection))
         return fail(error, "dependences are kept only between marks, not for each slice of time");
     const char *const *options = report->request->options;
@@ -62,9 +66,18 @@ GArray *deps_find(const struct dep_survey *survey, const char *wanted, GError **
     return functions->len ? g_steal_pointer(&functions) : NULL;
 }
 
-void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
-                    const struct costs *costs, uint32_t function)
+static void add_loops(GArray *advice, struct dep_sources *sources, uint32_t function,
+                      const GArray *dependences)
 {
+    g_autoptr(GArray) loops = merged_verdicts_of(sources->survey, function, dependences);
+    FOR_EACH_ITEM (const struct loop_verdict, loop, loops)
+        loop_advice_add(advice, sources, loop);
+}
+
+void dep_study_init(struct dep_study *study, struct dep_sources *sources, const struct costs *costs,
+                    uint32_t function)
+{
+    const struct dep_survey *survey = sources->survey;
     struct source_frame entry = source_entry(survey->profile, function);
     *study = (struct dep_study){
         function,
@@ -73,9 +86,13 @@ void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
         locals_are_optimised(survey->profile, function),
         survey->figures[SUBJECT_FUNCTION][function],
         dependences_of_function(survey, function, false),
+        loop_advice_array(),
+        independence_find(survey, costs, function),
+        serial_pair_array(),
     };
-    study->loops = loop_verdicts_of(survey, function, study->dependences);
-    study->pairs = independence_find(survey, costs, function);
+    add_loops(study->loops, sources, function, study->dependences);
+    serial_pairs_add(study->serial_pairs, sources, costs, function,
+                     study->figures.values[DEP_SERIAL] / MIN_PAIR_SHARE);
 }
 
 void dep_study_clear(struct dep_study *study)
@@ -83,6 +100,7 @@ void dep_study_clear(struct dep_study *study)
     g_array_unref(study->dependences);
     g_array_unref(study->loops);
     g_array_unref(study->pairs);
+    g_array_unref(study->serial_pairs);
 }
 
 GArray *deps_studies(struct report *report, const struct dep_survey *survey, const char *wanted,
@@ -98,27 +116,33 @@ GArray *deps_studies(struct report *report, const struct dep_survey *survey, con
     g_array_set_clear_func(studies, (GDestroyNotify)dep_study_clear);
     struct costs costs;
     report_costs(report, &costs);
+    g_auto(owned_dep_sources) sources;
+    dep_sources_init(&sources, report, survey);
     FOR_EACH_ITEM (const uint32_t, function, functions) {
         struct dep_study study;
-        dep_study_init(&study, survey, &costs, *function);
+        dep_study_init(&study, &sources, &costs, *function);
         if (study.is_optimised)
-            report_note(
-                report,
-                "%s was optimised. Registers are not tracked, so dependences are missing and "
-                "it looks more parallel than it is. Build its file with -O0.",
-                shown_function(survey->profile, study.function));
+            report_note(report,
+                        "%s was optimised. Registers are not tracked between its lines, so its "
+                        "calls and its critical path look more parallel than they are. Build its "
+                        "file with -O0 for those; the verdicts on loops hold.",
+                        shown_function(survey->profile, study.function));
         g_array_append_val(studies, study);
     }
     costs_clear(&costs);
     return studies;
 }
 
-static bool is_worth_studying(const struct dep_survey *survey, uint32_t function)
+static bool is_own(const struct dep_survey *survey, uint32_t function)
 {
     struct source_frame entry = source_entry(survey->profile, function);
     return entry.file &&
-           own_code_has(survey->own, &profile_function(survey->profile, function)->entry, &entry) &&
-           !locals_are_optimised(survey->profile, function);
+           dep_code_is_own(survey, &profile_function(survey->profile, function)->entry, &entry);
+}
+
+static bool is_worth_studying(const struct dep_survey *survey, uint32_t function)
+{
+    return is_own(survey, function) && !locals_are_optimised(survey->profile, function);
 }
 
 GArray *deps_rank(const struct dep_survey *survey)
@@ -137,25 +161,58 @@ GArray *deps_rank(const struct dep_survey *survey)
 
 static int compare_costs(const void *first, const void *second)
 {
-    const struct loop_verdict *a = first;
-    const struct loop_verdict *b = second;
+    const struct loop_advice *a = first;
+    const struct loop_advice *b = second;
     return COMPARE(b->figures.values[DEP_SERIAL], a->figures.values[DEP_SERIAL]);
 }
 
-GArray *deps_parallel_loops(const struct dep_survey *survey, const GArray *ranking)
+static int compare_savings(const void *first, const void *second)
 {
-    GArray *parallel = g_array_new(FALSE, FALSE, sizeof(struct loop_verdict));
+    const struct loop_advice *a = first;
+    const struct loop_advice *b = second;
+    return COMPARE(loop_saving(&b->figures), loop_saving(&a->figures));
+}
+
+GArray *deps_all_loops(struct dep_sources *sources, const GArray *ranking)
+{
+    GArray *loops = loop_advice_array();
     FOR_EACH_ITEM (const struct rank, rank, ranking) {
-        if (!is_worth_studying(survey, rank->index))
-            break;
-        g_autoptr(GArray) dependences = dependences_of_function(survey, rank->index, false);
-        g_autoptr(GArray) loops = loop_verdicts_of(survey, rank->index, dependences);
-        FOR_EACH_ITEM (const struct loop_verdict, loop, loops)
-            if (loop->verdict < VERDICT_SERIAL)
-                g_array_append_vals(parallel, loop, 1);
+        if (!(verdicts_are_guesses(sources->survey->profile) ? is_worth_studying : is_own)(
+                sources->survey, rank->index))
+            continue;
+        g_autoptr(GArray) dependences =
+            dependences_of_function(sources->survey, rank->index, false);
+        add_loops(loops, sources, rank->index, dependences);
     }
-    g_array_sort(parallel, compare_costs);
-    return parallel;
+    g_array_sort(loops, compare_costs);
+    return loops;
+}
+
+GArray *deps_choose_loops(const GArray *loops, bool is_serial)
+{
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(struct loop_advice));
+    FOR_EACH_ITEM (const struct loop_advice, loop, loops)
+        if (is_serial ? loop->verdict == VERDICT_SERIAL ||
+                            (loop->verdict == VERDICT_UNKNOWN && loop_saving(&loop->figures))
+                      : loop->verdict < VERDICT_SERIAL)
+            g_array_append_vals(chosen, loop, 1);
+    if (is_serial)
+        g_array_sort(chosen, compare_savings);
+    return chosen;
+}
+
+GArray *deps_serial_pairs(struct dep_sources *sources, const struct costs *costs,
+                          const GArray *ranking, uint64_t min_instructions)
+{
+    const struct dep_survey *survey = sources->survey;
+    GArray *pairs = serial_pair_array();
+    FOR_EACH_ITEM (const struct rank, rank, ranking)
+        if (survey->figures[SUBJECT_FUNCTION][rank->index].values[DEP_SERIAL] / 2 >=
+                min_instructions &&
+            is_own(survey, rank->index))
+            serial_pairs_add(pairs, sources, costs, rank->index, min_instructions);
+    serial_pairs_sort(pairs);
+    return pairs;
 }
 
 double deps_parallelism(const struct dep_figures *figures)

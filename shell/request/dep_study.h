@@ -1,9 +1,14 @@
 /* What the reports and exports of dependences share. */
 #pragma once
 
-#include "shell/query/independence.h"
-#include "shell/query/loop_verdicts.h"
+#include "shell/request/loop_advice.h"
 #include "shell/request/notes.h"
+#include "shell/request/serial_pairs.h"
+
+enum {
+    /* Two calls that wait for each other are listed if they would save one part in this many. */
+    MIN_PAIR_SHARE = 100
+};
 
 /* All that is known of one function. */
 struct dep_study {
@@ -14,8 +19,10 @@ struct dep_study {
     bool is_optimised;
     struct dep_figures figures;
     GArray *dependences;
+    /* Of struct loop_advice, struct call_pair and struct serial_pair. */
     GArray *loops;
     GArray *pairs;
+    GArray *serial_pairs;
 };
 
 /* Whether dependences were recorded, and the request's filters can be applied to them. */
@@ -25,8 +32,8 @@ void deps_survey(struct report *report, struct dep_survey *survey);
 /* Of uint32_t: the functions that the word means and that were analysed; NULL if there is none. */
 GArray *deps_find(const struct dep_survey *survey, const char *wanted, GError **error);
 
-void dep_study_init(struct dep_study *study, const struct dep_survey *survey,
-                    const struct costs *costs, uint32_t function);
+void dep_study_init(struct dep_study *study, struct dep_sources *sources, const struct costs *costs,
+                    uint32_t function);
 void dep_study_clear(struct dep_study *study);
 /* Of struct dep_study, for those of deps_find, with notes if the figures may mislead. */
 GArray *deps_studies(struct report *report, const struct dep_survey *survey, const char *wanted,
@@ -34,8 +41,14 @@ GArray *deps_studies(struct report *report, const struct dep_survey *survey, con
 
 /* The functions with lines: those that were not optimised first, and by what they could save. */
 GArray *deps_rank(const struct dep_survey *survey);
-/* Of struct loop_verdict, by cost: those in the ranked functions that could run in parallel. */
-GArray *deps_parallel_loops(const struct dep_survey *survey, const GArray *ranking);
+/* Of struct loop_advice, by cost: those of the user's code. */
+GArray *deps_all_loops(struct dep_sources *sources, const GArray *ranking);
+/* Of struct loop_advice, as a view of `loops`: those that could run in parallel; or else those that
+ * could not, by what they would save. */
+GArray *deps_choose_loops(const GArray *loops, bool is_serial);
+/* Of struct serial_pair: those in the user's code that would save at least that much. */
+GArray *deps_serial_pairs(struct dep_sources *sources, const struct costs *costs,
+                          const GArray *ranking, uint64_t min_instructions);
 
 /* The serial cost divided by the critical path. */
 double deps_parallelism(const struct dep_figures *figures);

@@ -3,9 +3,6 @@
 #include "shell/profile/locals.h"
 
 /* clang-format off */
-#define PLACE_COLUMNS(in) \
-    { in "function", NULL, COLUMN_TEXT }, { in "file", NULL, COLUMN_TEXT }, \
-    { in "line", NULL, COLUMN_NUMBER, .if_zero = ZERO_NULL }
 #define CALLING_LINE_COLUMNS(in) \
     { in "line", "line", COLUMN_NUMBER, .if_zero = ZERO_NULL }, \
     { in "callees", "call", COLUMN_TEXT }, \
@@ -41,34 +38,6 @@ void deps_add_function(struct table *table, const struct dep_survey *survey, uin
               { is_optimised });
 }
 
-struct table *deps_loop_table(const struct profile *profile, const GArray *loops, uint64_t total)
-{
-    static const struct column columns[] = {
-        { "line", "line", COLUMN_NUMBER, .if_zero = ZERO_NULL },
-        { "runs", "runs", COLUMN_COUNT },
-        { NULL, "instructions", COLUMN_COST },
-        { "iterations", "iterations", COLUMN_COUNT },
-        { "instructions", "instructions", COLUMN_COUNT },
-        { "function", "loop", COLUMN_TEXT },
-        { "verdict", NULL, COLUMN_TEXT },
-        { "reason", "verdict", COLUMN_TEXT },
-        { 0 },
-    };
-    struct table *table =
-        TABLE_NEW("loops", columns, .has_gap = true,
-                  .hidden = total ? "line|runs|instructions" : "function", total, .noun = "loop");
-    FOR_EACH_ITEM (const struct loop_verdict, loop, loops) {
-        const uint64_t *sums = loop->figures.values;
-        const char *name = shown_function(profile, loop->function);
-        g_autofree char *label = g_strdup_printf("%s, line %d", name, loop->line);
-        TABLE_ROW(table, 0, { (uint64_t)loop->line }, { sums[DEP_RUNS] },
-                  cell_if(total, (struct cell){ sums[DEP_SERIAL] }), { sums[DEP_ITERATIONS] },
-                  { sums[DEP_SERIAL] }, { .text = name, .shown = label },
-                  cell_text(verdict_names[loop->verdict]), cell_text(loop->text));
-    }
-    return table;
-}
-
 struct table *deps_pair_table(const struct profile *profile, const struct dep_study *study)
 {
     static const struct column columns[] = {
@@ -79,7 +48,7 @@ struct table *deps_pair_table(const struct profile *profile, const struct dep_st
     };
     struct table *table = TABLE_NEW("independent", columns, .has_gap = true,
                                     "Calls that are independent of each other", .noun = "pair");
-    FOR_EACH_ITEM (const struct independent_pair, pair, study->pairs) {
+    FOR_EACH_ITEM (const struct call_pair, pair, study->pairs) {
         TABLE_ROW(table, 0, cell_text(shown_function(profile, study->function)));
         for (int is_second = 0; is_second < 2; is_second++) {
             const struct calling_line *line = is_second ? &pair->second : &pair->first;
@@ -173,7 +142,7 @@ static void describe_channel(struct table *table, const struct profile *profile,
 
 struct table *deps_dependence_table(const struct profile *profile, const char *function,
                                     const GArray *dependences, const bool *is_shown,
-                                    guint max_channels)
+                                    guint max_channels, bool has_rest)
 {
     static const struct column columns[] = {
         { "kind", "kind", COLUMN_TEXT },
@@ -197,7 +166,9 @@ struct table *deps_dependence_table(const struct profile *profile, const char *f
     enum cell_state of_lines = function ? CELL_EXACT : CELL_ABSENT;
     for (guint i = 0; i < dependences->len; i++) {
         const struct dependence *each = dependence_at(dependences, i);
-        bool is_read = is_shown && is_shown[i];
+        bool is_read = is_shown[i];
+        if (!is_read && !has_rest)
+            continue;
         TABLE_ROW(table, i, cell_text(dep_kind_names[each->kind]))->audience =
             is_read ? FOR_ALL : FOR_SCRIPTS;
         for (int is_to = 0; is_to < 2; is_to++)

@@ -84,7 +84,7 @@ function showStudy(study, cells) {
       element("h3", {}, textOf(table.title)),
       drawTable(table, `study${place}`),
     ]);
-  const warning = "Optimised: registers are not tracked, so dependences are missing. Use -O0.";
+  const warning = "Optimised: the arrows and the calls lack what registers carry. Use -O0.";
   const keys = ["RAW", "WAR", "WAW"].flatMap((kind) => [
     element("b", { className: kind }, kind),
     " ",

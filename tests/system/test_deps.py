@@ -156,4 +156,4 @@ def test_errors_name_their_cause():
     profile(program, options=DEPS)
     assert_one_line_error(livegrind("report", "profile", "deps", "plan"), 1, "-O0 -g")
     succeed(LIVEGRIND, "merge", "-o", "merged", "profile", "profile")
-    assert_one_line_error(livegrind("report", "merged", "deps"), 1, "merged")
+    assert_one_line_error(livegrind("report", "merged", "deps", "thread=1"), 1, "process=PID")

@@ -71,10 +71,12 @@ def test_tables_of_dependences_have_the_columns_and_rows_of_the_reports(page, sh
     def words(selector):
         return [row.get_attribute("innerText").split() for row in page.find_all(selector)]
 
-    for table, report in (("#study0", ["stencil"]), ("#table0", [])):
-        lines = [line.split() for line in made.text("deps", *report, "names=full").splitlines()]
-        assert len(words(f"{table} tr")) > 1
-        assert [row for row in words(f"{table} tr") if row not in lines] == []
+    lines = [line.split() for line in made.text("deps", "names=full").splitlines()]
+    assert len(words("#table0 tr")) > 1
+    assert [row for row in words("#table0 tr") if row not in lines] == []
+    for loop in made.json("deps", "stencil")["loops"]:
+        for text in loop["reason"], loop["directive"] or "distance", f"{loop['gain']:.2f}":
+            assert text in page.text("#study0")
 
 
 def test_lines_near_independent_calls_have_their_text(page):

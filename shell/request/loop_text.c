@@ -1,0 +1,238 @@
+#include "shell/request/loop_text.h"
+
+#include <inttypes.h>
+
+void loop_text_init(struct loop_text *text, struct dep_sources *sources,
+                    const struct source_spot *home, const char *counter)
+{
+    *text = (struct loop_text){ sources, *home, dep_sources_tokens(sources, home) };
+    g_autoptr(GArray) loops = source_loops_on_line(text->tokens, home->frame.line);
+    FOR_EACH_ITEM (const struct source_loop, loop, loops)
+        if (!text->is_found &&
+            (loops->len == 1 || (counter && !g_strcmp0(loop->counter, counter)))) {
+            text->is_found = true;
+            text->loop = *loop;
+        }
+    text->assignments = source_assignments(
+        text->tokens, (struct token_range){ text->loop.body, text->loop.whole.end });
+    text->around = variables_around(sources->survey->profile, &home->code);
+}
+
+void loop_text_clear(struct loop_text *text)
+{
+    g_array_unref(text->assignments);
+    g_array_unref(text->around);
+}
+
+static int last_line(const struct loop_text *text)
+{
+    return text->is_found ? token_line(text->tokens, text->loop.whole.end - 1) : G_MAXINT;
+}
+
+bool loop_text_has_line(const struct loop_text *text, const struct source_frame *frame)
+{
+    return frame->scope == text->home.frame.scope && frame->line >= text->home.frame.line &&
+           frame->line <= last_line(text);
+}
+
+bool loop_text_mentions(const struct loop_text *text, const char *name)
+{
+    return tokens_find_variable(text->tokens, text->loop.whole, name) >= 0;
+}
+
+bool loop_text_declares(const struct loop_text *text, const struct variable *variable)
+{
+    int line = text->home.frame.line;
+    if (!variable->is_automatic || variable->inlining != text->home.inlining)
+        return variable->is_automatic && variable->inlining > text->home.inlining;
+    struct token_range before = { tokens_on_line(text->tokens, line).first,
+                                  text->loop.whole.first };
+    /* Without a declaration, Fortran has it where it is first used. */
+    if (variables_language(text->sources->survey->profile, &text->home.code) == LANGUAGE_FORTRAN) {
+        int block = tokens_find_variable(text->tokens, text->loop.whole, "block");
+        return block >= 0 && token_is(text->tokens, block + 1, ";") && variable->line > line;
+    }
+    return variable->line >= line && variable->line <= last_line(text) &&
+           (variable->line > line ||
+            tokens_find_variable(text->tokens, before, variable->name) < 0);
+}
+
+bool loop_text_look_up(const struct loop_text *text, const char *name, struct variable *variable)
+{
+    FOR_EACH_ITEM (const struct variable, each, text->around)
+        if (each->inlining == text->home.inlining && each->is_in_scope &&
+            g_str_equal(each->name, name) && !loop_text_declares(text, each)) {
+            *variable = *each;
+            return true;
+        }
+    return variables_find_static(text->sources->survey->profile, &text->home.code, name, variable);
+}
+
+static int next_use(const struct loop_text *text, int from, const char *name)
+{
+    return tokens_find_variable(text->tokens, (struct token_range){ from, text->loop.whole.end },
+                                name);
+}
+
+/* The one that assigns to the plain variable at that token, or NULL. */
+static const struct assignment *assignment_at(const GArray *assignments, int at)
+{
+    FOR_EACH_ITEM (const struct assignment, assignment, assignments)
+        if (assignment->root == at && assignment_is_plain(assignment))
+            return assignment;
+    return NULL;
+}
+
+static bool is_assigned(const struct loop_text *text, const char *name)
+{
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
+        if (assignment_is_plain(assignment) &&
+            g_str_equal(token_text(text->tokens, assignment->root), name))
+            return true;
+    return false;
+}
+
+bool loop_text_declares_name(const struct loop_text *text, const char *name)
+{
+    int first = next_use(text, text->loop.whole.first, name);
+    FOR_EACH_ITEM (const struct variable, each, text->around)
+        if (each->inlining == text->home.inlining && g_str_equal(each->name, name) &&
+            loop_text_declares(text, each) && each->line <= token_line(text->tokens, first))
+            return true;
+    return !text->tokens->is_fortran && token_is_name(text->tokens, first - 1);
+}
+
+const char *loop_text_step(const struct loop_text *text, const char *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    int64_t sum = 0;
+    const char *stride = NULL;
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments) {
+        if (!assignment_is_plain(assignment) ||
+            !g_str_equal(token_text(tokens, assignment->root), name))
+            continue;
+        if (stride || !source_loop_always_reaches(tokens, &text->loop, assignment->root))
+            return NULL;
+        int64_t step = assignment_step(tokens, assignment);
+        sum += step;
+        if (step)
+            continue;
+        int sign = assignment->sign;
+        if (token_is(tokens, sign, "=") && g_str_equal(token_text(tokens, sign + 1), name))
+            sign += 2;
+        stride = token_text(tokens, sign + 1);
+        if (!token_is(tokens, sign, "+ +=") || !token_is_name(tokens, sign + 1) ||
+            !token_is(tokens, sign + 2, ";") || is_assigned(text, stride) ||
+            loop_text_declares_name(text, stride) || g_strcmp0(stride, text->loop.counter) == 0)
+            return NULL;
+    }
+    g_autofree char *number = g_strdup_printf("%" PRId64, sum);
+    return !sum == !stride ? NULL : g_intern_string(stride ?: number);
+}
+
+static bool is_only_summed(const struct loop_text *text, const char *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    for (int at = next_use(text, text->loop.whole.first, name); at >= 0;
+         at = next_use(text, at + 1, name)) {
+        const struct assignment *assignment = assignment_at(text->assignments, at);
+        if (!assignment || !token_is(tokens, MIN(at, assignment->sign) - 1, "; { } ) else"))
+            return false;
+        if (token_is(tokens, at + 1, "=") && g_str_equal(token_text(tokens, at + 2), name) &&
+            token_is(tokens, at + 3, "+ -") && tokens->is_fortran)
+            at += 2;
+        else if (!token_is(tokens, assignment->sign, "+= -= ++ --"))
+            return false;
+    }
+    return true;
+}
+
+enum use loop_text_use(const struct loop_text *text, const char *name)
+{
+    if (!is_assigned(text, name) || loop_text_declares_name(text, name))
+        return USE_NONE;
+    int first = next_use(text, text->loop.whole.first, name);
+    const struct assignment *assignment = assignment_at(text->assignments, first);
+    if (!assignment || assignment_updates(text->tokens, assignment))
+        return loop_text_step(text, name)   ? USE_STEPPED
+               : is_only_summed(text, name) ? USE_SUMMED
+                                            : USE_OTHER;
+    if (source_loop_always_reaches(text->tokens, &text->loop, first))
+        return USE_ALWAYS_SET;
+    /* Each later use must follow an assignment in its own branch, or in one around that. */
+    for (int at = first; at >= 0;
+         at = next_use(text, source_loop_end_of_branch(text->tokens, &text->loop, at), name)) {
+        assignment = assignment_at(text->assignments, at);
+        if (!assignment || assignment_updates(text->tokens, assignment))
+            return USE_MAYBE_SET;
+        int choice = 0;
+        if (source_loop_sets_both_ways(text->tokens, &text->loop, at, &choice) &&
+            source_loop_always_reaches(text->tokens, &text->loop, choice))
+            return at == first ? USE_ALWAYS_SET : USE_SET;
+    }
+    return USE_SET;
+}
+
+/* Where the variable's block or procedure ends. */
+static int end_of_scope(const struct loop_text *text, const struct variable *variable)
+{
+    const struct source_tokens *tokens = text->tokens;
+    int at = text->loop.whole.end;
+    for (; token_line(tokens, at); at++) {
+        bool is_end = tokens->is_fortran
+                          ? token_is(tokens, at - 1, ";") && token_is(tokens, at, "end") &&
+                                token_is(tokens, at + 1, "; subroutine function program")
+                          : token_is(tokens, at, "}") &&
+                                token_line(tokens, tokens_partner(tokens, at)) < variable->line;
+        if (is_end)
+            break;
+    }
+    return at;
+}
+
+/* Whether some use in the range does not follow a fresh assignment in its own branch. */
+static bool reads_before_setting(const struct loop_text *text, struct token_range range,
+                                 const char *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    const struct source_loop stretch = { range, range.first };
+    g_autoptr(GArray) assignments = source_assignments(tokens, range);
+    for (int at = 0; (at = tokens_find_variable(tokens, range, name)) >= 0;) {
+        const struct assignment *assignment = assignment_at(assignments, at);
+        if (!assignment || assignment_updates(tokens, assignment))
+            return true;
+        range.first = source_loop_end_of_branch(tokens, &stretch, at);
+    }
+    return false;
+}
+
+bool loop_text_is_read_later(const struct loop_text *text, const char *name)
+{
+    struct variable variable;
+    if (!loop_text_look_up(text, name, &variable) || !variable.is_automatic || variable.is_alias)
+        return true;
+    const struct token_range *whole = &text->loop.whole;
+    /* A loop around this one comes back to what stands before it. */
+    for (int line = MAX(variable.line, 1); line <= text->home.frame.line; line++) {
+        g_autoptr(GArray) loops = source_loops_on_line(text->tokens, line);
+        FOR_EACH_ITEM (const struct source_loop, outer, loops)
+            if (outer->whole.first < whole->first && outer->whole.end >= whole->end &&
+                reads_before_setting(text, (struct token_range){ outer->whole.first, whole->first },
+                                     name))
+                return true;
+    }
+    return reads_before_setting(
+        text, (struct token_range){ whole->end, end_of_scope(text, &variable) }, name);
+}
+
+bool loop_text_is_fixed(const struct loop_text *text, const struct assignment *assignment)
+{
+    for (int at = assignment->target.first; at < assignment->target.end; at++) {
+        const char *name = token_text(text->tokens, at);
+        if (token_is_name(text->tokens, at) && !token_is(text->tokens, at - 1, ". -> %") &&
+            (g_strcmp0(name, text->loop.counter) == 0 || is_assigned(text, name) ||
+             loop_text_declares_name(text, name)))
+            return false;
+    }
+    return true;
+}

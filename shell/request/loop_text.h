@@ -1,0 +1,58 @@
+/* What the source of a loop says of its variables. The run shows only those that the compiler has
+ * kept, but OpenMP shares all that the source declares outside the loop. */
+#pragma once
+
+#include "shell/request/dep_sources.h"
+
+struct loop_text {
+    struct dep_sources *sources;
+    /* On its first line. */
+    struct source_spot home;
+    const struct source_tokens *tokens;
+    /* Else the source cannot be read, or has no loop there, and the loop's ranges are empty. */
+    bool is_found;
+    struct source_loop loop;
+    /* Of struct assignment: those of the body. */
+    GArray *assignments;
+    /* The variables around `home`. */
+    GArray *around;
+};
+
+/* Of several loops on the line it takes the one with that counter, which may be NULL. */
+void loop_text_init(struct loop_text *text, struct dep_sources *sources,
+                    const struct source_spot *home, const char *counter);
+void loop_text_clear(struct loop_text *text);
+
+bool loop_text_has_line(const struct loop_text *text, const struct source_frame *frame);
+bool loop_text_mentions(const struct loop_text *text, const char *name);
+/* Whether each iteration has a variable of its own. */
+bool loop_text_declares(const struct loop_text *text, const struct variable *variable);
+/* The same for the variable that the name means where the loop first has it. */
+bool loop_text_declares_name(const struct loop_text *text, const char *name);
+/* What the name means just before the loop. False also for a member of a class, and for a variable
+ * that another file describes. */
+bool loop_text_look_up(const struct loop_text *text, const char *name, struct variable *variable);
+
+/* What an iteration does with a variable, as far as the source is plain about it. */
+enum use {
+    /* It is not assigned to by name, or is declared inside. */
+    USE_NONE,
+    /* It is assigned to before any other use: in every iteration, or in those that use it. */
+    USE_ALWAYS_SET,
+    USE_SET,
+    /* It is first assigned to under a condition, and used outside that too. */
+    USE_MAYBE_SET,
+    /* Every iteration adds the same to it. */
+    USE_STEPPED,
+    /* It is only added to. */
+    USE_SUMMED,
+    USE_OTHER,
+};
+
+enum use loop_text_use(const struct loop_text *text, const char *name);
+/* Interned: what every iteration adds to it, as a number or a name. NULL unless USE_STEPPED. */
+const char *loop_text_step(const struct loop_text *text, const char *name);
+/* False only if nothing can read what the loop leaves in it. */
+bool loop_text_is_read_later(const struct loop_text *text, const char *name);
+/* Whether it assigns to the same place in every iteration. */
+bool loop_text_is_fixed(const struct loop_text *text, const struct assignment *assignment);
