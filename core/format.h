@@ -99,6 +99,8 @@ enum record_kind {
     RECORD_OWNERS = 77,
     RECORD_DUPLICATES = 78,
     RECORD_RESIDENT = 79,
+    RECORD_SHARED_LINES = 82,
+    RECORD_LOCKS = 83,
     RECORD_REGIONS = 89,
     RECORD_RANKS = 90,
     RECORD_PROCESS_WORK = 91,
@@ -276,6 +278,54 @@ enum holder_kind {
     HOLDER_MEMORY,
     HOLDER_BLOCK,
     N_HOLDER_KINDS
+};
+
+/* Where a datum lives. */
+enum home_kind {
+    HOME_OTHER,
+    HOME_GLOBAL,
+    HOME_HEAP,
+    HOME_STACK,
+    /* A lock with no address has the function that takes it. */
+    HOME_FUNCTION,
+    N_HOME_KINDS
+};
+
+/* What a row of RECORD_SHARED_LINES is about. */
+enum shared_subject {
+    SHARED_LINE,
+    SHARED_PART,
+    SHARED_READER,
+    SHARED_WRITER,
+    N_SHARED_SUBJECTS
+};
+
+enum lock_kind {
+    LOCK_MUTEX,
+    LOCK_READ_WRITE,
+    LOCK_SPIN,
+    LOCK_CONDITION,
+    LOCK_CRITICAL,
+    LOCK_ATOMIC,
+    LOCK_OPENMP,
+    LOCK_OWN,
+    N_LOCK_KINDS
+};
+
+enum lock_figure {
+    LOCK_ACQUISITIONS,
+    /* Instructions; and how many of those as one of several readers. */
+    LOCK_HELD,
+    LOCK_HELD_SHARED,
+    /* Over a segment's rows for one class, they add up to the most that one lock was held alone. */
+    LOCK_HELD_MOST,
+    /* Instructions in the calls that took it, or waited. */
+    LOCK_INSIDE,
+    LOCK_WAITS,
+    LOCK_SIGNALS,
+    /* Locks that were used for the first time. */
+    LOCK_INSTANCES,
+    N_LOCK_FIGURES
 };
 
 enum dep_kind {

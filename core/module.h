@@ -12,6 +12,10 @@ enum {
     /* A string instruction went from this address up or down to that of the next entry. */
     LOGGED_REPEATED = 16,
     LOGGED_END = 32,
+    /* It is logged only for `tag_accesses`. */
+    LOGGED_FIXED = 64,
+    /* How far from each entry its tag lies. No multiple of a page, or they would share a set. */
+    LOGGED_TAG_DISTANCE = (1 << 19) + (1 << 11),
     MAX_WAITING_ARGUMENTS = 3,
 };
 _Static_assert(MAX_MODULES <= 32, "a set of slots is a uint32_t");
@@ -35,6 +39,11 @@ struct logged_access {
     /* The size's logarithm, LOGGED_WRITE and LOGGED_REPEATED; or LOGGED_END. */
     uint64_t kind : 8;
 };
+
+static inline uint32_t logged_tag(const struct logged_access *access)
+{
+    return *(const uint32_t *)((const char *)access + LOGGED_TAG_DISTANCE);
+}
 
 /* A call or a return that modules have yet to hear of. See `can_wait`. */
 struct postponed {
@@ -95,6 +104,9 @@ struct module {
      * addresses, while any such module is on. It hears of them in order with all else.
      * LOGGED_END follows the last. */
     void (*see_accesses)(const struct logged_access *first);
+    /* While it is on, the log also has the accesses at fixed addresses and beside the stack
+     * pointer, and each has this number for its instruction. One module at most has it. */
+    uint32_t (*tag_accesses)(Addr instruction);
     /* While it is on: a system call of the running thread will read this, or has written it. */
     void (*kernel_access)(Addr address, UWord size_bytes, bool is_write);
     /* Non-zero to be told of the function's calls. */

@@ -14,6 +14,8 @@
     ROW("cache", cache_analysis, "simulates the CPU's caches") \
     ROW("jumps", jumps_analysis, "counts jumps") \
     ROW("syscalls", syscalls_analysis, "counts system calls") \
+    ROW("sharing", sharing_analysis, "finds cache lines that threads share") \
+    ROW("locks", locks_analysis, "measures for how long locks are held") \
     ROW("stacks", stack_depth_analysis, "measures each thread's stack")
 /* clang-format on */
 

@@ -22,6 +22,7 @@ const struct meter_description meter_table[N_METERS] = {
       .event = "sysCount" },
     { METER_SYSCALL_NS, "syscall_ns", "ns in system calls", "nanoseconds", "syscalls",
       .is_headline = true, .name = "syscall-time", .event = "sysTime" },
+    { METER_HELD, "held", "instructions with a lock held", "count", "locks", .is_headline = true },
 };
 
 void meter_encode_description(struct encoder *out, const struct meter_description *meter)

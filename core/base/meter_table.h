@@ -21,6 +21,7 @@ enum meter {
     METER_WRITE_LAST_MISSES,
     METER_SYSCALLS,
     METER_SYSCALL_NS,
+    METER_HELD,
     N_METERS
 };
 

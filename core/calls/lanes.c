@@ -7,11 +7,14 @@ static struct {
     struct pool all;
     struct table by_key;
     uint32_t max_lanes;
+    unsigned holders_bank;
 } lanes = { .all = { "lanes", sizeof(struct lane) }, .max_lanes = MAX_LANES };
+
+bool lanes_any_holds;
 
 static size_t key_hash(const struct lane_key *key)
 {
-    size_t hash = hash_pair(key->thread, key->is_collecting);
+    size_t hash = hash_pair(key->thread, key->is_collecting + 2U * key->is_holding);
     for (uint32_t i = 0; i < key->n_labels; i++)
         hash = hash_pair(hash, key->labels[i] + 1);
     return hash;
@@ -25,6 +28,12 @@ static size_t lane_hash(const void *item)
 void lanes_init(void)
 {
     table_init(&lanes.by_key, lane_hash);
+}
+
+void lanes_keep_bank_for_holders(void)
+{
+    if (lanes.holders_bank == SHARED_BANK)
+        lanes.holders_bank = basic_blocks_new_bank();
 }
 
 void lanes_close(void)
@@ -62,7 +71,7 @@ static const struct lane *look_up(const struct lane_key *key)
 const struct lane *lanes_find(const struct lane_key *key)
 {
     const struct lane *known = look_up(key);
-    struct lane_key plain = { key->thread, key->is_collecting, 0, { 0 } };
+    struct lane_key plain = { key->thread, key->is_collecting, key->is_holding };
     if (!known && key->n_labels && lanes.all.n_items >= lanes.max_lanes) {
         tally_add(TALLY_DROPPED_EVENTS);
         key = &plain;
@@ -76,6 +85,9 @@ const struct lane *lanes_find(const struct lane_key *key)
     lane->bank = !key->is_collecting ? SCRAP_BANK
                  : lanes.max_lanes   ? basic_blocks_new_bank()
                                      : SHARED_BANK;
+    if (key->is_holding && lane->bank == SHARED_BANK)
+        lane->bank = lanes.holders_bank;
+    lanes_any_holds |= key->is_holding;
     table_add(&lanes.by_key, lane);
     return lane;
 }

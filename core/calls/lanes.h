@@ -12,7 +12,9 @@ enum {
 
 struct lane_key {
     uint32_t thread;
-    uint32_t is_collecting;
+    uint16_t is_collecting;
+    /* The thread holds a lock. The file does not tell such a lane from its twin. */
+    uint16_t is_holding;
     uint32_t n_labels;
     /* Ascending, then zeros. */
     uint32_t labels[MAX_LANE_LABELS];
@@ -26,7 +28,12 @@ struct lane {
     unsigned bank;
 };
 
+/* Whether any lane has `is_holding`. */
+extern bool lanes_any_holds;
+
 void lanes_init(void);
+/* Sets a bank aside, if one is left, for such lanes to share when there are no others. */
+void lanes_keep_bank_for_holders(void);
 /* As if MAX_LANES and MAX_BANKS were reached. */
 void lanes_close(void);
 

@@ -19,16 +19,28 @@ static struct {
     .of_spots = { "meters.spot", sizeof(struct spot_meters) },
 };
 
-struct context_meters *meters_of_context(void)
+static struct context_meters *meters_of_cell(struct cell *cell, const struct lane *lane)
 {
-    struct cell *cell = (struct cell *)running_cell();
     if (!cell->meters) {
         cell->meters = pool_add(&meters.of_contexts);
-        cell->meters->bank = running.lane->bank;
+        cell->meters->bank = lane->bank;
         cell->meters->cell = cell;
     }
-    meters_note_change(cell->meters);
     return cell->meters;
+}
+
+struct context_meters *meters_of_context(void)
+{
+    struct context_meters *found = meters_of_cell((struct cell *)running_cell(), running.lane);
+    meters_note_change(found);
+    return found;
+}
+
+void meters_update_held(const struct cell *cell)
+{
+    const struct lane *lane = lanes_at(cell->lane);
+    if (lane->key.is_holding && cell->self_instructions)
+        meters_of_cell((struct cell *)cell, lane)->amounts[METER_HELD] = cell->self_instructions;
 }
 
 static size_t spot_hash(const void *item)

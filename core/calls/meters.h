@@ -30,6 +30,10 @@ static inline void meters_note_change(const struct context_meters *meters)
     cell_charge(meters->cell, 0);
 }
 
+/* METER_HELD is a context's own instructions if its lane holds a lock. This brings it up to date.
+ */
+void meters_update_held(const struct cell *cell);
+
 /* The amounts of an instruction in a bank. They never move. */
 uint64_t *meters_of_spot(struct spot spot, unsigned bank);
 

@@ -78,7 +78,7 @@ void running_choose_lane(void)
     if (!running.thread)
         return;
     leave_lane();
-    struct lane_key key = { running.thread->number, true, 0, { 0 } };
+    struct lane_key key = { running.thread->number, true };
     FOR_EACH_MODULE (each, choose_lane)
         (*each)->choose_lane(running.thread, &key);
     const struct lane *before = running.lane;

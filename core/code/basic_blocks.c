@@ -205,7 +205,7 @@ void basic_blocks_end_slice(void)
 struct block_origin basic_blocks_origin(uint32_t block)
 {
     const struct basic_block *known = pool_at(&blocks.all, block);
-    return (struct block_origin){ known->function, known->n_instructions };
+    return (struct block_origin){ known->function, known->n_instructions, known->lengths };
 }
 
 static void encode_block(struct encoder *out, const void *item)

@@ -33,6 +33,7 @@ void basic_blocks_end_slice(void);
 struct block_origin {
     uint32_t function;
     uint32_t n_instructions;
+    const uint8_t *lengths;
 };
 struct block_origin basic_blocks_origin(uint32_t block);
 

@@ -360,6 +360,16 @@ struct function *code_map_callee(const struct place *place)
     return function;
 }
 
+const struct object *code_map_object_by_id(uint32_t id)
+{
+    return pool_at(&map.objects, id);
+}
+
+uint32_t code_map_count_objects(void)
+{
+    return map.objects.n_items;
+}
+
 struct function *code_map_function_by_id(uint32_t id)
 {
     return pool_at(&map.functions, id);

@@ -59,6 +59,8 @@ struct function *code_map_nearest(const struct place *place);
 /* The same for the target of a call, which makes unknown code a function. */
 struct function *code_map_callee(const struct place *place);
 
+const struct object *code_map_object_by_id(uint32_t id);
+uint32_t code_map_count_objects(void);
 struct function *code_map_function_by_id(uint32_t id);
 uint32_t code_map_count_functions(void);
 /* Asks the modules again for their roles. */

@@ -75,7 +75,7 @@ static const struct {
 } settings[] = {
     { "I1", "cache" },         { "D1", "cache" },           { "LL", "cache" },
     { "offsets", "accesses" }, { "deps-ignore", "deps" },   { "element-size", "accesses" },
-    { "deps-memory", "deps" }, { "suppressions", "leaks" },
+    { "deps-memory", "deps" }, { "suppressions", "leaks" }, { "sharing-memory", "sharing" },
 };
 
 /* An option as it was given. The last one counts. */

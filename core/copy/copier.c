@@ -43,10 +43,12 @@ static void choose_mode(void)
     copier.is_wanted = !switches_counting_has_ended && scheduler_promptness() != PROMPTNESS_EXACT &&
                        !copier.is_forbidden;
     logs_accesses = false;
+    tags_accesses = NULL;
     for (unsigned slot = 0; modules[slot]; slot++) {
         if (switches_is_instrumenting(slot)) {
             copier.is_wanted &= modules[slot]->allows_copying;
             logs_accesses |= modules[slot]->see_accesses != NULL;
+            tags_accesses = tags_accesses ? tags_accesses : modules[slot]->tag_accesses;
         }
     }
     ticks_often = logs_accesses || scheduler_promptness() == PROMPTNESS_CLOSE;

@@ -22,6 +22,7 @@ static struct cell no_cell;
 struct shared_state shared = { .uncounted = &no_cell };
 bool logs_accesses;
 bool ticks_often;
+uint32_t (*tags_accesses)(Addr instruction);
 
 static struct {
     /* As the run began. Less means that somebody has cut the slice short. */

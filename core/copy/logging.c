@@ -27,11 +27,16 @@ static unsigned spare_from(const struct step *first, const struct step *end)
 }
 
 /* `retry` is the state before the step's first. */
-static void put_entry(uint8_t **at, const struct shape_access *access, unsigned kind,
+static void put_entry(const struct step *step, const struct shape_access *access, unsigned kind,
                       struct hazard *state, struct hazard retry)
 {
+    uint8_t **at = &space_next[ZONE_HOT];
     unsigned address = access->base;
-    if (access->displacement || access->index != X86_NO_REGISTER) {
+    kind |= shape_access_may_be_in_heap(access) ? 0 : LOGGED_FIXED;
+    if (shape_access_is_constant(access)) {
+        address = state->spilled[SPILL_SECOND];
+        x86_put_constant(at, address, (uint64_t)access->displacement);
+    } else if (access->displacement || access->index != X86_NO_REGISTER) {
         address = state->spilled[SPILL_SECOND];
         x86_put(at, X86_LOAD_ADDRESS, address,
                 x86_memory(access->base, access->index, access->scale_log2, access->displacement));
@@ -41,6 +46,9 @@ static void put_entry(uint8_t **at, const struct shape_access *access, unsigned 
     x86_put(at, X86_STORE, address, parking_next_entry(state, 0));
     x86_put_with(at, X86_SET_BYTE, parking_next_entry(state, sizeof(struct logged_access) - 1),
                  __builtin_ctz(access->size_bytes) | (int32_t)kind);
+    if (tags_accesses)
+        x86_put_with(at, X86_SET_32, parking_next_entry(state, LOGGED_TAG_DISTANCE),
+                     (int32_t)tags_accesses(step->address));
     state->n_logged++;
 }
 
@@ -54,28 +62,27 @@ void logging_put(const struct step *step, const struct step *end, struct hazard 
     struct hazard retry = *state;
     struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
     for (unsigned i = 0; i < shape.n_accesses; i++) {
-        if (!shape_access_may_be_in_heap(&shape.accesses[i]))
+        if (!scan_logs(step, &shape.accesses[i]))
             continue;
         if (shape.accesses[i].is_read)
-            put_entry(at, &shape.accesses[i], 0, state, retry);
+            put_entry(step, &shape.accesses[i], 0, state, retry);
         if (shape.accesses[i].is_written)
-            put_entry(at, &shape.accesses[i], LOGGED_WRITE, state, retry);
+            put_entry(step, &shape.accesses[i], LOGGED_WRITE, state, retry);
     }
 }
 
 void logging_put_string_starts(const struct step *step, struct hazard *state)
 {
-    uint8_t **at = &space_next[ZONE_HOT];
     struct hazard retry = *state;
     struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
     for (const struct shape_access *access = shape.accesses;
          access < shape.accesses + shape.n_accesses; access++) {
         if (!shape_access_may_be_in_heap(access))
             continue;
-        put_entry(at, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), state,
+        put_entry(step, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), state,
                   retry);
         /* So that a full log faults before the instruction. */
-        put_entry(at, access, 0, state, retry);
+        put_entry(step, access, 0, state, retry);
     }
 }
 
@@ -111,7 +118,11 @@ void logging_pass_on(const struct logged_access *first, const struct logged_acce
     struct logged_access *mark = (struct logged_access *)end;
     /* A full log has no room for the mark, but there is some before any entry. */
     if (RARELY_TRUE(logging_is_overflow((Addr)mark))) {
-        VG_(memmove)((void *)(first - 1), first, (size_t)(end - first) * sizeof *first);
+        size_t size_bytes = (size_t)(end - first) * sizeof *first;
+        uint8_t *tags = (uint8_t *)first + LOGGED_TAG_DISTANCE;
+        VG_(memmove)((void *)(first - 1), first, size_bytes);
+        if (tags_accesses)
+            VG_(memmove)(tags - sizeof *first, tags, size_bytes);
         first--;
         mark--;
     }

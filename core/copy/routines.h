@@ -117,6 +117,8 @@ extern struct shared_state shared;
 /* These two change only with all pieces cleared. */
 extern bool logs_accesses;
 extern bool ticks_often;
+/* Likewise: a module's `tag_accesses`, or NULL. */
+extern uint32_t (*tags_accesses)(Addr instruction);
 /* By a hash of their origin and target. */
 extern uint32_t routines_gates[N_HASHED];
 /* By the low bits of their key. */

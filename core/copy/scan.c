@@ -86,7 +86,7 @@ static bool may_log(struct step *step)
     if (shape.kind == SHAPE_UNKNOWN_TO_VEX)
         blind_spots_note(step->address);
     for (unsigned i = 0; i < shape.n_accesses; i++) {
-        if (!shape_access_may_be_in_heap(&shape.accesses[i]))
+        if (!scan_logs(step, &shape.accesses[i]))
             continue;
         unsigned size_bytes = shape.accesses[i].size_bytes;
         if (size_bytes & (size_bytes - 1) || size_bytes > 1 << MAX_LOGGED_SIZE_LOG2)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/code/code_map.h"
+#include "core/copy/memory_shape.h"
 #include "core/copy/routines.h"
 #include "core/copy/step.h"
 #include "core/x86/assemble.h"
@@ -30,6 +31,16 @@ struct x86_instruction scan_instruction(Addr address);
 static inline bool scan_runs_alone(const struct x86_instruction *instruction)
 {
     return instruction->kind == X86_PLAIN || instruction->kind == X86_REPEATED;
+}
+
+/* Whether the log is to have that access of the step. It never has a push, a pop or a transfer's.
+ */
+static inline bool scan_logs(const struct step *step, const struct shape_access *access)
+{
+    const struct x86_instruction *instruction = &step->instruction;
+    bool is_operand = access->base != RSP || (instruction->has_address && instruction->base == RSP);
+    return shape_access_may_be_in_heap(access) ||
+           (tags_accesses && !access->adds_fs && is_operand && instruction->kind == X86_PLAIN);
 }
 
 /* Whether two registers are left for the log, besides that set and the stack pointer. */

@@ -1,5 +1,6 @@
 #include "core/copy/space.h"
 
+#include "core/module.h"
 #include "core/valgrind/room.h"
 #include "core/valgrind/system.h"
 
@@ -98,7 +99,9 @@ bool space_open(void)
         if (!grow(zone))
             return false;
     }
-    return open_pages(space_log(), SPACE_LOG_BYTES, false);
+    return open_pages(space_log(), SPACE_LOG_BYTES, false) &&
+           open_pages(space_log() + VG_PGROUNDDN(LOGGED_TAG_DISTANCE),
+                      SPACE_LOG_BYTES + VKI_PAGE_SIZE, false);
 }
 
 Addr space_start(void)

@@ -77,6 +77,7 @@ void merger_add(struct merger *merger, const struct profile *profile, guint *end
         period_add_costs(&merger->periods[i], &range, &numbers);
         team_sums_add_period(&merger->periods[i], &range, &numbers, first);
         dep_sums_add(merger->deps, i, &range, &numbers);
+        period_add_contention(&merger->periods[i], &range, &numbers);
         slice_sums_add(&merger->periods[i].slices, &range, &numbers, slicing, has_same_heap);
         if (has_same_heap)
             period_add_heap(&merger->periods[i], &range, &numbers);
@@ -183,6 +184,7 @@ int merger_write(int fd, void *context)
         team_sums_write_period(&merger->periods[i], &out);
         period_write_heap(&merger->periods[i], &out);
         dep_sums_write(merger->deps, i, &out);
+        period_write_contention(&merger->periods[i], &out);
         slice_sums_write(&merger->periods[i].slices, merger->tables,
                          i ? merger->periods[i - 1].clock : 0, &live, &out);
         if (i < merger->survey.marks->len)

@@ -27,7 +27,10 @@ void period_add_costs(struct period *period, const struct selection *range,
                       const struct renumbering *numbers);
 void period_add_heap(struct period *period, const struct selection *range,
                      const struct renumbering *numbers);
+void period_add_contention(struct period *period, const struct selection *range,
+                           const struct renumbering *numbers);
 
+void period_write_contention(const struct period *period, struct segment *out);
 void period_write_costs(const struct period *period, const struct tables *tables,
                         struct segment *out);
 void period_write_heap(const struct period *period, struct segment *out);

@@ -69,6 +69,8 @@ static const enum record_kind handled_kinds[] = {
     RECORD_CACHES,
     RECORD_MISSES,
     RECORD_JUMPS,
+    RECORD_SHARED_LINES,
+    RECORD_LOCKS,
     RECORD_PROCESS_METERS,
     RECORD_NOTES,
     RECORD_WANTED_NAMES,

@@ -4,6 +4,7 @@
 
 #include "core/record/slice.h"
 #include "shell/base/error.h"
+#include "shell/profile/contention_rows.h"
 #include "shell/profile/dep_rows.h"
 #include "shell/profile/memory_rows.h"
 #include "shell/profile/merged_rows.h"
@@ -193,6 +194,8 @@ struct gaps {
     X(ROWS_CONTEXT_METERS, context_meter_row, context_meter_row) \
     X(ROWS_SPOT_METERS, spot_meter_row, spot_meter_row)          \
     X(ROWS_MISSES, miss_row, access_row)                         \
+    X(ROWS_SHARED, shared_row, shared_row)                       \
+    X(ROWS_LOCKS, lock_row, lock_row)                            \
     X(ROWS_JUMPS, jump_row, jump_row)                            \
     X(ROWS_REGIONS, region_row, region_row)                      \
     X(ROWS_RANKS, rank_row, rank_row)                            \

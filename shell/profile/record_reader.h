@@ -27,6 +27,7 @@ struct record_syntax {
 };
 
 typedef struct record_syntax record_syntaxes[N_RECORD_KINDS];
+extern const record_syntaxes contention_records;
 extern const record_syntaxes dep_records, memory_records, merged_records, meter_records;
 extern const record_syntaxes team_records;
 

@@ -336,8 +336,9 @@ static bool read_record(struct record_reader *reader, struct cursor *segment)
     struct cursor record = cursor_split(segment, cursor_fixed(segment, sizeof(uint32_t)));
     if (cursor_has_more(&record))
         reader->profile->record_kinds |= profile_kind_bit(kind);
-    const struct record_syntax *tables[] = { basic_records,  dep_records,   memory_records,
-                                             merged_records, meter_records, team_records };
+    const struct record_syntax *tables[] = { basic_records,     dep_records,   memory_records,
+                                             merged_records,    meter_records, team_records,
+                                             contention_records };
     for (size_t i = 0; kind < N_RECORD_KINDS && i < G_N_ELEMENTS(tables); i++) {
         const struct record_syntax *syntax = &tables[i][kind];
         reader->kind = (enum record_kind)kind;

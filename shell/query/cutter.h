@@ -76,6 +76,7 @@ void cutter_span(const struct cutter *cutter, guint slice, enum slice_table tabl
 /* Each fills the parts' rows of some tables. */
 void cut_costs(struct cutter *cutter);
 void cut_code(struct cutter *cutter);
+void cut_contention(struct cutter *cutter);
 void cut_heap(struct cutter *cutter);
 void cut_amounts(struct cutter *cutter);
 void cut_regions(struct cutter *cutter);

@@ -95,6 +95,7 @@ static void fill_parts(struct cutter *cutter)
     cut_totals(cutter);
     cut_costs(cutter);
     cut_code(cutter);
+    cut_contention(cutter);
     cut_heap(cutter);
     cut_amounts(cutter);
     cut_regions(cutter);

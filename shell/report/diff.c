@@ -1,5 +1,6 @@
 #include "shell/report/diff.h"
 
+#include "shell/report/contention.h"
 #include "shell/report/function_table.h"
 #include "shell/report/machine.h"
 #include "shell/report/regions.h"
@@ -220,6 +221,7 @@ void diff_show(struct report *report, const struct comparison *comparison)
     if (!is_by_type) {
         waiting_compare(report, comparison);
         regions_compare(report, comparison);
+        contention_compare(report, comparison);
         show_events(report, comparison->event_names, changes.by_event);
         show_functions(report, comparison, &changes, &calls);
     } else {

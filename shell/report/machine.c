@@ -71,6 +71,14 @@ static void add_branches(struct report *report, const char *kind, const uint64_t
                      text_percent(counts[1], MAX(counts[0], 1)).text);
 }
 
+static bool has_threads(const struct profile *profile)
+{
+    for (guint lane = 0; lane < profile->lanes->len; lane++)
+        if (profile_lane(profile, lane)->thread > 1)
+            return true;
+    return false;
+}
+
 void machine_summarize(struct report *report, uint64_t n_instructions)
 {
     const struct profile *profile = report->profile;
@@ -90,6 +98,9 @@ void machine_summarize(struct report *report, uint64_t n_instructions)
     report_paragraph(report, "\n");
     if (has_caches)
         add_caches(report, n_instructions, meters);
+    if (has_caches && has_threads(profile) && !profile_has_analysis(profile, "sharing"))
+        report_note(report, "All threads share the simulated caches, so no miss here comes from "
+                            "false or true sharing. --with=sharing finds those.");
     if (has_branches) {
         add_branches(report, "conditional", &meters[METER_CONDITIONAL]);
         add_branches(report, "indirect", &meters[METER_INDIRECT]);

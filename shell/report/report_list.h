@@ -15,6 +15,8 @@
     ROW(threads_command) \
     ROW(regions_command) \
     ROW(processes_command) \
+    ROW(sharing_command) \
+    ROW(locks_command) \
     ROW(heap_command) \
     ROW(accesses_command) \
     ROW(layout_command) \

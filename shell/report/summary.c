@@ -2,6 +2,7 @@
 #include "shell/base/secrets.h"
 #include "shell/profile/slices.h"
 #include "shell/query/phases.h"
+#include "shell/report/contention.h"
 #include "shell/report/ending.h"
 #include "shell/report/function_table.h"
 #include "shell/report/leaders.h"
@@ -160,6 +161,7 @@ static bool report_summary(struct report *report, GError **error)
     waiting_summarize(report);
     regions_summarize(report);
     machine_summarize(report, costs.n_instructions);
+    contention_summarize(report);
     note_process(report);
     /* Scripts have `top`. */
     if (request_is_for_people(report->request))

@@ -32,7 +32,7 @@ bool meaning_is_tree(const struct table *table)
 
 static bool is_listing(const struct table *table)
 {
-    return has_key(table, "lines") || has_key(table, "code");
+    return (has_key(table, "lines") && !table->sentence) || has_key(table, "code");
 }
 
 bool meaning_is_main(const struct table *table)

@@ -9,6 +9,7 @@ from statistics import geometric_mean, mean
 from typing import Callable
 
 import agreement
+import contention
 import extremes
 import footprint
 import latency
@@ -41,6 +42,8 @@ TOOLS = {
     "massif": [VALGRIND, "-q", "--tool=massif"],
     "heaptrack": ["heaptrack"],
     "accesses": [LIVEGRIND, "run", "--with=accesses", "--"],
+    "sharing": [LIVEGRIND, "run", "--with=sharing", "--"],
+    "locks": [LIVEGRIND, "run", "--with=locks", "--"],
     "dhat": [VALGRIND, "-q", "--tool=dhat"],
     **agreement.runners(LIVEGRIND),
     "deps": [LIVEGRIND, "run", "--with=deps", "--"],
@@ -50,13 +53,15 @@ PEERS = [
     ("heaptrack", "livegrind"),
     ("callgrind", "livegrind"),
     ("dhat", "accesses"),
+    ("sharing", "accesses"),
+    ("locks", "livegrind"),
     ("callgrind+", "cache"),
     *((tool, "none") for tool in ("callgrind", "massif", "dhat", "cache", "callgrind+", "deps")),
 ]
 # Only the lengths of the turns depend on these.
 USUAL_RATIOS = {
     **dict.fromkeys(TOOLS, 3),
-    **dict.fromkeys(["accesses", "portable", "none", "massif"], 6),
+    **dict.fromkeys(["accesses", "sharing", "portable", "none", "massif"], 6),
     **dict.fromkeys(["callgrind", "dhat", "cache"], 30),
     **dict.fromkeys(["callgrind+", "deps"], 80),
     "native": 1,
@@ -76,6 +81,8 @@ EXTRAS = {
     "tree": tree.report,
     "regions": regions.report,
     "watching": watching.report,
+    "threads": contention.report_costs,
+    "ranking": contention.report_ranking,
     "view": screen.report,
 }
 

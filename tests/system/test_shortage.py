@@ -10,7 +10,7 @@ import pytest
 from harness import LIVEGRIND, Profile, assert_one_line_error, build, call, livegrind, profile
 from live import Phases
 
-ALL_ANALYSES = "--with=accesses,leaks,deps,cache,branches,jumps,syscalls,stacks"
+ALL_ANALYSES = "--with=accesses,leaks,deps,cache,branches,jumps,syscalls,sharing,locks,stacks"
 CONTEXTS, HEAP, COUNTING = "the tree of calls", "the heap", "all counting"
 needs_x86_64 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="it writes x86-64 code")
 

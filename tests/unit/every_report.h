@@ -26,6 +26,8 @@ static const char *const every_report[] = {
     "regions",
     "regions 40%..",
     "processes a..",
+    "sharing",
+    "locks",
     "heap",
     "heap by=type",
     "diff ..a a.. by=type",

@@ -140,7 +140,8 @@ void logged_count(const struct logged_access *first)
         if (access->kind & LOGGED_REPEATED) {
             count_repeated(access, access + 1);
             access++;
-        } else if (access->address / FAST_PATH_PAGE_BYTES <= block_index_last_page) {
+        } else if (!(access->kind & LOGGED_FIXED) &&
+                   access->address / FAST_PATH_PAGE_BYTES <= block_index_last_page) {
             slow_path_count_and_open(access->address, 1U << access->kind % LOGGED_WRITE,
                                      kind_of(access));
         }

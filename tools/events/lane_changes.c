@@ -195,6 +195,8 @@ static void take_cell(struct seen_cell *each, struct block_walk *blocks, struct 
     cost_log_add(log, entry);
     for (struct seen_site *site = each->sites; site; site = site->next_of_cell)
         take_site(site, log);
+    if (RARELY_TRUE(lanes_any_holds))
+        meters_update_held(cell);
     if (RARELY_TRUE(cell->meters))
         take_meters(each, log);
     block_changes_note(blocks, cell_function(cell), &each->function, entry.amounts[0]);

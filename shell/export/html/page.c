@@ -82,6 +82,7 @@ void export_html(struct report *report, const struct command *const *reports, FI
     page_add_occurrences(&page);
     g_autoptr(GPtrArray) view_notes = page_add_views(&page);
     page_add_slices(&page);
+    page_add_contention(&page);
     page_add_deps(&page);
     page_add_teams(&page);
     add_notes(&page);

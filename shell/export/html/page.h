@@ -100,6 +100,7 @@ void page_add_periods(struct page *page);
 void page_add_occurrences(struct page *page);
 /* Further periods and views, for ranges that end between marks. */
 void page_add_slices(struct page *page);
+void page_add_contention(struct page *page);
 void page_add_deps(struct page *page);
 void page_add_teams(struct page *page);
 /* Returns the notes of the view that the page opens with, for the caller to free. */

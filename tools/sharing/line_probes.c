@@ -1,0 +1,233 @@
+#include "tools/sharing/line_probes.h"
+
+#include "core/arch/arch.h"
+#include "core/heap/heap.h"
+#include "core/ir/memory_use.h"
+#include "core/ir/origins.h"
+#include "core/valgrind/emit.h"
+#include "tools/sharing/sheets.h"
+
+struct tagged {
+    struct table_link link;
+    Addr offset;
+    const struct object *object;
+    uint32_t function;
+    uint32_t tag;
+};
+
+static struct {
+    unsigned slot;
+    struct pool tagged;
+    struct table by_offset;
+    /* While a superblock is translated. */
+    const IRSB *in;
+    Int next_statement;
+    Addr instruction;
+    bool moves_stack_pointer;
+} probes = { .tagged = { "sharing.tag", sizeof(struct tagged) } };
+
+static size_t tagged_hash(const void *item)
+{
+    return ((const struct tagged *)item)->offset;
+}
+
+void line_probes_init(unsigned slot)
+{
+    probes.slot = slot;
+}
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; text && *prefixes; prefixes++)
+        if (text[0] == (*prefixes)[0] && !VG_(strncmp)(text, *prefixes, VG_(strlen)(*prefixes)))
+            return true;
+    return false;
+}
+
+/* What runtimes do to make threads meet depends on the schedule, and is not the user's to change.
+ */
+static bool is_runtime(const struct function *function)
+{
+    static const char *const files[] = { "/libgomp", "/libomp.", "/libomp-", "/libiomp",
+                                         "/ld-",     "/ld64.",   "/ld.so",   NULL };
+    static const char *const functions[] = { "GOMP_",
+                                             "gomp_",
+                                             "__kmp",
+                                             "pthread_barrier_",
+                                             "__pthread_barrier_",
+                                             "___pthread_barrier_",
+                                             "__malloc_arena_thread_freeres",
+                                             NULL };
+    return starts_with_any(VG_(strrchr)(function->object->path, '/'), files) ||
+           starts_with_any(function->names[0], functions);
+}
+
+uint32_t line_probes_tag(Addr instruction)
+{
+    struct place place = code_map_find(instruction);
+    if (!probes.by_offset.buckets)
+        table_init(&probes.by_offset, tagged_hash);
+    TABLE_FOR_MATCHES (const struct tagged, each, &probes.by_offset, place.offset)
+        if (each->offset == place.offset && each->object == place.object)
+            return each->tag;
+    if (place_is_stub(&place))
+        return 0;
+    const struct function *function =
+        running_owner_of(&place, code_map_function_by_id(cell_function(running.stack->top->cell)));
+    if (is_runtime(function))
+        return 0;
+    struct tagged *added = pool_add(&probes.tagged);
+    *added = (struct tagged){
+        { NULL }, place.offset, place.object, function->id, probes.tagged.n_items
+    };
+    table_add(&probes.by_offset, added);
+    return added->tag;
+}
+
+void line_probes_encode_code(struct encoder *out, uint32_t tag)
+{
+    const struct tagged *tagged = pool_at(&probes.tagged, tag - 1);
+    encode_number(out, tagged->function);
+    encode_number(out, tagged->object->id);
+    encode_number(out, tagged->offset);
+}
+
+/* NULL if its accesses do not count just now. */
+static inline struct strand *counting_strand(void)
+{
+    struct strand *strand = running.thread->attached[probes.slot];
+    return strand && !strand->is_alone && heap_is_outside_allocator &&
+                   running.lane->key.is_collecting
+               ? strand
+               : NULL;
+}
+
+static inline void count_in(struct line_tally *lines, Addr address, uint64_t bytes, uint32_t tag)
+{
+    struct line_tally *tally = &lines[address % CHUNK_BYTES / LINE_BYTES];
+    unsigned granule = address % LINE_BYTES / GRANULE_BYTES;
+    tally->bytes |= bytes;
+    tally->tags[tag % N_TALLY_TAGS] = tag;
+    if (RARELY_TRUE(++tally->counts[granule] == 0))
+        tally_carry(tally, granule, tag);
+}
+
+/* An access counts once in each line that it touches. */
+static void count(struct strand *strand, Addr address, UWord size_bytes, bool is_write,
+                  uint32_t tag)
+{
+    for (Addr end = address + size_bytes; address < end;) {
+        unsigned start = address % LINE_BYTES;
+        unsigned n_here =
+            end - address < LINE_BYTES - start ? (unsigned)(end - address) : LINE_BYTES - start;
+        uint64_t key = sheets_key(sheets_salt(strand), address, is_write);
+        const struct cached_sheet *cached = &sheets.cache[key % SHEETS_N_CACHED];
+        count_in(cached->key == key ? cached->lines : sheets_open(strand, address, is_write),
+                 address, line_bits(start, start + n_here), tag);
+        address += n_here;
+    }
+}
+
+#if HAS_COPYING_ENGINE
+
+/* As one access to each line, since the CPU moves them whole. */
+static void count_repeated(struct strand *strand, const struct logged_access *start)
+{
+    Addr size_bytes = (Addr)1 << start->kind % LOGGED_WRITE;
+    Addr from = start[0].address;
+    Addr to = start[1].address;
+    count(strand, from <= to ? from : to + size_bytes, from <= to ? to - from : from - to,
+          start->kind & LOGGED_WRITE, logged_tag(start));
+}
+
+/* Up to an entry that needs more than an addition, which it returns. It calls nothing, so that all
+ * stays in registers. */
+static __attribute__((noinline)) const struct logged_access *
+count_plain(const struct logged_access *access, uint64_t salt)
+{
+    /* By kind and place in the line; 0 where that is no plain access. */
+    static uint64_t bits[(LOGGED_FIXED | LOGGED_END) + 1][LINE_BYTES];
+    if (RARELY_TRUE(!bits[0][0]))
+        for (unsigned kind = 0; kind < N_ITEMS(bits); kind++)
+            for (unsigned start = 0, end = 1U << kind % LOGGED_WRITE;
+                 !(kind & (LOGGED_REPEATED | LOGGED_END)) && end <= LINE_BYTES; start++, end++)
+                bits[kind][start] = line_bits(start, end);
+    const struct cached_sheet *cache = sheets.cache;
+    for (;; access++) {
+        Addr address = access->address;
+        unsigned kind = access->kind;
+        uint64_t bytes = bits[kind][address % LINE_BYTES];
+        uint64_t key = sheets_key(salt, address, kind & LOGGED_WRITE);
+        const struct cached_sheet *cached = &cache[key % SHEETS_N_CACHED];
+        uint32_t tag = logged_tag(access);
+        if (RARELY_TRUE(!bytes || cached->key != key || !tag))
+            return access;
+        struct line_tally *tally = &cached->lines[address % CHUNK_BYTES / LINE_BYTES];
+        uint16_t *counter = &tally->counts[address % LINE_BYTES / GRANULE_BYTES];
+        uint16_t sum = (uint16_t)(*counter + 1);
+        if (RARELY_TRUE(!sum))
+            return access;
+        *counter = sum;
+        tally->bytes |= bytes;
+        tally->tags[tag % N_TALLY_TAGS] = tag;
+    }
+}
+
+void line_probes_count_logged(const struct logged_access *first)
+{
+    struct strand *strand = counting_strand();
+    if (!strand)
+        return;
+    for (const struct logged_access *access = first;
+         (access = count_plain(access, sheets_salt(strand)))->kind != LOGGED_END; access++) {
+        if (logged_tag(access) && access->kind & LOGGED_REPEATED)
+            count_repeated(strand, access);
+        else if (logged_tag(access))
+            count(strand, access->address, 1U << access->kind % LOGGED_WRITE,
+                  access->kind & LOGGED_WRITE, logged_tag(access));
+        access += (access->kind & LOGGED_REPEATED) != 0;
+    }
+}
+
+#endif
+
+static void on_access(Addr address, UWord size_bytes, UWord is_write, UWord tag)
+{
+    struct strand *strand = counting_strand();
+    if (strand)
+        count(strand, address, size_bytes, is_write, (uint32_t)tag);
+}
+
+void line_probes_begin_superblock(const IRSB *in)
+{
+    probes.in = in;
+    probes.next_statement = 0;
+}
+
+void line_probes_follow(IRSB *out, const IRStmt *statement)
+{
+    (void)out;
+    if (statement->tag != Ist_IMark)
+        return;
+    IRStmt **all = probes.in->stmts;
+    while (all[probes.next_statement++] != statement)
+        ;
+    probes.instruction = statement->Ist.IMark.addr;
+    probes.moves_stack_pointer = false;
+    for (Int i = probes.next_statement; i < probes.in->stmts_used && all[i]->tag != Ist_IMark; i++)
+        probes.moves_stack_pointer |=
+            all[i]->tag == Ist_Put && all[i]->Ist.Put.offset == ARCH_SP_OFFSET;
+}
+
+void line_probes_add(IRSB *out, const struct memory_use *use)
+{
+    /* Pushes, pops, calls and returns. */
+    if (probes.moves_stack_pointer && origins_of(use->address) == ORIGIN_STACK)
+        return;
+    uint32_t tag = line_probes_tag(probes.instruction);
+    for (unsigned is_write = 0; tag && is_write < 2; is_write++)
+        if (is_write ? use->is_written : use->is_read)
+            emit_call(out, use->guard, HELPER(on_access),
+                      mkIRExprVec_4(use->address, emit_word((UWord)use->size_bytes),
+                                    emit_word(is_write), emit_word(tag)));
+}
