@@ -10,6 +10,7 @@
 
 enum {
     MAX_STEPS = 64,
+    MAX_INSTRUCTIONS_TO_STORE = 32,
     /* No variable lies below this, but many numbers do. */
     LOWEST_ADDRESS = 0x1000,
 };
@@ -174,6 +175,26 @@ static struct target returned_by(const struct typed_code *typed, const struct mo
     return (struct target){ type && type->kind == TYPE_POINTER ? data_type_target(type) : NULL };
 }
 
+/* A result with no type, such as a new block, takes that of the place where it is soon stored. */
+static struct target stored_after(struct typed_code *typed, const struct move *call)
+{
+    struct move move = *call;
+    for (int i = 0; i < MAX_INSTRUCTIONS_TO_STORE; i++) {
+        move = moves_at(&typed->bytes, move.next);
+        if (move.kind == MOVE_JUMP || move.kind >= MOVE_RETURN)
+            break;
+        struct register_origin origin = move.kind == MOVE_STORE
+                                            ? origin_of(typed, move.address, move.source)
+                                            : (struct register_origin){ 0 };
+        if (origin.address != call->address || origin.addend || origin.stride)
+            continue;
+        struct typed_place place = settle(of_operand(typed, move.address, move.operand));
+        if (place.type)
+            return (struct target){ field_path_of_pointer(place.type, place.offset).pointee };
+    }
+    return (struct target){ 0 };
+}
+
 static struct target made_by(struct typed_code *typed, const struct move *move)
 {
     struct target target = { 0 };
@@ -185,7 +206,8 @@ static struct target made_by(struct typed_code *typed, const struct move *move)
     case MOVE_COPY:
         return of_operand(typed, move->address, (struct operand){ move->source, X86_NO_REGISTER });
     case MOVE_CALL:
-        return returned_by(typed, move);
+        target = returned_by(typed, move);
+        return target.type ? target : stored_after(typed, move);
     case MOVE_ADD:
         target = of_register(typed, move->address, move->target);
         if (!target.type)

@@ -39,13 +39,24 @@ static const char *name_of(Dwarf_Die *member)
     return g_intern_string(is_number ? name + 2 : name);
 }
 
+/* libstdc++ keeps the value of a node or of make_shared in an array of bytes. */
+static const struct data_type *content_of(const struct data_type *type)
+{
+    Dwarf_Die die = type ? type->die : (Dwarf_Die){ 0 };
+    const char *name = type ? entry_string(&die, DW_AT_name) : NULL;
+    const struct data_type *content = name && g_str_has_prefix(name, "__aligned_")
+                                          ? data_type_argument(type->info, &die, 0)
+                                          : NULL;
+    return content && content->size_bytes == type->size_bytes ? content : type;
+}
+
 static void add_member(GArray *members, const struct data_type *outer, Dwarf_Die *die)
 {
     if (dwarf_hasattr(die, DW_AT_external) || dwarf_hasattr(die, DW_AT_declaration))
         return;
     struct type_member member = {
         name_of(die),
-        data_type_of(outer->info, die),
+        content_of(data_type_of(outer->info, die)),
         offset_of(die),
         .n_bits = entry_number(die, DW_AT_bit_size, 0),
         .align_bytes = entry_number(die, DW_AT_alignment, 0),

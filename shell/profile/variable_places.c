@@ -15,6 +15,7 @@ enum {
     FRAME_BASE = 1000,
     CALL_FRAME,
     MAX_SCOPES = 100000,
+    MAX_HOPS = 4,
 };
 
 enum holding_kind {
@@ -207,24 +208,37 @@ struct variable_places *variable_places_of(const struct profile *profile, const 
     return places;
 }
 
+/* With type units, only the definition of a method lists its parameters. */
+static bool find_first_parameter(Dwarf_Die function, Dwarf_Die *parameter)
+{
+    bool is_found = false;
+    for (int hop = 0; hop < MAX_HOPS; hop++) {
+        FOR_EACH_CHILD (die, &function) {
+            if (dwarf_tag(&die) == DW_TAG_formal_parameter) {
+                *parameter = die;
+                is_found = true;
+                break;
+            }
+        }
+        if (!entry_follow(&function, DW_AT_abstract_origin, &function) &&
+            !entry_follow(&function, DW_AT_specification, &function))
+            break;
+    }
+    return is_found;
+}
+
 const struct data_type *variable_places_constructed(struct debug_info *info, Dwarf_Die *function)
 {
-    Dwarf_Die declaration = debug_info_declaration(*function);
-    const char *name = dwarf_diename(&declaration);
-    if (!name || !entry_is_cplusplus(&declaration))
+    const char *name = entry_string(function, DW_AT_name);
+    Dwarf_Die first;
+    if (!name || !find_first_parameter(*function, &first) ||
+        !dwarf_hasattr_integrate(&first, DW_AT_artificial))
         return NULL;
-    FOR_EACH_CHILD (die, &declaration) {
-        if (dwarf_tag(&die) != DW_TAG_formal_parameter)
-            continue;
-        const struct data_type *class = dwarf_hasattr(&die, DW_AT_artificial)
-                                            ? data_type_target(data_type_of(info, &die))
-                                            : NULL;
-        const char *own = class ? entry_string((Dwarf_Die *)&class->die, DW_AT_name) : NULL;
-        size_t n_letters = strcspn(name, "<");
-        return own && strcspn(own, "<") == n_letters && strncmp(own, name, n_letters) == 0 ? class
-                                                                                           : NULL;
-    }
-    return NULL;
+    const struct data_type *class = data_type_target(data_type_of(info, &first));
+    const char *own = class ? entry_string((Dwarf_Die *)&class->die, DW_AT_name) : NULL;
+    size_t n_letters = strcspn(name, "<");
+    return own && strcspn(own, "<") == n_letters && strncmp(own, name, n_letters) == 0 ? class
+                                                                                       : NULL;
 }
 
 static struct placed_variable describe(const struct variable_places *places,

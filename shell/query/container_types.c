@@ -205,7 +205,7 @@ struct container_type container_type_of(const struct profile *profile, uint32_t 
     const struct frame *frame = &g_array_index(frames, struct frame, first);
     if (is_rust)
         return of_rust(profile, node, frame, frame + (frames->len - first));
-    if (allocated_by(frame))
+    if (allocated_by(frame) && type_names_is_library(frame->name))
         return (struct container_type){ frame->is_folded ? NULL : allocated_by(frame),
                                         .is_library = true };
     if (strstr(frame->name, "basic_string<") && is_of_string(frame->name))

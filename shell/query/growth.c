@@ -96,8 +96,10 @@ static struct growth by_factor(const struct histogram *sizes)
             return (struct growth){ 0 };
     }
     double factor = exp2(n_containers * (sizes->highest - sizes->lowest) / n_steps);
-    double final_bytes = CLAMP(sizes->bytes / n_containers * (factor - 1) / factor,
-                               ldexp(1, sizes->highest - 1), ldexp(1, sizes->highest));
+    /* It is an estimate, and too little would cost another step. */
+    double final_bytes =
+        CLAMP((1 + stray_part) * sizes->bytes / n_containers * (factor - 1) / factor,
+              ldexp(1, sizes->highest - 1), ldexp(1, sizes->highest));
     if (!rises_again || sizes->bytes < 2 * n_containers * final_bytes)
         return (struct growth){ 0 };
     return (struct growth){ (uint64_t)n_containers, (uint64_t)final_bytes,

@@ -13,9 +13,7 @@
 
 enum {
     MAX_INSTRUCTIONS = 400,
-    MAX_SLOTS = 6,
-    MAX_OFFSET = 1 << 20,
-    NO_POINTER = INT32_MIN,
+    MAX_CALLEE_INSTRUCTIONS = 100,
 };
 
 static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
@@ -28,18 +26,6 @@ struct pointer_flows {
     GHashTable *known;
 };
 
-/* Which registers and stack slots point into the block, and at which offset. */
-struct holders {
-    uint64_t address;
-    int32_t registers[N_REGISTERS];
-    struct slot {
-        uint8_t base;
-        int32_t offset;
-        int64_t displacement;
-    } slots[MAX_SLOTS];
-    unsigned n_slots;
-};
-
 struct walk {
     struct pointer_flows *flows;
     struct pointer_flow *flow;
@@ -47,19 +33,13 @@ struct walk {
     struct debug_info *info;
     /* Of the call. */
     int line;
+    /* It is of a function that was given the pointer, and asks only whether that returns it. */
+    bool is_in_callee;
 };
 
 static void *key_of(uint32_t number, uint64_t offset)
 {
     return GSIZE_TO_POINTER((uint64_t)number << 32 | (uint32_t)offset);
-}
-
-static int32_t moved(int32_t offset, int64_t distance)
-{
-    if (offset == NO_POINTER || offset == SOME_OFFSET)
-        return offset;
-    int64_t sum = offset + distance;
-    return sum > -MAX_OFFSET && sum < MAX_OFFSET ? (int32_t)sum : NO_POINTER;
 }
 
 static void add_clue(struct walk *walk, enum clue_kind kind, const struct data_type *type,
@@ -81,7 +61,7 @@ static void add_variables(struct walk *walk, const GArray *variables, int32_t of
                                                        : CLUE_RECEIVER;
         if (!variable->is_indirect)
             add_clue(walk, kind, field_path_of_pointer(place->type, place->offset).pointee,
-                     moved(offset, variable->addend));
+                     holders_moved(offset, variable->addend));
     }
 }
 
@@ -156,8 +136,8 @@ static void see_callee(struct walk *walk, const struct holders *holders, uint32_
         !g_str_has_prefix(callee->symbol, "_Z"))
         return;
     struct debug_info *info = binaries_debug_info(profile, &callee->entry, &address);
-    if (!info || !debug_info_function(info, address, &function) || entry_is_fortran(&function) ||
-        !is_word(data_type_of(info, &function), &function))
+    if (!info || callee->other_symbols || !debug_info_function(info, address, &function) ||
+        entry_is_fortran(&function) || !is_word(data_type_of(info, &function), &function))
         return;
     const struct data_type *class = variable_places_constructed(info, &function);
     if (class)
@@ -209,6 +189,30 @@ static uint32_t callee_at(const struct walk *walk, uint64_t address)
     return node ? profile_node(walk->flows->profile, GPOINTER_TO_UINT(node))->function : 0;
 }
 
+static void walk_from(struct walk *walk, struct holders holders, guint max_instructions);
+
+/* Some functions only hand the pointer back, to tell the compiler something of it. */
+static int32_t returned_by(const struct walk *caller, struct holders holders, uint32_t callee)
+{
+    const struct profile *profile = caller->flows->profile;
+    const struct code *entry = &profile_function(profile, callee)->entry;
+    if (caller->is_in_callee || binaries_is_system(profile, entry->object))
+        return NO_POINTER;
+    g_autoptr(GArray) clues = g_array_new(FALSE, FALSE, sizeof(struct type_clue));
+    struct pointer_flow flow = { clues };
+    struct walk walk = { caller->flows,
+                         &flow,
+                         { profile, *entry,
+                           moves_code(binaries_program(profile, entry->object), entry->offset) },
+                         binaries_debug_info(profile, entry, &(Dwarf_Addr){ 0 }),
+                         .is_in_callee = true };
+    holders.address = entry->offset;
+    holders.n_slots = 0;
+    holders_assign(&holders, (uint16_t)~CALLER_SAVED, RAX, NO_POINTER);
+    walk_from(&walk, holders, MAX_CALLEE_INSTRUCTIONS);
+    return flow.is_returned ? (int32_t)flow.returned_offset : NO_POINTER;
+}
+
 /* Returns what the call's result points at. */
 static int32_t see_call(struct walk *walk, const struct holders *holders, uint32_t callee)
 {
@@ -217,95 +221,36 @@ static int32_t see_call(struct walk *walk, const struct holders *holders, uint32
         is_passed |= holders->registers[argument_registers[i]] != NO_POINTER;
     if (is_passed && returns_first_argument(names_function(walk->flows->profile, callee)))
         return holders->registers[RDI];
-    if (is_passed)
+    if (is_passed && !walk->is_in_callee)
         see_callee(walk, holders, callee);
-    return NO_POINTER;
+    return is_passed ? returned_by(walk, *holders, callee) : NO_POINTER;
 }
 
-static struct slot *slot_at(struct holders *holders, const struct operand *operand)
+/* Returns whether any variable is there. */
+static bool see_slot(struct walk *walk, struct holders *holders, uint64_t address,
+                     const struct operand *operand)
 {
-    for (struct slot *slot = holders->slots; slot < holders->slots + holders->n_slots; slot++)
-        if (slot->base == operand->base && slot->displacement == operand->displacement &&
-            operand->index == X86_NO_REGISTER)
-            return slot;
-    return NULL;
-}
-
-static int32_t held_in(const struct holders *holders, unsigned number)
-{
-    return number < N_REGISTERS ? holders->registers[number] : NO_POINTER;
-}
-
-static void put_in_slot(struct holders *holders, const struct operand *operand, int32_t offset)
-{
-    struct slot *slot = slot_at(holders, operand);
-    if (slot)
-        *slot = holders->slots[--holders->n_slots];
-    if (offset != NO_POINTER && (operand->base == RSP || operand->base == RBP) &&
-        operand->index == X86_NO_REGISTER && holders->n_slots < MAX_SLOTS)
-        holders->slots[holders->n_slots++] =
-            (struct slot){ operand->base, offset, operand->displacement };
+    const struct slot *slot = holders_slot(holders, operand);
+    if (!slot || !walk->code.places)
+        return false;
+    g_autoptr(GArray) variables = variables_new();
+    variable_places_in_slot(walk->code.places, address, register_in_dwarf(operand->base),
+                            operand->displacement, variables);
+    add_variables(walk, variables, slot->offset);
+    return variables->len;
 }
 
 static void store(struct walk *walk, struct holders *holders, const struct move *move)
 {
     const struct operand *operand = &move->operand;
     int32_t offset = move->kind == MOVE_STORE ? holders->registers[move->source] : NO_POINTER;
-    put_in_slot(holders, operand, offset);
-    if (held_in(holders, operand->base) != NO_POINTER)
+    holders_put(holders, operand, offset);
+    if (holders_in(holders, operand->base) != NO_POINTER && !walk->is_in_callee)
         see_write(walk, move->address);
-    if (offset == NO_POINTER || !walk->code.places)
-        return;
-    g_autoptr(GArray) variables = variables_new();
-    if (slot_at(holders, operand))
-        variable_places_in_slot(walk->code.places, move->next, register_in_dwarf(operand->base),
-                                operand->displacement, variables);
-    add_variables(walk, variables, offset);
-    if (!variables->len)
+    if (offset != NO_POINTER && !holders_slot(holders, operand))
+        walk->flow->is_kept = true;
+    if (offset != NO_POINTER && !see_slot(walk, holders, move->next, operand))
         see_store(walk, move->address, *operand, offset);
-}
-
-static int32_t result_of(struct holders *holders, const struct move *move)
-{
-    const struct operand *operand = &move->operand;
-    const struct slot *slot = slot_at(holders, operand);
-    int32_t source = move->source < N_REGISTERS ? holders->registers[move->source]
-                     : slot                     ? slot->offset
-                                                : NO_POINTER;
-    int32_t base = held_in(holders, operand->base);
-    switch (move->kind) {
-    case MOVE_COPY:
-    case MOVE_LOAD:
-        return source;
-    case MOVE_COPY_IF:
-        return source != NO_POINTER ? source : holders->registers[move->target];
-    case MOVE_ADD:
-        return (source == NO_POINTER) != (holders->registers[move->target] == NO_POINTER)
-                   ? SOME_OFFSET
-                   : NO_POINTER;
-    case MOVE_ADDRESS:
-        if (operand->index == X86_NO_REGISTER)
-            return moved(base, operand->displacement);
-        return base != NO_POINTER || held_in(holders, operand->index) != NO_POINTER ? SOME_OFFSET
-                                                                                    : NO_POINTER;
-    default:
-        return NO_POINTER;
-    }
-}
-
-/* Returns whether anything holds the pointer still. */
-static bool assign(struct holders *holders, uint16_t spoiled, unsigned target, int32_t result)
-{
-    bool is_held = false;
-    for (unsigned i = 0; i < N_REGISTERS; i++) {
-        if (i == target || (spoiled >> i & 1))
-            holders->registers[i] = i == target ? result : NO_POINTER;
-        is_held |= holders->registers[i] != NO_POINTER;
-    }
-    for (unsigned i = holders->n_slots; i-- > 0;)
-        if (spoiled >> holders->slots[i].base & 1)
-            holders->slots[i] = holders->slots[--holders->n_slots];
-    return is_held || holders->n_slots;
 }
 
 static void step(struct walk *walk, struct holders holders, GArray *pending)
@@ -316,14 +261,16 @@ static void step(struct walk *walk, struct holders holders, GArray *pending)
             see_register(walk, walk->code.places, move.address, register_in_dwarf(i),
                          holders.registers[i]);
     uint32_t callee = move.kind >= MOVE_CALL ? callee_at(walk, move.address) : 0;
-    int32_t result = callee ? see_call(walk, &holders, callee) : result_of(&holders, &move);
+    int32_t result = callee ? see_call(walk, &holders, callee) : holders_result(&holders, &move);
     if (move.kind == MOVE_RETURN || (callee && move.kind == MOVE_JUMP))
         see_return(walk, callee ? result : holders.registers[RAX]);
+    if (move.kind == MOVE_LOAD)
+        see_slot(walk, &holders, move.next, &move.operand);
     if (move.writes_operand)
         store(walk, &holders, &move);
     /* A call that never ran may be one that does not return. */
     if (move.kind >= MOVE_RETURN || (move.kind == MOVE_CALL && !callee) ||
-        !assign(&holders, move.spoiled, move.kind == MOVE_CALL ? RAX : move.target, result))
+        !holders_assign(&holders, move.spoiled, move.kind == MOVE_CALL ? RAX : move.target, result))
         return;
     holders.address = move.next;
     if (move.kind != MOVE_JUMP &&
@@ -335,13 +282,29 @@ static void step(struct walk *walk, struct holders holders, GArray *pending)
         g_array_append_val(pending, holders);
 }
 
+/* Nearest first, so that the limit cuts off what is far away. */
+static void walk_from(struct walk *walk, struct holders holders, guint max_instructions)
+{
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct holders));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    /* A loop that comes back to the call makes another block. */
+    if (!walk->is_in_callee)
+        g_hash_table_add(seen, GSIZE_TO_POINTER(walk->code.code.offset));
+    g_array_append_val(pending, holders);
+    for (guint i = 0; i < pending->len && g_hash_table_size(seen) < max_instructions; i++) {
+        holders = g_array_index(pending, struct holders, i);
+        if (g_hash_table_add(seen, GSIZE_TO_POINTER(holders.address)))
+            step(walk, holders, pending);
+    }
+}
+
 /* posix_memalign leaves it where its first argument points, which is most often on the stack. */
 static void start_in_memory(struct walk *walk, struct holders *holders, uint64_t call)
 {
     struct operand operand = { RDI, X86_NO_REGISTER };
     see_store(walk, call, operand, 0);
     if (operand_types_find_slot(&walk->code, call, RDI, &operand))
-        put_in_slot(holders, &operand, 0);
+        holders_put(holders, &operand, 0);
 }
 
 static void follow(struct walk *walk, const struct node *node, int32_t offset)
@@ -350,21 +313,13 @@ static void follow(struct walk *walk, const struct node *node, int32_t offset)
     struct holders holders = { call.next };
     bool is_in_memory =
         g_str_has_suffix(names_function(walk->flows->profile, node->function), "posix_memalign");
-    assign(&holders, UINT16_MAX, RAX, is_in_memory ? NO_POINTER : offset);
+    holders_assign(&holders, UINT16_MAX, RAX, is_in_memory ? NO_POINTER : offset);
     if (is_in_memory)
         start_in_memory(walk, &holders, call.address);
     else if (call.kind == MOVE_JUMP || call.kind == MOVE_BRANCH)
         see_return(walk, offset);
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct holders));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_array_append_vals(pending, &holders, call.kind == MOVE_CALL);
-    /* Nearest first, so that the limit cuts off what is far away. */
-    for (guint i = 0; i < pending->len && g_hash_table_size(seen) < MAX_INSTRUCTIONS; i++) {
-        holders = g_array_index(pending, struct holders, i);
-        if (holders.address != call.address &&
-            g_hash_table_add(seen, GSIZE_TO_POINTER(holders.address)))
-            step(walk, holders, pending);
-    }
+    if (call.kind == MOVE_CALL)
+        walk_from(walk, holders, MAX_INSTRUCTIONS);
 }
 
 static void look_after_call(struct walk *walk)
@@ -434,5 +389,8 @@ const struct pointer_flow *pointer_flow_of(struct pointer_flows *flows, uint32_t
     else
         look_after_call(&walk);
     typed_code_clear(&walk.code);
+    /* The entries are of only one of the functions that were folded into this. */
+    if (profile_function(profile, call->function)->other_symbols)
+        g_array_set_size(flow->clues, 0);
     return flow;
 }

@@ -4,11 +4,7 @@
 
 #include "shell/profile/data_type.h"
 #include "shell/profile/profile.h"
-
-enum {
-    /* In place of an offset that is computed. */
-    SOME_OFFSET = INT32_MAX
-};
+#include "shell/query/pointer_holders.h"
 
 enum clue_kind {
     /* A constructor runs on the block. */
@@ -36,6 +32,8 @@ struct pointer_flow {
     int64_t returned_offset;
     /* It is declared to return a pointer to void. */
     bool returns_void;
+    /* It also stores it outside its frame, as an arena does with a chunk. */
+    bool is_kept;
 };
 
 struct pointer_flows;

@@ -39,6 +39,7 @@ struct candidate {
     struct site_typing typing;
     enum fit fit;
     bool is_constructed;
+    bool is_chunk;
 };
 
 struct inquiry {
@@ -49,6 +50,8 @@ struct inquiry {
     int64_t offset;
     /* The code names the blocks' one size, so no length was added to that of a type. */
     bool has_constant_size;
+    /* A function that knows no type has kept the block, and may hand out only a part of it. */
+    bool may_be_chunk;
     bool is_new;
     bool is_new_array;
 };
@@ -75,7 +78,7 @@ static struct candidate judge(const struct inquiry *inquiry, const struct type_c
     uint64_t end = start + type->size_bytes;
     if (type->size_bytes && sizes->only_bytes == end)
         return (struct candidate){ { type, BLOCK_SINGLE, start }, FIT_WHOLE };
-    if (inquiry->is_new && inquiry->has_constant_size)
+    if (inquiry->may_be_chunk || (inquiry->is_new && inquiry->has_constant_size))
         return (struct candidate){ 0 };
     if (field_path_last_array(type, &array))
         return (struct candidate){ { type, BLOCK_FLEXIBLE, start },
@@ -120,6 +123,10 @@ static struct site_typing choose(const GArray *candidates)
         if (best.fit == FIT_SEVERAL && other->fit == FIT_START &&
             starts_with(other->typing.type, best.typing.type, 0))
             best = *other;
+    /* So does a chunk of bytes with a fixed size explain the first object that is cut from it. */
+    FOR_EACH_ITEM (const struct candidate, other, candidates)
+        if (best.fit < FIT_WHOLE && best.typing.shape != BLOCK_FLEXIBLE && other->is_chunk)
+            best = *other;
     bool is_constructed = false;
     FOR_EACH_ITEM (const struct candidate, other, candidates) {
         if (other->fit != best.fit || best.fit == FIT_BYTES)
@@ -133,6 +140,14 @@ static struct site_typing choose(const GArray *candidates)
     if (best.fit && !is_constructed && type_members_are_dynamic(best.typing.type))
         return (struct site_typing){ 0 };
     return best.typing;
+}
+
+static bool has_elements(const GArray *candidates, int64_t offset)
+{
+    FOR_EACH_ITEM (const struct candidate, candidate, candidates)
+        if (candidate->fit > FIT_BYTES && candidate->typing.start_bytes == (uint64_t)offset)
+            return true;
+    return false;
 }
 
 /* A wrapper's own view of the block is not its caller's. */
@@ -163,6 +178,15 @@ static struct site_typing of_elements(const struct block_sizes *sizes, const str
     return (struct site_typing){ type, is_single ? BLOCK_SINGLE : BLOCK_ARRAY, start_bytes };
 }
 
+/* After a byte for each element comes one group of them more, which has 8 or 16. Small tables of
+ * elements with odd sizes have padding too. */
+static bool fits_table(const struct block_sizes *sizes, const struct data_type *element)
+{
+    uint64_t size_bytes = element->size_bytes;
+    return size_bytes % 4 || block_sizes_fit(sizes, 16, size_bytes + 1) ||
+           block_sizes_fit(sizes, 8, size_bytes + 1);
+}
+
 static struct site_typing by_pointer(const struct profile *profile, struct site_types *types,
                                      const struct block_sizes *sizes, uint32_t node)
 {
@@ -171,26 +195,31 @@ static struct site_typing by_pointer(const struct profile *profile, struct site_
     struct inquiry inquiry = { sizes, candidates, .is_new = g_str_equal(allocator, "operator new"),
                                .is_new_array = g_str_equal(allocator, "operator new[]") };
     for (int i = 0; i < MAX_CALLERS && node != ROOT_NODE; i++) {
+        const struct pointer_flow *flow = pointer_flow_of(types->flows, node, inquiry.offset);
         const struct data_type *element = container_type_allocated(profile, node);
-        if (element && inquiry.offset != SOME_OFFSET)
+        inquiry.may_be_chunk |= element && flow->is_kept;
+        if (element && inquiry.offset != SOME_OFFSET && !inquiry.may_be_chunk)
             return of_elements(sizes, element, (uint64_t)inquiry.offset);
         inquiry.has_constant_size |=
             sizes->only_bytes &&
             names_size(profile, node, sizes->only_bytes - (uint64_t)inquiry.offset);
-        const struct pointer_flow *flow = pointer_flow_of(types->flows, node, inquiry.offset);
         FOR_EACH_ITEM (const struct type_clue, clue, flow->clues) {
             struct candidate candidate = judge(&inquiry, clue);
             candidate.is_constructed = clue->kind == CLUE_CONSTRUCTOR;
+            candidate.is_chunk = candidate.fit == FIT_BYTES && clue->kind == CLUE_RECEIVER &&
+                                 flow->is_kept && inquiry.has_constant_size;
             if (candidate.fit)
                 g_array_append_val(candidates, candidate);
         }
-        /* The caller is not known where recursion was folded. */
         const struct node *call = profile_node(profile, node);
-        if (flow->is_returned && flow->returns_void)
+        if (flow->is_returned && flow->returns_void && !flow->is_kept)
             leave_wrapper(&inquiry, flow->returned_offset);
-        if (!flow->is_returned || flow->returned_offset < 0 || call->is_recursive ||
-            (flow->returned_offset != inquiry.offset && candidates->len))
+        /* The caller is not known where recursion was folded. */
+        if (!flow->is_returned || flow->returned_offset < 0 || call->is_recursive)
             break;
+        if (flow->returned_offset != inquiry.offset && candidates->len && !flow->returns_void)
+            break;
+        inquiry.may_be_chunk |= flow->is_kept && !has_elements(candidates, flow->returned_offset);
         inquiry.offset = flow->returned_offset;
         node = call->parent;
     }
@@ -205,7 +234,9 @@ static struct site_typing infer(const struct profile *profile, struct site_types
         return (struct site_typing){ 0 };
     struct container_type container = container_type_of(profile, node);
     if (container.has_tail && container.element)
-        return (struct site_typing){ container.element, BLOCK_TABLE };
+        return (struct site_typing){ fits_table(sizes, container.element) ? container.element
+                                                                          : NULL,
+                                     BLOCK_TABLE };
     if (container.element || container.is_library)
         return of_elements(sizes, container.element, 0);
     if (!types->flows)

@@ -8,19 +8,10 @@ enum {
     MAX_INSIDE = 1 << 16,
 };
 
-/* libstdc++ keeps a node's value in an array of bytes. */
-static const struct data_type *content_of(const struct data_type *type)
-{
-    return g_str_has_prefix(data_type_name(type), "__gnu_cxx::__aligned_")
-               ? data_type_argument(type->info, (Dwarf_Die *)&type->die, 0) ?: type
-               : type;
-}
-
 /* Appends the offsets at which `outer` surely has the type, so none in a union of several. */
 static void find_inside(GArray *offsets, const struct data_type *outer, const char *key,
                         uint64_t offset, int depth)
 {
-    outer = outer ? content_of(outer) : NULL;
     if (!outer || depth > MAX_DEPTH || offsets->len >= MAX_INSIDE)
         return;
     if (data_type_key(outer) == key) {

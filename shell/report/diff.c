@@ -224,9 +224,9 @@ void diff_show(struct report *report, const struct comparison *comparison)
         contention_compare(report, comparison);
         show_events(report, comparison->event_names, changes.by_event);
         show_functions(report, comparison, &changes, &calls);
-    } else {
-        type_tables_compare(report, comparison);
     }
+    if (is_by_type || (metric->source == SOURCE_HEAP && !comparison->baseline))
+        type_tables_compare(report, comparison);
     report_value(report, "metric", COLUMN_TEXT, cell_text(metric->name));
     if (metric != metric_get(METRIC_INSTRUCTIONS) && !is_by_type)
         report_paragraph(report, "The rows of events and functions are in %s.", metric->title);

@@ -85,8 +85,13 @@ void type_tables_compare(struct report *report, const struct comparison *compari
     for (enum figure figure = 0; figure < N_FIGURES; figure++)
         if (g_str_equal(report->request->metric->key, declared[figure].key))
             first = figure;
-    struct table *table =
-        REPORT_TABLE(report, "types", declared, .has_gap = true, .noun = "type", .is_main = true);
+    bool is_alone = request_is(report->request, OPTION_BY, "type");
+    if (is_alone && report->request->sort && !report->request->sorts_by_metric)
+        report_note(report,
+                    "Types sort by live-heap, peak-heap, allocated or allocations, not by %s.",
+                    report->request->sort);
+    struct table *table = REPORT_TABLE(report, "types", declared, .has_gap = true, .noun = "type",
+                                       .is_main = is_alone);
     g_autofree char *headings =
         g_strdup_printf("old %s|new %s|change|", declared[first].heading, declared[first].heading);
     table->columns[first] = declared[0];

@@ -20,7 +20,7 @@ struct small { long a, b, c; };
 struct point *origin;
 struct job *jobs[40];
 struct link queue;
-void *opaque;
+void *volatile opaque;
 volatile int seven = 7;
 
 KEPT void *checked(size_t size)
@@ -89,9 +89,36 @@ KEPT void unknown(void)
     opaque = with_header(16); // is null
 }
 
+static struct { char *next, *end; } arena;
+
+static inline __attribute__((always_inline)) void *cut(size_t size)
+{
+    if (arena.next + size > arena.end) {
+        arena.next = malloc(4800);
+        arena.end = arena.next + 4800;
+    }
+    arena.next += size;
+    return arena.next - size;
+}
+
+KEPT void *cut_apart(size_t size) { return cut(size); }
+
+/* A chunk is no array of what happens to be cut from it first. */
+KEPT void chunks(void)
+{
+    struct point *first = cut_apart(sizeof *first); // is char
+    USE(first);
+    arena.end = arena.next;
+    USE(&arena);
+    struct point *second = cut(sizeof *second); // is char
+    USE(second);
+}
+
 KEPT void two_on_a_line(void)
 {
     origin = malloc(sizeof *origin), jobs[0] = malloc(sizeof **jobs); // is null
+    USE(origin);
+    USE(jobs);
 }
 
 int main(void)
@@ -99,6 +126,8 @@ int main(void)
     origin = malloc(sizeof *origin); // is point
     for (int i = 0; i < 40; i++)
         jobs[i] = malloc(sizeof(struct job)); // is job
+    USE(&origin);
+    USE(jobs);
     struct table *table = cleared(sizeof *table); // is table
     fill(table, seven);
     USE(returned());
@@ -117,6 +146,7 @@ int main(void)
     USE(aligned);
     embedded();
     unknown();
+    chunks();
     two_on_a_line();
     return 0;
 }
