@@ -138,9 +138,15 @@ def test_spinning_is_waiting(compiler):
     spinning = {
         "OMP_WAIT_POLICY": "active",
         "GOMP_SPINCOUNT": "20000",
-        "KMP_BLOCKTIME": "infinite",
+        "KMP_USE_YIELD": "0",
     }
-    busy = run(program, options=(), name="busy", **spinning).json("threads")
+    busy = run(
+        program,
+        options=["--fair-sched=yes"],
+        name="busy",
+        KMP_BLOCKTIME="2",
+        **spinning,
+    ).json("threads")
     idle = run(program, options=(), name="idle", OMP_WAIT_POLICY="passive").json(
         "threads"
     )
