@@ -33,6 +33,7 @@ static const struct {
     { "GOMP_doacross*_wait", PARALLEL_LOCK },
 
     { "__kmpc_fork_call*", PARALLEL_FORK_LLVM },
+    { "__kmp_invoke_microtask", PARALLEL_INVOKE },
     { "__kmpc_serialized_parallel", PARALLEL_SERIALIZE },
     { "__kmpc_barrier*", PARALLEL_BARRIER },
     { "__kmpc_cancel_barrier", PARALLEL_BARRIER },
@@ -175,8 +176,7 @@ enum parallel_call name_parallel_call(const char *symbol)
                 return PARALLEL_BODY;
         return PARALLEL_NONE;
     }
-    if (name_starts(symbol, "GOMP_") || name_starts(symbol, "__kmpc_") ||
-        name_starts(symbol, "omp_"))
+    if (name_starts(symbol, "GOMP_") || name_starts(symbol, "__kmp") || name_starts(symbol, "omp_"))
         for (size_t i = 0; i < N_ITEMS(openmp_calls); i++)
             if (fits(symbol, openmp_calls[i].pattern, false))
                 return openmp_calls[i].call;

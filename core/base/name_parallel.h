@@ -32,6 +32,8 @@ enum parallel_call {
     PARALLEL_SPAWN_GNU,
     PARALLEL_PREPARE_TASK,
     PARALLEL_SPAWN_LLVM,
+    /* libomp is about to call a region's body, with a list of arguments that is the team's. */
+    PARALLEL_INVOKE,
     /* What a compiler has made of a region's or a task's statements. */
     PARALLEL_BODY,
 };

@@ -20,12 +20,23 @@ struct seat {
     uint64_t phase;
 };
 
+/* What tells a team from others that run the same body. Each is 0 if unknown. */
+struct team_marks {
+    /* The first of the shared variables, and which of the body's arguments that is. */
+    UWord shared;
+    unsigned shared_at;
+    UWord argument_list;
+    ThreadId starter;
+};
+
 struct team {
     const struct function *body;
     /* The context and lane of the call that started it. */
     uint32_t node;
     uint32_t lane;
     bool is_nested;
+    /* It is nested in a run of the same region. */
+    bool is_recursive;
     /* By seat; the starter has the first. A seat is NULL once its thread has gone. */
     struct seat **seats;
     uint32_t *thread_numbers;
@@ -34,8 +45,9 @@ struct team {
     void *attached;
 
     struct team *next_open;
-    UWord argument;
     UWord number;
+    UWord outer_number;
+    struct team_marks marks;
     uint64_t phase;
     uint64_t n_jobs;
     uint64_t n_worked;
@@ -72,5 +84,3 @@ struct team_listener {
 
 /* NULL ends that. It hears nothing of the teams that are open already, nor does it in a child. */
 void teams_listen(const struct team_listener *listener);
-
-extern const struct module teams_module;

@@ -16,7 +16,7 @@
 #include "core/limits/shortage.h"
 #include "core/module.h"
 #include "core/run/collection.h"
-#include "core/run/teams.h"
+#include "core/run/team_calls.h"
 #include "gdbstub/server/following.h"
 #include "gdbstub/server/stops.h"
 #include "tools/events/events.h"

@@ -18,14 +18,32 @@ struct source_frame source_bare_frame(const struct profile *profile, uint32_t fu
                                   .is_own = true };
 }
 
+/* Drops the frames inside the directive's function, and gives that its line. */
+static void move_to_directive(GArray *frames, guint first, const struct directive *directive)
+{
+    for (guint place = first; place < frames->len; place++) {
+        struct source_frame *frame = &g_array_index(frames, struct source_frame, place);
+        if (frame->function != directive->function)
+            continue;
+        frame->file = directive->file;
+        frame->line = directive->line;
+        g_array_remove_range(frames, first, place - first);
+        return;
+    }
+}
+
 void source_frames(const struct profile *profile, const struct code *code, GArray *frames)
 {
     Dwarf_Addr address = 0;
     struct debug_info *info = binaries_debug_info(profile, code, &address);
     struct source_frame compiled = source_bare_frame(profile, code->function);
+    guint first = frames->len;
     if (info)
         debug_info_frames(info, address, frames, &compiled);
     g_array_append_val(frames, compiled);
+    const struct directive *directive = regrouped_directive(profile->regrouped, code);
+    if (directive)
+        move_to_directive(frames, first, directive);
     if (profile->cut_frames)
         profile->cut_frames(profile, code, frames);
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "core/format.h"
+#include "shell/profile/code.h"
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -36,6 +38,14 @@ struct busiest_row {
     uint64_t work;
 };
 
+/* Where the source has the call that starts a region. gcc gives that call no line,
+ * so it seems to belong to whatever code lies before it. The strings are interned. */
+struct directive {
+    const char *function;
+    const char *file;
+    int line;
+};
+
 /* What `regions=on` changes in a view. */
 struct regrouped {
     /* The view that has that and no other change. */
@@ -44,4 +54,18 @@ struct regrouped {
     const char **names;
     /* By recorded node: the one that stands for it, or has most of its cost. */
     uint32_t *moved_to;
+    /* By regrouped_key of such a call. */
+    GHashTable *directives;
 };
+
+static inline void *regrouped_key(const struct code *code)
+{
+    return GSIZE_TO_POINTER((uint64_t)code->object << 40 ^ code->offset);
+}
+
+/* NULL if there is none, as when `regrouped` is. */
+static inline const struct directive *regrouped_directive(const struct regrouped *regrouped,
+                                                          const struct code *code)
+{
+    return regrouped ? g_hash_table_lookup(regrouped->directives, regrouped_key(code)) : NULL;
+}

@@ -58,6 +58,8 @@ bool comparison_require(const struct comparison *comparison, const struct metric
         return metric_require(metric, comparison->sides[NEW]->profile, error);
     if (!comparison->baseline)
         return metric_require(metric, old, error);
+    if (metric == &metric_work)
+        return fail(error, "a limit on work needs two profiles, and %s is a baseline", old->path);
     if (comparison_has(comparison, OLD, metric, false) ||
         g_str_equal(metric_unit(metric), "nanoseconds"))
         return fail(error, "the baseline %s lacks %s%s; export it with show=%s", old->path,

@@ -2,6 +2,7 @@
 
 #include "shell/base/arrays.h"
 #include "shell/base/pair_map.h"
+#include "shell/profile/source.h"
 
 const struct declared *expansion_declared(const struct expansion *expansion, uint32_t function)
 {
@@ -54,6 +55,11 @@ static void add_functions(struct expansion *expansion)
 
 static uint32_t copy_of_site(const struct expansion *expansion, uint32_t site)
 {
+    const struct profile *profile = expansion->recorded;
+    if (regrouped_directive(profile->regrouped, profile_call_site(profile, site)))
+        return inlining_copy_of(
+            expansion->inlining,
+            g_array_index(source_call_frames(profile, site), struct source_frame, 0).scope);
     return g_array_index(expansion->inlining->copy_of_site, uint32_t, site);
 }
 

@@ -4,6 +4,7 @@
 #include "shell/query/heap_usage.h"
 #include "shell/query/meter_rows.h"
 #include "shell/query/owner_tree.h"
+#include "shell/query/parallel_nodes.h"
 #include "shell/query/suppressions.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@
 enum {
     SELF_INSTRUCTIONS,
     N_CALLS,
+    WORK,
 };
 
 enum {
@@ -55,6 +57,8 @@ static const struct metric plain_metrics[] = {
       LAST_LEVEL_MISSES },
     { "retained", "retained_bytes", "bytes kept alive", true, SPAN_LAST, SOURCE_OWNERS },
 };
+
+const struct metric metric_work = { "work", "work", "work", false, SPAN_SUM, SOURCE_COSTS, WORK };
 
 /* Each is listed before the first meter of its analysis. */
 static const struct metric derived_metrics[] = {
@@ -248,8 +252,12 @@ static void add(struct amounts *amounts, uint32_t node, uint32_t lane, uint64_t 
 
 static void add_costs(struct amounts *amounts, const struct selection *selection, unsigned part)
 {
+    const struct parallel_nodes *nodes =
+        part == WORK ? parallel_nodes_of(selection->profile) : NULL;
     FOR_EACH_ROW (i, selection, ROWS_COSTS) {
         const struct cost_row *row = profile_cost_row(selection->profile, i);
+        if (nodes && parallel_node_is(nodes, row->node, NODE_WAITS))
+            continue;
         add(amounts, row->node, row->lane, part == N_CALLS ? row->n_calls : row->self_instructions);
     }
 }

@@ -51,6 +51,10 @@ enum {
     METRIC_CALLS,
 };
 
+/* Instructions less waiting. It is not known by line, so it is not listed, and only limits take it.
+ */
+extern const struct metric metric_work;
+
 /* A metric lives forever, and keeps its place. The list ends with a zeroed row, and grows when a
  * profile that describes a new meter has been read. */
 const struct metric *metric_get(size_t place);

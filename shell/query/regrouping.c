@@ -4,25 +4,13 @@
 #include "shell/base/pair_map.h"
 #include "shell/query/outlined.h"
 #include "shell/query/parallel_nodes.h"
+#include "shell/query/placement.h"
 
 enum {
     /* Past this many in all, a context goes to one place only. */
     MAX_PLACES = 1 << 22,
     /* A starter that ran less of a body says nothing of what that calls. */
     TELLING_INSTRUCTIONS = 1000,
-};
-
-/* Where some of a worker's context goes. */
-struct place {
-    uint32_t node;
-    /* The body's context above it, or the node itself. */
-    uint32_t start;
-    double weight;
-};
-
-struct span_of_places {
-    guint first;
-    guint n_places;
 };
 
 struct grafter {
@@ -240,119 +228,29 @@ static void weigh(const struct grafter *grafter)
     }
 }
 
-/* What follows shares out the rows of one segment. */
-struct splitter {
-    const struct grafter *grafter;
-    /* By recorded node: the nearest body's context at or above it; and for those, their cost in all
-     * and in the segment. */
-    uint32_t *start_of;
-    uint64_t *in_all;
-    uint64_t *in_segment;
-    /* For the places of the row at hand. */
-    GArray *bounds;
-};
-
-/* Leaves the running share after each place in `bounds`. */
-static void find_bounds(const struct splitter *splitter, struct span_of_places span)
-{
-    double *bounds = (void *)g_array_set_size(splitter->bounds, span.n_places)->data;
-    double sum = 0;
-    for (int is_of_whole_run = 0; is_of_whole_run < 2 && sum <= 0; is_of_whole_run++) {
-        for (guint i = 0; i < span.n_places; i++) {
-            const struct place *place = place_at(splitter->grafter, span.first + i);
-            uint32_t start = place->start;
-            bool is_timed = !is_of_whole_run && start < splitter->grafter->recorded->nodes->len &&
-                            splitter->in_all[start];
-            bounds[i] = sum += place->weight * (is_timed ? (double)splitter->in_segment[start] /
-                                                               (double)splitter->in_all[start]
-                                                         : 1);
-        }
-    }
-    for (guint i = 0; i < span.n_places; i++)
-        bounds[i] = sum > 0 && i + 1 < span.n_places ? bounds[i] / sum : 1;
-}
-
-static uint64_t up_to(const struct splitter *splitter, guint n_places, uint64_t amount)
-{
-    double bound = n_places ? g_array_index(splitter->bounds, double, n_places - 1) : 0;
-    double part = (double)amount * bound + 0.5;
-    return bound < 1 && part < (double)amount ? (uint64_t)part : amount;
-}
-
-static uint64_t share_of(const struct splitter *splitter, guint place, uint64_t amount)
-{
-    return up_to(splitter, place + 1, amount) - up_to(splitter, place, amount);
-}
-
-static void split_cost(const struct splitter *splitter, const struct cost_row *row)
-{
-    const struct grafter *grafter = splitter->grafter;
-    struct span_of_places span = grafter->spans[row->node];
-    GArray *rows = grafter->extended->rows[ROWS_COSTS];
-    if (!span.n_places)
-        g_array_append_vals(rows, row, 1);
-    find_bounds(splitter, span);
-    for (guint i = 0; i < span.n_places; i++) {
-        struct cost_row part = { place_at(grafter, span.first + i)->node, row->lane,
-                                 share_of(splitter, i, row->self_instructions),
-                                 share_of(splitter, i, row->n_calls) };
-        if (part.self_instructions | part.n_calls)
-            g_array_append_val(rows, part);
-    }
-}
-
-static void split_meter(const struct splitter *splitter, const struct context_meter_row *row)
-{
-    const struct grafter *grafter = splitter->grafter;
-    struct span_of_places span = grafter->spans[row->node];
-    GArray *rows = grafter->extended->rows[ROWS_CONTEXT_METERS];
-    if (!span.n_places)
-        g_array_append_vals(rows, row, 1);
-    find_bounds(splitter, span);
-    for (guint i = 0; i < span.n_places; i++) {
-        struct context_meter_row part = *row;
-        part.node = place_at(grafter, span.first + i)->node;
-        if ((part.amount = share_of(splitter, i, row->amount)))
-            g_array_append_val(rows, part);
-    }
-}
-
-static void split_segment(const struct splitter *splitter, guint segment)
-{
-    const struct profile *recorded = splitter->grafter->recorded;
-    struct profile *extended = splitter->grafter->extended;
-    const guint *first = profile_moment(recorded, segment)->n_rows;
-    const guint *after = profile_moment(recorded, segment + 1)->n_rows;
-    for (guint i = first[ROWS_COSTS]; i < after[ROWS_COSTS]; i++)
-        splitter->in_segment[splitter->start_of[profile_cost_row(recorded, i)->node]] +=
-            profile_cost_row(recorded, i)->self_instructions;
-    for (guint i = first[ROWS_COSTS]; i < after[ROWS_COSTS]; i++)
-        split_cost(splitter, profile_cost_row(recorded, i));
-    for (guint i = first[ROWS_CONTEXT_METERS]; i < after[ROWS_CONTEXT_METERS]; i++)
-        split_meter(splitter, profile_context_meter_row(recorded, i));
-    for (guint i = first[ROWS_COSTS]; i < after[ROWS_COSTS]; i++)
-        splitter->in_segment[splitter->start_of[profile_cost_row(recorded, i)->node]] = 0;
-    struct moment *end = &g_array_index(extended->moments, struct moment, segment + 1);
-    end->n_rows[ROWS_COSTS] = extended->rows[ROWS_COSTS]->len;
-    end->n_rows[ROWS_CONTEXT_METERS] = extended->rows[ROWS_CONTEXT_METERS]->len;
-}
-
-static void split_rows(const struct grafter *grafter)
+/* A call that the compiler has made serve several regions stays as it is. */
+static void find_directives(const struct grafter *grafter)
 {
     const struct profile *profile = grafter->recorded;
-    g_autofree uint32_t *start_of = g_new0(uint32_t, profile->nodes->len + 1);
-    g_autofree uint64_t *in_all = g_new0(uint64_t, profile->nodes->len + 1);
-    g_autofree uint64_t *in_segment = g_new0(uint64_t, profile->nodes->len + 1);
-    g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(double));
-    for (uint32_t id = 1; id < profile->nodes->len; id++)
-        start_of[id] = grafter->nodes->parts[id] & NODE_IS_BODY
-                           ? id
-                           : start_of[profile_node(profile, id)->parent];
-    FOR_EACH_ITEM (const struct cost_row, row, profile->rows[ROWS_COSTS])
-        in_all[start_of[row->node]] += row->self_instructions;
-    struct splitter splitter = { grafter, start_of, in_all, in_segment, bounds };
-    for (guint segment = 0; segment < profile_now(profile); segment++)
-        split_segment(&splitter, segment);
+    struct regrouped *result = &grafter->regrouping->result;
+    result->directives = g_hash_table_new_full(pair_map_hash, NULL, NULL, g_free);
+    for (uint32_t id = 1; id < profile->nodes->len; id++) {
+        const struct node *body = profile_node(profile, id);
+        const struct node *call = profile_node(profile, body->parent);
+        const struct outlined *outlined = &grafter->outlined[body->function];
+        if (!outlined->line || outlined->kind != OUTLINED_REGION || body->is_recursive ||
+            grafter->nodes->calls[call->function] != PARALLEL_FORK_GNU)
+            continue;
+        const struct code *site = profile_call_site(profile, call->site);
+        struct directive *known = g_hash_table_lookup(result->directives, regrouped_key(site));
+        if (known && known->line != outlined->line)
+            known->function = NULL;
+        if (known)
+            continue;
+        known = g_new(struct directive, 1);
+        *known = (struct directive){ outlined->function, outlined->file, outlined->line };
+        g_hash_table_insert(result->directives, regrouped_key(site), known);
+    }
 }
 
 void regrouping_init(struct regrouping *regrouping, const struct profile *recorded,
@@ -380,16 +278,18 @@ void regrouping_init(struct regrouping *regrouping, const struct profile *record
         if (grafter.nodes->parts[id] & NODE_IN_BODY && !is_moved(&grafter, id))
             *child_slot(&grafter, *profile_node(recorded, id)) = id;
     }
+    find_directives(&grafter);
     weigh(&grafter);
     while (place_some(&grafter, false) || place_some(&grafter, true))
         continue;
-    split_rows(&grafter);
+    placement_split_rows(&(struct placement){ recorded, extended, spans, places });
 }
 
 void regrouping_clear(struct regrouping *regrouping)
 {
     g_free(regrouping->result.names);
     g_free(regrouping->result.moved_to);
+    g_hash_table_unref(regrouping->result.directives);
     g_array_unref(regrouping->shared);
 }
 

@@ -52,7 +52,8 @@ bool gate_parse(struct gate *gate, const char *text, GError **error)
                     "--fail-above=%s: a limit reads instructions=5%%, peak-heap=10M, "
                     "function:NAME:calls=0 or event:NAME:instructions=1%%+10K",
                     text);
-    gate->metric = metric_find(colon ? colon + 1 : subject, error);
+    const char *name = colon ? colon + 1 : subject;
+    gate->metric = g_str_equal(name, metric_work.name) ? &metric_work : metric_find(name, error);
     if (!gate->metric) {
         g_prefix_error(error, "--fail-above=%s: ", text);
         return false;

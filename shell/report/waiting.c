@@ -118,5 +118,5 @@ void waiting_compare(struct report *report, const struct comparison *comparison)
     TABLE_ROW(table, 0, { .text = "waiting_instructions", .shown = "waiting" },
               { new.n_waiting, .old = old.n_waiting });
     report_note(report, "Waiting in OpenMP and MPI differs from run to run, and is part of the "
-                        "instructions. Compare the work.");
+                        "instructions. Compare the work, as --fail-above=work=5%% does.");
 }

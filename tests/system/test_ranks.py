@@ -74,7 +74,9 @@ def check_job(merged, text):
     return unit
 
 
-@pytest.mark.parametrize("library", LAUNCHERS)
+@pytest.mark.parametrize(
+    "library", [pytest.param("openmpi", marks=pytest.mark.long), "mpich"]
+)
 def test_the_headline_names_the_rank_that_the_others_wait_for(library):
     merged, text = run_job(library)
     check_job(merged, text)

@@ -121,8 +121,8 @@ def test_only_the_waiting_follows_the_schedule(flags):
         made = run(program, options=["--with=regions", option])
         check_regions(made)
         answers.append(made.json("regions"))
-    for key in ["work", "serial_work"]:
-        assert answers[0][key] == approx(answers[1][key], rel=0.03)
+    assert answers[0]["work"] == approx(answers[1]["work"], rel=0.03)
+    assert answers[0]["serial_share"] == approx(answers[1]["serial_share"], abs=0.002)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=long)])
@@ -163,6 +163,66 @@ def test_spinning_is_waiting(compiler):
         row["work"] for row in busy["threads"]
     )
     assert busy["busiest_functions"][0]["name"] == "spin" or compiler == "clang"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=long)])
+@pytest.mark.parametrize(
+    "schedule", ["--fair-sched=yes", pytest.param("--fair-sched=no", marks=long)]
+)
+def test_teams_that_run_one_body_at_once(compiler, schedule):
+    program = build("rival_teams.c", compiler, "-g", "-O2", "-fopenmp", "-pthread")
+    made = run(program, options=["--with=regions", schedule])
+    expected = {
+        "RIVALS": (9, 270, 1.5),
+        "WITHIN": (6, 180, 1.5),
+        "AROUND": (1, 180, 1),
+        "RECURSIVE": (7, 14, 1),
+        "TREE": (1, 32, 1),
+        "LAST": (1, 4, 1.5),
+    }
+    unit = made.function("spin")["self"] / 500
+    for marker, figures in expected.items():
+        row = region(made, marker, source="rival_teams.c")
+        assert (row["runs"], row["work"] / unit, row["imbalance"]) == approx(
+            figures, 0.05
+        ), marker
+    # gcc gives the call that starts a region the line of the code before it.
+    calls = made.json("calls", "main", "regions=on", "inlined=on")["calls"]
+    lines = {
+        row["line"]
+        for row in calls
+        if row["callee"] in ("GOMP_parallel", "__kmpc_fork_call")
+    }
+    assert lines == {
+        line_of("rival_teams.c", f"@{it}") for it in ["TREE", "AROUND", "LAST"]
+    }
+
+
+@long
+def test_a_limit_on_work_passes_over_spinning():
+    program = build("uneven_region.c", "clang", "-g", "-O1", "-fopenmp")
+    run(program, options=(), name="idle", OMP_WAIT_POLICY="passive")
+    run(
+        program,
+        options=["--fair-sched=yes"],
+        name="busy",
+        KMP_BLOCKTIME="20",
+        KMP_USE_YIELD="0",
+    )
+    assert livegrind("diff", "idle", "busy", "--fail-above=work=0.1%").returncode == 0
+    assert (
+        livegrind("diff", "idle", "busy", "--fail-above=instructions=0.1%").returncode
+        == 3
+    )
+
+
+@long
+def test_only_chooses_whole_runs():
+    made = run(teams(), options=["--with=regions", "--only=large"])
+    (row,) = made.json("regions")["regions"]
+    assert (row["runs"], row["team_size"], row["imbalance"]) == approx(
+        (1, 4, 1), rel=0.01
+    )
 
 
 def test_serial_share_and_speed_ups(gcc_runs):
@@ -215,6 +275,7 @@ def test_a_merge_adds_regions_up(gcc_runs):
     assert both["imbalance"] == approx(one["imbalance"])
 
 
+@long
 def test_diff_pairs_a_region_that_has_moved(gcc_runs):
     source = Path("teams.c").absolute()
     source.write_text(
@@ -285,7 +346,8 @@ def test_workers_stand_under_the_code_that_started_them(gcc_runs, kind):
     check_workers_stand_under_starters(gcc_runs[kind])
 
 
-@pytest.mark.parametrize("level", ["-O2", pytest.param("-O0", marks=long)])
+@long
+@pytest.mark.parametrize("level", ["-O2", "-O0"])
 def test_the_same_with_libomp(level):
     check_workers_stand_under_starters(run(teams("clang", level), options=()))
 
@@ -319,7 +381,8 @@ def test_the_view_is_for_people_and_marks_what_it_shares_out(gcc_runs):
     assert made.heap("allocated_bytes", name_of("each", "EACH"), "regions=on") == 8000
 
 
-@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=long)])
+@long
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_cxx(compiler):
     made = run(build("regions.cc", compiler, "-g", "-O2", "-fopenmp"))
     row = region(made, "RELAX", source="regions.cc")
@@ -349,3 +412,30 @@ def test_a_stripped_program():
     assert [(row["runs"], row["line"]) for row in rows] == [(4, None), (1, None)]
     assert [row["imbalance"] for row in rows] == approx([1.6, 1.6], rel=0.01)
     assert made.json("regions")["serial_share"] < 0.01
+
+
+@long
+def test_regions_are_followed_from_the_moment_that_they_are_enabled():
+    script = "until tasks\nenable regions\nuntil nested\nregions format=json\nkill\n"
+    printed = succeed(LIVEGRIND, "shell", "-o", "profile", teams(), input=script)
+    (answer,) = [
+        json.loads(line) for line in printed.splitlines() if line.startswith("{")
+    ]
+    assert sorted(row["function"] for row in answer["regions"]) == ["tasks", "turns"]
+    assert any("Regions were followed for" in note for note in answer["notes"])
+
+
+@long
+def test_the_page_has_the_regions(page, gcc_runs):
+    made = gcc_runs["stages"]
+    page.show(made)
+    tables = page.text("#tables")
+    for text in [
+        "Parallel regions",
+        name_of("stages", "STAGES"),
+        "1.30",
+        "waiting by thread",
+    ]:
+        assert text in tables
+    assert f"{region(made, 'STAGES')['work']:,}" in tables
+    assert page.functions()[name_of("stages", "STAGES")]

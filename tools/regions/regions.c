@@ -122,10 +122,13 @@ static void phase_ended(struct team *team)
         struct member *member = &run->members[regions.order[i]];
         uint64_t *figures = figures_of(team, regions.order[i]);
         figures[REGION_SEATS] += !member->is_counted;
-        figures[REGION_WORK] += regions.loads[i];
-        figures[REGION_DEALT] += regions.loads[i] - member->own;
         figures[REGION_RAN] += member->own + member->on_jobs;
         figures[REGION_WAITING] += member->waiting;
+        /* The outermost run of the region has this work already. */
+        if (team->is_recursive)
+            regions.loads[i] = member->own = 0;
+        figures[REGION_WORK] += regions.loads[i];
+        figures[REGION_DEALT] += regions.loads[i] - member->own;
         *member = (struct member){ .work = member->work + regions.loads[i], .is_counted = true };
         longest = regions.loads[i] > longest ? regions.loads[i] : longest;
         busiest = member->work > busiest ? member->work : busiest;
