@@ -102,7 +102,7 @@ const char *type_layout_file(const struct data_type *type)
 
 struct wanted {
     const char *name;
-    /* NULL for any. */
+    /* Or a size; NULL for any. */
     const char *file;
 };
 
@@ -126,7 +126,9 @@ static bool name_fits(const char *name, const char *wanted)
 
 static bool is_in_file(const struct data_type *type, struct wanted wanted)
 {
-    return !wanted.file || g_strcmp0(type_layout_file(type), wanted.file) == 0;
+    return !wanted.file || g_strcmp0(type_layout_file(type), wanted.file) == 0 ||
+           g_ascii_string_to_unsigned(wanted.file, 10, type->size_bytes, type->size_bytes, NULL,
+                                      NULL);
 }
 
 bool type_layout_is_named(const struct data_type *type, const char *name)
@@ -231,8 +233,13 @@ bool type_layout_fail(const GPtrArray *namesakes, const char *name, GError **err
     for (guint i = 0; i < MIN(namesakes->len, MAX_OFFERED); i++) {
         const struct data_type *type = namesakes->pdata[i];
         const char *file = type_layout_file(type);
-        g_string_append_printf(list, "%s%s%s%s (%" G_GUINT64_FORMAT " B)", i ? ", " : "",
-                               data_type_name(type), file ? "@" : "", file ?: "", type->size_bytes);
+        for (guint other = 0; other < namesakes->len; other++)
+            file = other != i && type_layout_file(namesakes->pdata[other]) == file ? NULL : file;
+        g_string_append_printf(list, "%s%s@", i ? ", " : "", data_type_name(type));
+        if (file)
+            g_string_append(list, file);
+        else
+            g_string_append_printf(list, "%" G_GUINT64_FORMAT, type->size_bytes);
     }
     return fail(error, "%u types are called '%s'; choose one: %s", namesakes->len, name, list->str);
 }

@@ -18,12 +18,13 @@ struct field {
  * overlap, and a flexible array has the size of one element. */
 GArray *type_layout_fields(const struct data_type *type);
 
-/* `name` is `struct node`, a typedef or `ns::Class`, and may end with `@FILE`, where the type is
- * declared. A typedef is not looked for here. */
+/* `name` is `struct node` or `ns::Class`. It may end with `@FILE`, where the type is declared, or
+ * with
+ * `@SIZE`. */
 bool type_layout_is_named(const struct data_type *type, const char *name);
 
-/* Of const struct data_type *, for the caller to free: those of that name, which differ. If the
- * units on the stack of `near_node` have any, the innermost's alone. */
+/* Of const struct data_type *, for the caller to free: those of that name or typedef, which differ.
+ * If the units on the stack of `near_node` have any, the innermost's alone. */
 GPtrArray *type_layout_find(const struct profile *profile, const char *name, uint32_t near_node);
 
 /* For such a list that does not have exactly one. */

@@ -138,20 +138,16 @@ static bool is_rust_vector(const char *name)
     return type_names_is_library(name) && has_any(name, parts);
 }
 
-/* LLVM makes one function of those whose code is the same, so a copy in the user's code decides. */
-static const struct data_type *confirm(const struct frame *frame, const struct frame *end,
-                                       bool is_table)
+/* The standard library's own copies have no entries for types, but the names tell. */
+static const struct data_type *element_of(const struct profile *profile, uint32_t node,
+                                          const struct frame *frame)
 {
+    const char *name =
+        frame->info ? entry_string((Dwarf_Die *)&frame->declaration, DW_AT_name) : NULL;
     const struct data_type *type = argument_of(frame);
-    for (; type && frame->is_shared && frame + 1 < end; frame++) {
-        if (is_table ? !strstr(frame[1].name, "RawTable<") : !is_rust_vector(frame[1].name))
-            break;
-        const struct data_type *outer = argument_of(frame + 1);
-        if (!outer || outer->size_bytes != type->size_bytes)
-            break;
-        type = outer;
-    }
-    return type;
+    return !type && name && g_str_has_prefix(name + strcspn(name, "<"), "<u8,")
+               ? base_type(profile, node, "u8")
+               : type;
 }
 
 static struct container_type of_rust(const struct profile *profile, uint32_t node,
@@ -159,14 +155,25 @@ static struct container_type of_rust(const struct profile *profile, uint32_t nod
 {
     struct container_type found = { .is_library = type_names_is_library(frame->name) };
     found.has_tail = found.is_library && strstr(frame->name, "RawTable<");
-    if (found.has_tail || is_rust_vector(frame->name))
-        found.element = confirm(frame, end, found.has_tail);
-    else if (found.is_library && strstr(frame->name, "alloc::boxed::Box<"))
-        found.element = argument_of(frame);
-    const char *name =
-        frame->info ? entry_string((Dwarf_Die *)&frame->declaration, DW_AT_name) : NULL;
-    if (!found.element && name && is_rust_vector(frame->name) && strstr(name, "<u8,"))
-        found.element = base_type(profile, node, "u8");
+    bool is_vector = is_rust_vector(frame->name);
+    if (!found.has_tail && !is_vector &&
+        !(found.is_library && strstr(frame->name, "alloc::boxed::Box<")))
+        return found;
+    found.element = element_of(profile, node, frame);
+    /* LLVM makes one function of those whose code is the same, so a copy in the user's code
+     * decides. */
+    for (; frame->is_shared && frame + 1 < end; frame++) {
+        bool goes_on = is_vector ? is_rust_vector(frame[1].name)
+                                 : found.has_tail && strstr(frame[1].name, "RawTable<");
+        const struct data_type *outer = goes_on ? argument_of(frame + 1) : NULL;
+        /* A frame with no type may be the work on an element, rather than on the vector. */
+        bool is_same = found.element ? outer && outer->size_bytes == found.element->size_bytes
+                                     : outer && strstr(frame->name, "RawVec<");
+        if (!is_same)
+            break;
+        found.element = outer;
+    }
+    found.element = frame->is_folded ? NULL : found.element;
     return found;
 }
 

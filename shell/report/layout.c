@@ -218,7 +218,7 @@ const struct command layout_command = {
     "TYPE [RANGE]",
     "a better order for a type's fields",
     "It removes padding. With accesses recorded, it also brings the hot fields together.\n"
-    "TYPE is as 'heap by=type' shows it; TYPE@FILE chooses among types of one name.",
+    "TYPE is as 'heap by=type' shows it; TYPE@FILE or TYPE@SIZE tells namesakes apart.",
     "layout node\nlayout 'struct entry' ready..",
     .syntax = { TAKES_FILTERS, 1, 1, 1 },
     .report = report_layout

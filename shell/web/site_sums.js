@@ -1,7 +1,7 @@
 // A view's allocation sites, and their figures in a range.
 //
-// A site is {sides, maps}. Each side, if the site ran there, is {id, stack}; a stack is packed:
-// name, file, line, flags. A period's `sites` are packed too, with each site's COLUMNS.
+// A site is {sides, maps, type}. Each side, if the site ran there, is {id, stack}; a stack is
+// packed: name, file, line, flags. A period's `sites` are packed too, with each site's COLUMNS.
 // `maps` has two parts for each period, of accesses and of misses. A part is the bytes accessed
 // beyond the offsets that were recorded, a number of runs, and each run's length and two counts.
 import { periodsFor, periodsIn, sum } from "./data.js";
@@ -25,15 +25,17 @@ function stackAt(place) {
 
 const read = new Map();
 
-// Each is {place, id, stack, oldStack, maps}. One that only the old profile has is named by that.
+// Each is {place, id, stack, oldStack, maps, type}. One that only the old profile has is named by
+// that.
 export function sitesOf(view) {
   return entryIn(read, view, () =>
-    view.sites.map(({ sides: [now, old], maps }, place) => ({
+    view.sites.map(({ sides: [now, old], maps, type }, place) => ({
       place,
       id: now?.id ?? `old ${old.id}`,
       stack: stackAt((now ?? old).stack),
       oldStack: old ? stackAt(old.stack) : undefined,
       maps,
+      type: type === undefined ? undefined : textOf(type),
     })),
   );
 }

@@ -84,6 +84,7 @@ function showSite({ site, now, before }, { view, range }, base) {
   byId("site-title").textContent = `Site ${site.id}`;
   byId("site").replaceChildren(
     element("p", {}, figures.join("; ")),
+    ...(site.type ? [element("p", { id: "site-type" }, `Type: ${site.type}`)] : []),
     listStack(site),
     ...(hasAccesses ? drawAccesses(site, range, oldRange) : []),
   );

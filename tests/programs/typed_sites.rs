@@ -16,6 +16,9 @@ fn main() {
         points.push(Point { x: i as f64, y: 0.0 }); // is typed_sites::Point
         spans.push(Span { start: i, end: i }); // is typed_sites::Span
     }
+    let mut names = Vec::new();
+    names.push(black_box(String::new())); // is alloc::string::String
+    black_box(&names);
     let copy = points.clone(); // is typed_sites::Point
     let shape = Box::new(Shape::Pair(1, 2)); // is typed_sites::Shape
     let zeros = vec![0u32; black_box(500)]; // is u32

@@ -2,10 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from harness import PROGRAMS, assert_one_line_error, build, livegrind, need, profile, succeed
+from saved_exports import page_data
 
 ACCESSES = ["--with=accesses"]
 
@@ -30,6 +32,7 @@ def variants(quick, long):
             "f90 gfortran -g -O0",
             "rs rustc -g",
             "rs rustc -g -O",
+            "rs rustc -g -Copt-level=1",
         ],
     ),
 )
@@ -128,6 +131,7 @@ def test_two_types_of_one_name_stay_apart(flag):
     assert [(row["type"], row["live_bytes"]) for row in rows] == [("node", 32), ("node", 16)]
     assert_one_line_error(livegrind("report", made.path, "layout", "node"), 1, "node@second.c")
     assert made.json("layout", "node@second.c")["proposed_bytes"] == 24
+    assert made.json("layout", "node@16")["proposed_bytes"] == 16
 
 
 def advised(*macros):
@@ -182,6 +186,24 @@ def test_advice_that_is_followed_saves_what_it_said():
     assert "Order" in livegrind("diff", before.path, after.path, "metric=peak-heap").stdout
     changes = [row for row in json.loads(answer.stdout)["types"] if "Order" in (row["type"] or "")]
     assert -sum(row["peak_bytes"]["change"] for row in changes) == layout["saved_bytes"] == 33600
+
+
+@pytest.mark.long
+def test_cold_fields_that_are_set_apart_leave_the_size_that_was_said():
+    before = advised()
+    layout = before.json("layout", "Order")
+    old_misses = misses_of(before)
+    hot = " ".join(declaration_of(field) for field in layout["fields"] if field["hot"])
+    after = advised(f"-DFIELDS={hot}")
+    assert after.json("layout", "Order")["bytes"] == layout["hot_part_bytes"] == 8
+    assert misses_of(after) < old_misses / 10
+
+
+def test_the_page_has_the_types_of_its_sites():
+    made = profile(build("typed_sites.c", "gcc", "-g", "-O1")).quick
+    made.text("export", "html", "page.html")
+    texts = json.loads(page_data(Path("page.html")))["texts"]
+    assert "complex_t" in texts and "point *" in texts
 
 
 @pytest.mark.long

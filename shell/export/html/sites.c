@@ -2,6 +2,7 @@
 #include "shell/export/html/page.h"
 #include "shell/export/html/site_pairs.h"
 #include "shell/query/offset_counts.h"
+#include "shell/query/type_usage.h"
 
 #include <string.h>
 
@@ -208,6 +209,29 @@ static void add_stacks(const struct sites *sites, const GArray *ranking)
     }
 }
 
+/* Of the newer side. */
+static void add_types(const struct sites *sites, const GArray *ranking)
+{
+    const struct heap_usage *usage = &sites->usages[NEW];
+    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
+    g_autofree void **keys = g_new0(void *, ranking->len + 1);
+    for (guint place = 0; place < ranking->len; place++) {
+        uint32_t stack = pair_at(sites, ranking_index(ranking, place))->stacks[NEW];
+        if (stack == NO_STACK)
+            continue;
+        uint32_t node = g_array_index(sites->stacks[NEW], struct heap_stack, stack).node;
+        keys[place] = GUINT_TO_POINTER(stack_number(stack_of(usage->stacks, node)));
+        g_hash_table_insert(types, keys[place], NULL);
+    }
+    type_usage_of_stacks(usage->profile, usage->stacks, types);
+    for (guint place = 0; place < ranking->len; place++) {
+        const struct data_type *type = g_hash_table_lookup(types, keys[place]);
+        if (type)
+            json_object_set_new(json_array_get(json_object_get(sites->view->data, "sites"), place),
+                                "type", page_text(sites->view->page->texts, data_type_name(type)));
+    }
+}
+
 static void add_amounts(struct sites *sites, const GArray *ranking)
 {
     FOR_EACH_ITEM (const struct period, period, sites->view->periods) {
@@ -242,6 +266,7 @@ void page_add_sites(struct page_view *view)
         report_note(view->report, "The page lists the %u largest of %s allocation sites.",
                     ranking->len, text_count(pairs->len).text);
     add_stacks(&sites, ranking);
+    add_types(&sites, ranking);
     add_amounts(&sites, ranking);
     g_free(sites.amounts);
     FOR_EACH_SIDE (side, view->report) {
