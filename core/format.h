@@ -372,6 +372,8 @@ enum dep_subject {
     SUBJECT_LOOP,
     /* The recursive calls that a statement of a function's outermost call led to. */
     SUBJECT_RECURSION,
+    /* The longest iteration of each of a loop's runs that have ended. */
+    SUBJECT_LONGEST_ITERATION,
     N_DEP_SUBJECTS
 };
 

@@ -202,6 +202,7 @@ void dep_sums_add(struct dep_sums *sums, guint number, const struct selection *r
         add_flow(sums, period, profile_flow_row(profile, i), numbers);
     const uint32_t *subjects[N_DEP_SUBJECTS] = { [SUBJECT_FUNCTION] = numbers->functions,
                                                  [SUBJECT_LOOP] = sums->loops,
+                                                 [SUBJECT_LONGEST_ITERATION] = sums->loops,
                                                  [SUBJECT_RECURSION] = sums->statements };
     FOR_EACH_ROW (i, range, ROWS_DEP_FIGURES) {
         const struct dep_figure_row *row = profile_dep_figure_row(profile, i);

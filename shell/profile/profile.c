@@ -193,9 +193,9 @@ bool profile_has_analysis(const struct profile *profile, const char *analysis)
 
 guint dep_records_count_subjects(const struct profile *profile, enum dep_subject subject)
 {
-    return subject == SUBJECT_FUNCTION ? profile->functions->len
-           : subject == SUBJECT_LOOP   ? profile->dep_loops->len
-                                       : profile->dep_statements->len;
+    return subject == SUBJECT_FUNCTION    ? profile->functions->len
+           : subject == SUBJECT_RECURSION ? profile->dep_statements->len
+                                          : profile->dep_loops->len;
 }
 
 void process_row_clear(void *row)

@@ -138,6 +138,8 @@ static void add_parts(const struct dep_survey *survey, struct value_library *lib
                                .facts = g_array_new(FALSE, FALSE, sizeof(struct loop_fact)) },
                              code,
                              header };
+        part.verdict.longest =
+            survey->figures[SUBJECT_LONGEST_ITERATION][block->loop].values[DEP_SERIAL];
         study_part(survey, library, &part);
         g_array_append_val(parts, part);
     }
@@ -157,6 +159,7 @@ static void join(struct loop_verdict *whole, struct loop_verdict *part)
     }
     whole->figures.values[DEP_SERIAL] += part->figures.values[DEP_SERIAL];
     whole->figures.values[DEP_ITERATIONS] += part->figures.values[DEP_ITERATIONS];
+    whole->longest = MAX(whole->longest, part->longest);
     whole->figures.values[DEP_RUNS] =
         MAX(whole->figures.values[DEP_RUNS], part->figures.values[DEP_RUNS]);
     for (enum loop_reason reason = 0; reason < N_LOOP_REASONS; reason++)

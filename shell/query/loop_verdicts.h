@@ -52,6 +52,8 @@ struct loop_verdict {
     const char *file;
     /* Of struct loop_fact. A copy of the verdict takes a reference. */
     GArray *facts;
+    /* The instructions of the longest iteration, summed over its runs. */
+    uint64_t longest;
 };
 
 void loop_verdict_clear(struct loop_verdict *verdict);

@@ -64,6 +64,7 @@ static void join(struct loop_verdict *known, const struct loop_verdict *part)
 {
     for (int i = 0; i < N_DEP_FIGURES; i++)
         known->figures.values[i] += part->figures.values[i];
+    known->longest += part->longest;
     if (says_nothing(part))
         return;
     if (says_nothing(known)) {
@@ -138,6 +139,7 @@ void merged_verdict_encode(const struct loop_verdict *verdict, struct encoder *o
     encode_number(&row, (uint32_t)verdict->line);
     for (int i = 0; i < N_DEP_FIGURES; i++)
         encode_number(&row, verdict->figures.values[i]);
+    encode_number(&row, verdict->longest);
     encode_number(&row, verdict->verdict);
     encode_number(&row, verdict->reasons);
     for (int reason = 0; reason < N_LOOP_REASONS; reason++)
@@ -189,6 +191,7 @@ static void add_row(GArray *verdicts, const struct profile *profile, const struc
     part.line = (int)cursor_index(&in, INT32_MAX);
     for (int i = 0; i < N_DEP_FIGURES; i++)
         part.figures.values[i] = cursor_number(&in);
+    part.longest = cursor_number(&in);
     part.verdict = cursor_index(&in, N_VERDICTS);
     part.reasons = cursor_index(&in, 1U << N_LOOP_REASONS);
     for (int reason = 0; reason < N_LOOP_REASONS; reason++)

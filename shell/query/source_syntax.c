@@ -75,6 +75,10 @@ static bool parse_assignment(const struct source_tokens *tokens, int sign,
         if (!is_step && !tokens->is_fortran)
             take_prefix(tokens, assignment);
     }
+    if (token_is(tokens, assignment->target.first, "(") &&
+        tokens_partner(tokens, assignment->target.first) == assignment->target.end - 1)
+        assignment->target =
+            (struct token_range){ assignment->target.first + 1, assignment->target.end - 1 };
     for (int at = assignment->target.first; at < assignment->target.end; at++) {
         if (token_is_name(tokens, at)) {
             assignment->root = assignment->root < 0 ? at : assignment->root;

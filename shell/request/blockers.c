@@ -17,7 +17,7 @@ static int compare_blockers(const void *first, const void *second)
     const struct blocker *a = first;
     const struct blocker *b = second;
     return COMPARE(a->kind != DEP_RAW, b->kind != DEP_RAW)
-               ?: COMPARE(b->count, a->count)
+               ?: COMPARE(a->is_described, b->is_described) ?: COMPARE(b->count, a->count)
                ?: g_strcmp0(a->name, b->name)
                ?: COMPARE(a->from.line, b->from.line) ?: COMPARE(a->to.line, b->to.line);
 }
@@ -28,6 +28,7 @@ void blockers_add(GArray *blockers, const struct dep_sources *sources, const str
     struct blocker new = {
         name->text,
         name->identity,
+        !name->root,
         fact->kind,
         dep_sources_spot(sources, &fact->own_from, home->inlining).frame.line,
         dep_sources_spot(sources, &fact->own_to, home->inlining).frame.line,

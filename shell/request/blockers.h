@@ -7,6 +7,8 @@ struct blocker {
     /* Interned. */
     const char *name;
     uintptr_t identity;
+    /* The name is no variable's. */
+    bool is_described;
     /* RAW if any of its dependences is. The rest is of the commonest of that kind. */
     enum dep_kind kind;
     /* In the function that has the loop or the calls. */
@@ -26,5 +28,6 @@ GArray *blockers_new(void);
 /* Each variable is kept once. `home` is as for dep_name_of. */
 void blockers_add(GArray *blockers, const struct dep_sources *sources, const struct loop_fact *fact,
                   const struct dep_name *name, const struct source_spot *home);
-/* Values that are passed on come before memory that is only reused, and then the commonest. */
+/* Values that are passed on come before memory that is only reused, then variables before other
+ * memory, and then the commonest. */
 void blockers_sort(GArray *blockers);

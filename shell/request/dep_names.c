@@ -2,6 +2,7 @@
 
 #include "shell/profile/demangle.h"
 #include "shell/profile/field_paths.h"
+#include "shell/profile/type_names.h"
 #include "shell/query/site_types.h"
 #include "shell/request/dep_descriptions.h"
 
@@ -10,6 +11,8 @@
 
 enum fit {
     FIT_NONE,
+    /* The step of a `for`, which shares its line with the body. */
+    FIT_UNLIKELY,
     /* It could be any memory. */
     FIT_POSSIBLE,
     FIT_LIKELY,
@@ -46,7 +49,11 @@ static const char *intern_taken(char *text)
 static void spell(struct inquiry *inquiry, const char *front, const struct data_type *type,
                   uint64_t offset, bool is_pointer)
 {
-    const char *path = type ? field_path_at(type, offset).text : "";
+    g_autofree char *path = g_strdup(type ? field_path_at(type, offset).text : "");
+    /* The standard library's own members. */
+    char *reserved = strstr(path, "._M_") ?: strstr(path, ".__");
+    if (reserved)
+        *reserved = 0;
     const char *last = strrchr(path, '.');
     if (last)
         inquiry->member = intern_taken(g_strndup(last + 1, strcspn(last + 1, "[")));
@@ -179,8 +186,18 @@ static void find_in_block(struct inquiry *inquiry)
             return;
     }
     if (!inquiry->name.root && allocated && inquiry->is_direct &&
+        !type_names_is_library(data_type_name(allocated)) &&
         *field_path_at(allocated, place->offset).text == '.')
         spell(inquiry, data_type_name(allocated), allocated, place->offset, false);
+}
+
+static bool is_in_head(const struct source_tokens *tokens, int at)
+{
+    g_autoptr(GArray) loops = source_loops_on_line(tokens, token_line(tokens, at));
+    FOR_EACH_ITEM (const struct source_loop, loop, loops)
+        if (loop->whole.first < at && at < loop->body)
+            return true;
+    return false;
 }
 
 static enum fit fit_of(const struct inquiry *inquiry, const struct assignment *assignment)
@@ -205,7 +222,7 @@ static enum fit fit_of(const struct inquiry *inquiry, const struct assignment *a
         variable.is_alias)
         return FIT_POSSIBLE;
     if (kind == PLACE_REGISTER)
-        return FIT_LIKELY;
+        return is_in_head(inquiry->tokens, assignment->sign) ? FIT_UNLIKELY : FIT_LIKELY;
     /* A variable of a common block or of a thread; or one that is spilled. */
     return !known->is_certain && kind != PLACE_HEAP &&
                    (kind == PLACE_FRAME) == variable.is_automatic
@@ -301,7 +318,8 @@ struct dep_name dep_name_of(struct dep_sources *sources, const struct loop_fact 
         name->identity = fact->place.number;
     else if (dep_name_is_plain(name) && !name->variable.name)
         name->identity = (uintptr_t)name->spot.frame.function;
-    else if (name->is_certain || dep_name_is_plain(name))
+    else if (dep_name_is_plain(name) ||
+             (name->variable.type && name->variable.type->kind != TYPE_POINTER))
         name->identity = (uintptr_t)name->variable.die.addr;
     return *name;
 }

@@ -170,7 +170,7 @@ static int compare_savings(const void *first, const void *second)
 {
     const struct loop_advice *a = first;
     const struct loop_advice *b = second;
-    return COMPARE(loop_saving(&b->figures), loop_saving(&a->figures));
+    return COMPARE(b->saving, a->saving);
 }
 
 GArray *deps_all_loops(struct dep_sources *sources, const GArray *ranking)
@@ -193,7 +193,8 @@ GArray *deps_choose_loops(const GArray *loops, bool is_serial)
     GArray *chosen = g_array_new(FALSE, FALSE, sizeof(struct loop_advice));
     FOR_EACH_ITEM (const struct loop_advice, loop, loops)
         if (is_serial ? loop->verdict == VERDICT_SERIAL ||
-                            (loop->verdict == VERDICT_UNKNOWN && loop_saving(&loop->figures))
+                            (loop->verdict == VERDICT_UNKNOWN &&
+                             loop->figures.values[DEP_ITERATIONS] > loop->figures.values[DEP_RUNS])
                       : loop->verdict < VERDICT_SERIAL)
             g_array_append_vals(chosen, loop, 1);
     if (is_serial)

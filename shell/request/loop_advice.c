@@ -51,9 +51,11 @@ static enum verdict judge(const struct adviser *adviser)
     bool has_histogram = false;
     FOR_EACH_ITEM (const struct clause, clause, adviser->found.clauses)
         has_reduction |= clause->fact.role == ROLE_REDUCTION;
-    FOR_EACH_ITEM (const struct loop_fact, fact, loop->facts)
-        has_histogram |= fact->role == ROLE_CARRIED;
     bool carries = false;
+    FOR_EACH_ITEM (const struct loop_fact, fact, loop->facts) {
+        has_histogram |= fact->role == ROLE_CARRIED;
+        carries |= fact->role == ROLE_CARRIED && fact->op == REDUCE_NONE;
+    }
     FOR_EACH_ITEM (const struct blocker, blocker, adviser->found.blockers)
         carries |= blocker->kind == DEP_RAW;
     if (loop->verdict == VERDICT_UNKNOWN)
@@ -105,7 +107,7 @@ static void append_reasons(GString *text, const struct adviser *adviser, unsigne
                        ? dep_sources_spot(adviser->text.sources, code, adviser->text.home.inlining)
                              .frame.line
                        : 0;
-        if (line && line != adviser->loop->line)
+        if (line && line != adviser->text.home.frame.line)
             g_string_append_printf(text, " (line %d)", line);
     }
 }
@@ -156,8 +158,12 @@ static const char *find_obstacle(const struct adviser *adviser)
     int exit = source_loop_find_exit(text->tokens, &text->loop);
     if (adviser->language == LANGUAGE_OTHER)
         return words("OpenMP is for C, C++ and Fortran");
+    if (!text->home.is_own)
+        return words("it is a library's loop");
     if (!has_source && adviser->is_optimised)
         return words("without the source, the variables that were optimised away are unknown");
+    if (has_source && !text->is_certain)
+        return words("the line table does not tell which loop of the source this is");
     if (has_source && !text->loop.counter)
         return words("OpenMP needs it written as %s", adviser->language == LANGUAGE_C
                                                           ? "for (i = a; i < b; i += c)"
@@ -221,6 +227,17 @@ static const char *find_counter(struct dep_sources *sources, const struct loop_v
     return NULL;
 }
 
+/* Of runs that have not ended, only the average iteration is known. */
+static uint64_t find_saving(const struct loop_verdict *loop)
+{
+    const uint64_t *values = loop->figures.values;
+    if (values[DEP_ITERATIONS] <= values[DEP_RUNS])
+        return 0;
+    double average = (double)values[DEP_SERIAL] / (double)values[DEP_ITERATIONS];
+    uint64_t least = MAX(loop->longest, (uint64_t)(average * (double)values[DEP_RUNS]));
+    return values[DEP_SERIAL] - MIN(least, values[DEP_SERIAL]);
+}
+
 void loop_advice_add(GArray *all, struct dep_sources *sources, const struct loop_verdict *loop)
 {
     const struct profile *profile = sources->survey->profile;
@@ -233,7 +250,10 @@ void loop_advice_add(GArray *all, struct dep_sources *sources, const struct loop
     };
     loop_text_init(&adviser.text, sources, &home, find_counter(sources, loop, &home));
     loop_clauses_init(&adviser.found, &adviser.text, loop->facts, adviser.is_optimised);
-    struct loop_advice advice = { loop->function, home.frame, loop->figures,
+    struct loop_advice advice = { loop->function,
+                                  adviser.text.home.frame,
+                                  loop->figures,
+                                  find_saving(loop),
                                   .clauses = g_ptr_array_new(),
                                   .blockers = g_array_ref(adviser.found.blockers) };
     if (verdicts_are_guesses(profile)) {
@@ -248,14 +268,4 @@ void loop_advice_add(GArray *all, struct dep_sources *sources, const struct loop
     g_array_append_val(all, advice);
     loop_clauses_clear(&adviser.found);
     loop_text_clear(&adviser.text);
-}
-
-uint64_t loop_saving(const struct dep_figures *figures)
-{
-    const uint64_t *values = figures->values;
-    if (values[DEP_ITERATIONS] <= values[DEP_RUNS])
-        return 0;
-    double share = (double)values[DEP_RUNS] / (double)values[DEP_ITERATIONS];
-    return values[DEP_SERIAL] -
-           MIN((uint64_t)((double)values[DEP_SERIAL] * share), values[DEP_SERIAL]);
 }

@@ -10,6 +10,8 @@ struct loop_advice {
     /* The function whose source has it, which may be inlined into the other; and its place. */
     struct source_frame frame;
     struct dep_figures figures;
+    /* The instructions that would be saved if each run took as long as its longest iteration. */
+    uint64_t saving;
     enum verdict verdict;
     /* Interned: the verdict in words, with its causes. */
     const char *reason;
@@ -27,6 +29,3 @@ struct loop_advice {
 /* An empty one, which clears its items. */
 GArray *loop_advice_array(void);
 void loop_advice_add(GArray *advice, struct dep_sources *sources, const struct loop_verdict *loop);
-
-/* The instructions that would be saved if each run of it took as long as an average iteration. */
-uint64_t loop_saving(const struct dep_figures *figures);

@@ -25,6 +25,11 @@ static bool statement_mentions(const struct loop_text *text, const struct code *
     return tokens_find_variable(text->tokens, tokens_around_line(text->tokens, line), name) >= 0;
 }
 
+static bool is_array(const struct dep_name *name)
+{
+    return name->variable.type && name->variable.type->kind == TYPE_ARRAY;
+}
+
 /* A clause gives the loop's text another variable of that name. Callees and pointers that were made
  * before the loop go on using the old one. */
 static bool is_reached_by_name(const struct loop_text *text, const struct clause *clause)
@@ -42,6 +47,10 @@ static bool is_reached_by_name(const struct loop_text *text, const struct clause
     if (is_local && name->is_certain && !name->variable.is_alias)
         return !fact->is_indirect || (statement_mentions(text, &fact->own_from, name->root) &&
                                       statement_mentions(text, &fact->own_to, name->root));
+    if (name->is_certain && is_array(name))
+        return is_written_here && fact->from.function == fact->to.function &&
+               statement_mentions(text, &fact->own_from, name->root) &&
+               statement_mentions(text, &fact->own_to, name->root);
     /* A pointer, a reference, a dummy argument or a member. */
     return is_written_here && (is_local || !name->variable.name) &&
            (fact->place.kind != PLACE_GLOBAL || is_local) &&
@@ -100,11 +109,6 @@ static const char *spell_element(const struct loop_text *text, const struct dep_
     return g_intern_string(section);
 }
 
-static bool is_array(const struct dep_name *name)
-{
-    return name->variable.type && name->variable.type->kind == TYPE_ARRAY;
-}
-
 static bool has_parts(const struct variable *variable)
 {
     return variable->type && variable->type->kind != TYPE_SCALAR &&
@@ -146,6 +150,7 @@ static bool spell_item(const struct drafter *drafter, struct clause *clause)
             clause->item = name->text;
             clause->is_informal = true;
         }
+        clause->is_informal |= name->text == g_intern_string(text->loop.counter);
         return true;
     case ROLE_CARRIED:
         /* A histogram. */
@@ -208,6 +213,18 @@ static void add_clause(const struct drafter *drafter, const struct clause *new)
     g_array_append_vals(drafter->found->clauses, new, 1);
 }
 
+/* An optimiser makes those, and the source tells whether the counter is read later. */
+static bool is_copy_of_counter(const struct drafter *drafter, const struct clause *clause)
+{
+    const struct loop_text *text = drafter->text;
+    const struct dep_name *name = &clause->name;
+    return drafter->is_optimised && clause->fact.role <= ROLE_REDUCTION &&
+           name->text == g_intern_string(text->loop.counter) &&
+           loop_text_use(text, name->root) == USE_NONE &&
+           (name->is_certain ||
+            token_line(text->tokens, text->loop.body + 1) > name->spot.frame.line);
+}
+
 /* Whether the threads' copies of it take care of themselves. */
 static bool needs_no_clause(const struct drafter *drafter, const struct clause *clause)
 {
@@ -217,13 +234,13 @@ static bool needs_no_clause(const struct drafter *drafter, const struct clause *
     bool is_in_call =
         fact->place.kind == PLACE_REGISTER ||
         (fact->place.kind == PLACE_FRAME && fact->place.number == text->home.code.function);
-    /* The source tells whether the counter is read later, and its copies say nothing more. */
-    if (fact->role == ROLE_COUNTER || (drafter->is_optimised && name->is_certain &&
-                                       name->text == g_intern_string(text->loop.counter) &&
-                                       loop_text_use(text, name->root) == USE_NONE))
+    if (fact->role == ROLE_COUNTER || is_copy_of_counter(drafter, clause))
         return true;
     if (fact->role > ROLE_LASTPRIVATE && fact->role != ROLE_COPY)
         return false;
+    /* Unoptimised code leaves nothing in a register but a variable that is declared so. */
+    if (fact->place.kind == PLACE_REGISTER && !name->is_certain && !drafter->is_optimised)
+        return true;
     /* A register that is named after a moving element has only its address. */
     if (!name->root ||
         (fact->place.kind == PLACE_REGISTER && !name->is_certain && moves(text, name)))
@@ -427,7 +444,7 @@ static const char *spell_operator(const struct clause *clause, enum language lan
 
 static void add_text(GPtrArray *texts, char *text)
 {
-    g_ptr_array_add(texts, (void *)g_intern_string(g_strdelimit(text, " ", '_')));
+    g_ptr_array_add(texts, (void *)g_intern_string(text));
     g_free(text);
 }
 
@@ -443,7 +460,7 @@ void clause_spell(const struct clause *clause, enum language language, GPtrArray
                                         clause->item));
     if (role == ROLE_LINEAR)
         add_text(texts, g_strdup_printf("linear(%s:%s)", clause->item, clause->step));
-    if (role == ROLE_REDUCTION && clause->fact.op != REDUCE_NONE)
+    if (role == ROLE_REDUCTION && clause->name.root)
         add_text(texts, g_strdup_printf("reduction(%s:%s)", spell_operator(clause, language),
                                         clause->item));
 }

@@ -2,6 +2,10 @@
 
 #include "shell/base/text.h"
 
+enum {
+    MAX_BARE_NAMES = 12
+};
+
 const char *const loop_table_titles[2] = { "Loops whose iterations could run in parallel",
                                            "Serial loops, and what holds them back" };
 
@@ -67,8 +71,16 @@ static void describe_blockers(GPtrArray *lines, const GArray *blockers, const ch
             g_string_append(text, ", only accumulated");
         g_ptr_array_add(lines, g_string_free(text, FALSE));
     }
-    if (blockers->len > max_blockers)
-        g_ptr_array_add(lines, g_strdup_printf("and %u more", blockers->len - max_blockers));
+    if (blockers->len <= max_blockers)
+        return;
+    guint n_more = blockers->len - max_blockers;
+    GString *rest = g_string_new("");
+    g_string_printf(rest, "and %u more:", n_more);
+    for (guint i = 0; i < MIN(n_more, MAX_BARE_NAMES); i++)
+        g_string_append_printf(rest, "%s %s", i ? "," : "",
+                               g_array_index(blockers, struct blocker, max_blockers + i).name);
+    g_string_append(rest, n_more > MAX_BARE_NAMES ? ", ..." : "");
+    g_ptr_array_add(lines, g_string_free(rest, FALSE));
 }
 
 static GPtrArray *describe_advice(const struct loop_advice *loop, guint max_blockers)
@@ -108,6 +120,7 @@ struct table *loop_table(const char *key, const GArray *loops, const struct advi
         { NULL, "instructions", COLUMN_COST },
         { "iterations", "iterations", COLUMN_COUNT },
         { "instructions", "instructions", COLUMN_COUNT },
+        { "could_save", NULL, COLUMN_COUNT },
         { "gain", "gain", COLUMN_RATIO },
         { "function", "loop", COLUMN_TEXT },
         { "file", NULL, COLUMN_TEXT },
@@ -135,12 +148,12 @@ struct table *loop_table(const char *key, const GArray *loops, const struct advi
         g_autofree char *label = g_strdup_printf("%s, line %d", name, loop->frame.line);
         TABLE_ROW(table, i, { (uint64_t)loop->frame.line }, { sums[DEP_RUNS] },
                   cell_if(layout->is_of_program, (struct cell){ sums[DEP_SERIAL] }),
-                  { sums[DEP_ITERATIONS] }, { sums[DEP_SERIAL] },
-                  gain_cell(layout->total, loop_saving(&loop->figures)),
-                  { .text = name, .shown = label }, cell_text(loop->frame.file),
-                  cell_text(verdict_names[loop->verdict]), cell_text(loop->reason),
-                  { .words = (char **)loop->clauses->pdata }, cell_text(loop->directive),
-                  cell_text(loop->remark), { .table = blocker_table(loop->blockers) });
+                  { sums[DEP_ITERATIONS] }, { sums[DEP_SERIAL] }, { loop->saving },
+                  gain_cell(layout->total, loop->saving), { .text = name, .shown = label },
+                  cell_text(loop->frame.file), cell_text(verdict_names[loop->verdict]),
+                  cell_text(loop->reason), { .words = (char **)loop->clauses->pdata },
+                  cell_text(loop->directive), cell_text(loop->remark),
+                  { .table = blocker_table(loop->blockers) });
         g_autoptr(GPtrArray) lines = describe_advice(loop, layout->max_blockers);
         add_lines(table, "reason", lines);
     }

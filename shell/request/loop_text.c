@@ -1,18 +1,48 @@
 #include "shell/request/loop_text.h"
 
+#include "shell/profile/locals.h"
+
 #include <inttypes.h>
+
+enum {
+    MAX_LINES_UP = 1000
+};
+
+static void consider(struct loop_text *text, const struct source_loop *loop, bool is_certain)
+{
+    if (text->is_certain || (text->is_found && !is_certain))
+        return;
+    text->is_found = true;
+    text->is_certain = is_certain;
+    text->loop = *loop;
+}
+
+/* An optimised loop may have only the lines of its body. */
+static void find_loop(struct loop_text *text, const char *counter)
+{
+    const struct source_frame *frame = &text->home.frame;
+    int first = frame->scope && frame->scope->line ? frame->scope->line : frame->line;
+    int own = frame->line;
+    for (int line = own; line >= MAX(first, own - MAX_LINES_UP); line--) {
+        g_autoptr(GArray) loops = source_loops_on_line(text->tokens, line);
+        FOR_EACH_ITEM (const struct source_loop, loop, loops)
+            if (token_line(text->tokens, loop->whole.end - 1) >= own)
+                consider(text, loop,
+                         (line == own && loops->len == 1) ||
+                             (counter && g_strcmp0(loop->counter, counter) == 0));
+    }
+    if (text->is_certain)
+        text->home.frame.line = token_line(text->tokens, text->loop.whole.first);
+}
 
 void loop_text_init(struct loop_text *text, struct dep_sources *sources,
                     const struct source_spot *home, const char *counter)
 {
     *text = (struct loop_text){ sources, *home, dep_sources_tokens(sources, home) };
-    g_autoptr(GArray) loops = source_loops_on_line(text->tokens, home->frame.line);
-    FOR_EACH_ITEM (const struct source_loop, loop, loops)
-        if (!text->is_found &&
-            (loops->len == 1 || (counter && !g_strcmp0(loop->counter, counter)))) {
-            text->is_found = true;
-            text->loop = *loop;
-        }
+    find_loop(text, counter);
+    /* In unoptimised code that is a loop of a macro's, or of an assignment to a whole array. */
+    if (!text->is_certain && !locals_are_optimised(sources->survey->profile, home->code.function))
+        *text = (struct loop_text){ sources, *home, text->tokens };
     text->assignments = source_assignments(
         text->tokens, (struct token_range){ text->loop.body, text->loop.whole.end });
     text->around = variables_around(sources->survey->profile, &home->code);
@@ -24,6 +54,12 @@ void loop_text_clear(struct loop_text *text)
     g_array_unref(text->around);
 }
 
+static int first_line(const struct loop_text *text)
+{
+    return text->is_found ? token_line(text->tokens, text->loop.whole.first)
+                          : text->home.frame.line;
+}
+
 static int last_line(const struct loop_text *text)
 {
     return text->is_found ? token_line(text->tokens, text->loop.whole.end - 1) : G_MAXINT;
@@ -31,7 +67,7 @@ static int last_line(const struct loop_text *text)
 
 bool loop_text_has_line(const struct loop_text *text, const struct source_frame *frame)
 {
-    return frame->scope == text->home.frame.scope && frame->line >= text->home.frame.line &&
+    return frame->scope == text->home.frame.scope && frame->line >= first_line(text) &&
            frame->line <= last_line(text);
 }
 
@@ -42,7 +78,7 @@ bool loop_text_mentions(const struct loop_text *text, const char *name)
 
 bool loop_text_declares(const struct loop_text *text, const struct variable *variable)
 {
-    int line = text->home.frame.line;
+    int line = first_line(text);
     if (!variable->is_automatic || variable->inlining != text->home.inlining)
         return variable->is_automatic && variable->inlining > text->home.inlining;
     struct token_range before = { tokens_on_line(text->tokens, line).first,

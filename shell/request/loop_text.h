@@ -9,8 +9,11 @@ struct loop_text {
     /* On its first line. */
     struct source_spot home;
     const struct source_tokens *tokens;
-    /* Else the source cannot be read, or has no loop there, and the loop's ranges are empty. */
+    /* Else the source cannot be read, or has no loop there or around there, and the loop's ranges
+     * are empty. */
     bool is_found;
+    /* Else it is the likeliest of several on the line, or of those around the line. */
+    bool is_certain;
     struct source_loop loop;
     /* Of struct assignment: those of the body. */
     GArray *assignments;
@@ -18,7 +21,7 @@ struct loop_text {
     GArray *around;
 };
 
-/* Of several loops on the line it takes the one with that counter, which may be NULL. */
+/* The counter, which may be NULL, tells apart the loops on the line and those around it. */
 void loop_text_init(struct loop_text *text, struct dep_sources *sources,
                     const struct source_spot *home, const char *counter);
 void loop_text_clear(struct loop_text *text);

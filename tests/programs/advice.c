@@ -128,6 +128,9 @@ int main(int argc, char **argv)
     branches(0);
     branches(1);
     by_input(argc - 1);
+    for (int i = 0; i < 3; i++) // UNEVEN
+        if (i == 1)
+            fill(out);
     free(s);
     return 0;
 }

@@ -76,8 +76,11 @@ def test_gain_is_that_of_the_whole_program(plain):
     total = plain.quick.json("summary")["instructions"]
     serial = plain.quick.json("deps")["serial_loops"]
     for row in serial:
-        saving = row["instructions"] * (1 - row["runs"] / row["iterations"])
-        assert row["gain"] == pytest.approx(total / (total - saving), rel=1e-4)
+        assert row["gain"] == pytest.approx(total / (total - row["could_save"]))
+    loop = marked_loops(plain, "advice.c")
+    even, uneven = loop("@SHIFT"), loop("@UNEVEN")
+    assert even["could_save"] == pytest.approx(even["instructions"] * 0.99, rel=0.001)
+    assert 0 < uneven["could_save"] < uneven["instructions"] / 10
     gains = [row["gain"] for row in serial]
     assert len(gains) >= 4 and gains == sorted(gains, reverse=True)
 
