@@ -2,6 +2,7 @@
 
 #include "shell/base/pair_map.h"
 #include "shell/profile/shown_names.h"
+#include "shell/query/work_split.h"
 
 #include <inttypes.h>
 
@@ -178,14 +179,13 @@ static void clear_lock(void *item)
 
 static uint64_t count_work(const struct selection *selection, const GArray *locks)
 {
-    uint64_t n_work = 0;
-    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
-        const struct cost_row *row = profile_cost_row(selection->profile, i);
-        n_work += selection_has(selection, row->node, row->lane) ? row->self_instructions : 0;
-    }
+    uint64_t n_work = work_of(work_split_of(selection, ALL_THREADS, NULL));
     uint64_t longest = 0;
     FOR_EACH_ITEM (const struct lock_total, lock, locks) {
-        n_work -= MIN(n_work, lock->figures[LOCK_INSIDE]);
+        /* OpenMP's are waiting already. */
+        bool is_openmp =
+            lock->kind == LOCK_CRITICAL || lock->kind == LOCK_ATOMIC || lock->kind == LOCK_OPENMP;
+        n_work -= is_openmp ? 0 : MIN(n_work, lock->figures[LOCK_INSIDE]);
         longest = MAX(longest, lock->figures[LOCK_HELD]);
     }
     /* A holder may wait for another lock. */

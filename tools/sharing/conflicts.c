@@ -32,6 +32,28 @@ static Addr line_address(const struct sheet *sheet, unsigned line)
     return sheet->chunk + (Addr)line * LINE_BYTES;
 }
 
+/* The lines of a chunk that lie in [start, end), of which there must be some. */
+struct lines {
+    unsigned first;
+    unsigned end;
+};
+
+static struct lines lines_within(Addr chunk, Addr start, Addr end)
+{
+    return (struct lines){ start > chunk ? (unsigned)(start - chunk) / LINE_BYTES : 0,
+                           end - chunk < CHUNK_BYTES ? (unsigned)(end - chunk - 1) / LINE_BYTES + 1
+                                                     : SHEET_LINES };
+}
+
+static bool has_bytes_within(const struct sheet *sheet, Addr start, Addr end)
+{
+    struct lines lines = lines_within(sheet->chunk, start, end);
+    for (unsigned line = lines.first; line < lines.end; line++)
+        if (sheet->lines[line].bytes & bits_in_line(line_address(sheet, line), start, end))
+            return true;
+    return false;
+}
+
 /* Whether `other` has used the memory of the freed block, before or after that. */
 static bool has_reused(const struct sheet *other, const struct sheet *freed, unsigned line)
 {
@@ -65,7 +87,8 @@ static void compare_with_rivals(struct sheet *sheet, Addr start, Addr end)
 {
     if (!may_conflict(sheet, &rivals))
         return;
-    for (unsigned line = 0; line < SHEET_LINES; line++) {
+    struct lines lines = lines_within(sheet->chunk, start, end);
+    for (unsigned line = lines.first; line < lines.end; line++) {
         uint64_t bytes = bits_in_line(line_address(sheet, line), start, end);
         if (!(sheet->lines[line].bytes & bytes))
             continue;
@@ -140,19 +163,18 @@ static void end_in_chunk(Addr chunk, Addr start, Addr end, const struct freed_bl
 {
     bool has_two_threads = false;
     in_chunk.n_items = 0;
+    struct lines lines = lines_within(chunk, start, end);
     FOR_EACH_SHEET (each, chunk) {
-        if (each->freed.end || sheet_is_past(each))
+        if (each->freed.end || sheet_is_past(each) || !has_bytes_within(each, start, end))
             continue;
         list_add(&in_chunk, each);
         has_two_threads |= each->strand != in_chunk.items[0]->strand;
     }
     if (has_two_threads)
         compare_within(start, end);
-    unsigned first_line = start > chunk ? (unsigned)(start - chunk) / LINE_BYTES : 0;
     for (size_t i = 0; i < in_chunk.n_items; i++) {
         struct sheet *sheet = in_chunk.items[i];
-        for (unsigned line = first_line; line < SHEET_LINES && line_address(sheet, line) < end;
-             line++) {
+        for (unsigned line = lines.first; line < lines.end; line++) {
             uint64_t bytes = bits_in_line(line_address(sheet, line), start, end);
             if (!(sheet->lines[line].bytes & bytes))
                 continue;

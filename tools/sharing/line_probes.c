@@ -121,7 +121,7 @@ static void count(struct strand *strand, Addr address, UWord size_bytes, bool is
         unsigned n_here =
             end - address < LINE_BYTES - start ? (unsigned)(end - address) : LINE_BYTES - start;
         uint64_t key = sheets_key(sheets_salt(strand), address, is_write);
-        const struct cached_sheet *cached = &sheets.cache[key % SHEETS_N_CACHED];
+        const struct cached_sheet *cached = &sheets.cache[sheets_place_in_cache(key)];
         count_in(cached->key == key ? cached->lines : sheets_open(strand, address, is_write),
                  address, line_bits(start, start + n_here), tag);
         address += n_here;
@@ -140,36 +140,40 @@ static void count_repeated(struct strand *strand, const struct logged_access *st
           start->kind & LOGGED_WRITE, logged_tag(start));
 }
 
-/* Up to an entry that needs more than an addition, which it returns. It calls nothing, so that all
- * stays in registers. */
-static __attribute__((noinline)) const struct logged_access *
+/* By place in the line and kind; 0 where that is no single access within one line. */
+static uint64_t plain_bits[LINE_BYTES << 8];
+
+static void fill_plain_bits(void)
+{
+    for (unsigned kind = 0; kind <= UINT8_MAX; kind++)
+        for (unsigned start = 0, end = 1U << kind % LOGGED_WRITE;
+             kind % LOGGED_FIXED < LOGGED_REPEATED && end <= LINE_BYTES; start++, end++)
+            plain_bits[start << 8 | kind] = line_bits(start, end);
+}
+
+/* Up to an entry that needs more than an addition, which it returns. Each instruction here shows in
+ * the time of a run, so it takes an entry as one word. */
+static __attribute__((noinline, target("bmi2"))) const struct logged_access *
 count_plain(const struct logged_access *access, uint64_t salt)
 {
-    /* By kind and place in the line; 0 where that is no plain access. */
-    static uint64_t bits[(LOGGED_FIXED | LOGGED_END) + 1][LINE_BYTES];
-    if (RARELY_TRUE(!bits[0][0]))
-        for (unsigned kind = 0; kind < N_ITEMS(bits); kind++)
-            for (unsigned start = 0, end = 1U << kind % LOGGED_WRITE;
-                 !(kind & (LOGGED_REPEATED | LOGGED_END)) && end <= LINE_BYTES; start++, end++)
-                bits[kind][start] = line_bits(start, end);
     const struct cached_sheet *cache = sheets.cache;
     for (;; access++) {
-        Addr address = access->address;
-        unsigned kind = access->kind;
-        uint64_t bytes = bits[kind][address % LINE_BYTES];
-        uint64_t key = sheets_key(salt, address, kind & LOGGED_WRITE);
-        const struct cached_sheet *cached = &cache[key % SHEETS_N_CACHED];
+        uint64_t word = *(const uint64_t *)access;
+        uint64_t bytes = plain_bits[(word << 8 | word >> 56) % N_ITEMS(plain_bits)];
+        uint64_t key = salt | (word & SHEETS_KEY_BITS);
+        const struct cached_sheet *cached = &cache[sheets_place_in_cache(key)];
         uint32_t tag = logged_tag(access);
-        if (RARELY_TRUE(!bytes || cached->key != key || !tag))
+        if (RARELY_TRUE(!bytes) || RARELY_TRUE(cached->key != key) || RARELY_TRUE(!tag))
             return access;
-        struct line_tally *tally = &cached->lines[address % CHUNK_BYTES / LINE_BYTES];
-        uint16_t *counter = &tally->counts[address % LINE_BYTES / GRANULE_BYTES];
-        uint16_t sum = (uint16_t)(*counter + 1);
-        if (RARELY_TRUE(!sum))
-            return access;
-        *counter = sum;
+        struct line_tally *tally =
+            (void *)((char *)cached->lines + (word & (CHUNK_BYTES - LINE_BYTES)));
         tally->bytes |= bytes;
         tally->tags[tag % N_TALLY_TAGS] = tag;
+        uint16_t *counter = &tally->counts[word / GRANULE_BYTES % N_GRANULES];
+        if (RARELY_TRUE(++*counter == 0)) {
+            --*counter;
+            return access;
+        }
     }
 }
 
@@ -178,6 +182,8 @@ void line_probes_count_logged(const struct logged_access *first)
     struct strand *strand = counting_strand();
     if (!strand)
         return;
+    if (RARELY_TRUE(!plain_bits[0]))
+        fill_plain_bits();
     for (const struct logged_access *access = first;
          (access = count_plain(access, sheets_salt(strand)))->kind != LOGGED_END; access++) {
         if (logged_tag(access) && access->kind & LOGGED_REPEATED)

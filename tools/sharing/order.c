@@ -157,8 +157,19 @@ void order_name_last_child(struct strand *parent, UWord handle)
     parent->last_child = NULL;
 }
 
+void order_await(struct strand *strand, UWord handle)
+{
+    order.close(strand);
+    order.generation++;
+    strand->awaited = NULL;
+    FOR_EACH_STRAND (each)
+        if (handle && each->handle == handle && !each->is_joined)
+            strand->awaited = each;
+}
+
 void order_join(struct strand *strand, UWord handle)
 {
+    strand->awaited = NULL;
     order.close(strand);
     bool is_known = false;
     FOR_EACH_STRAND (each)
@@ -233,14 +244,22 @@ void order_meet(struct strand *strand, enum meeting what, UWord key)
     }
 }
 
+/* The last epoch of `strand` that lies before whatever `other` does next. */
+static uint32_t known_to(const struct strand *other, const struct strand *strand)
+{
+    uint32_t known = other->clock[strand->index];
+    uint32_t awaited = other->awaited ? other->awaited->clock[strand->index] : 0;
+    return known > awaited ? known : awaited;
+}
+
 bool order_is_past(struct strand *strand, uint32_t epoch)
 {
     if (strand->last_past_generation != order.generation) {
         strand->last_past_generation = order.generation;
         strand->last_past = strand_epoch(strand) - strand->is_running;
         FOR_EACH_STRAND (other)
-            if (other->is_running && other->clock[strand->index] < strand->last_past)
-                strand->last_past = other->clock[strand->index];
+            if (other->is_running && known_to(other, strand) < strand->last_past)
+                strand->last_past = known_to(other, strand);
     }
     return epoch <= strand->last_past;
 }

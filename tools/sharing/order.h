@@ -22,6 +22,8 @@ struct strand {
     UWord handle;
     UWord barrier;
     struct strand *last_child;
+    /* The one that it waits to join, or NULL. It does nothing until it is after all of that. */
+    const struct strand *awaited;
     /* For sheets.h. */
     struct sheet *open_sheets;
     /* The last of its epochs that lies before all running threads, as of a generation. */
@@ -40,6 +42,8 @@ struct strand *order_strand(uint32_t index);
 struct strand *order_start(uint32_t thread, struct strand *parent);
 void order_end(struct strand *strand);
 void order_name_last_child(struct strand *parent, UWord handle);
+/* Before a join that waits for as long as it takes; with 0, after one that has failed. */
+void order_await(struct strand *strand, UWord handle);
 void order_join(struct strand *strand, UWord handle);
 void order_meet(struct strand *strand, enum meeting what, UWord key);
 

@@ -23,6 +23,7 @@ enum role {
     ROLE_NONE,
     ROLE_CREATE,
     ROLE_JOIN,
+    ROLE_TRY_JOIN,
     ROLE_BARRIER,
 };
 
@@ -56,9 +57,9 @@ static uint8_t role_of(const struct function *function)
     } known[] = {
         { "pthread_create", ROLE_CREATE },
         { "pthread_join", ROLE_JOIN },
-        { "pthread_tryjoin_np", ROLE_JOIN },
-        { "pthread_timedjoin_np", ROLE_JOIN },
-        { "pthread_clockjoin_np", ROLE_JOIN },
+        { "pthread_tryjoin_np", ROLE_TRY_JOIN },
+        { "pthread_timedjoin_np", ROLE_TRY_JOIN },
+        { "pthread_clockjoin_np", ROLE_TRY_JOIN },
         { "thrd_create", ROLE_CREATE },
         { "thrd_join", ROLE_JOIN },
         { "pthread_barrier_wait", ROLE_BARRIER },
@@ -79,11 +80,13 @@ static void call_ended(const struct watch *watch, const UWord *result)
     const struct call_note *note = (const void *)watch->note;
     struct strand *strand = running_strand();
     UWord handle = 0;
+    if (strand && note->role == ROLE_JOIN)
+        order_await(strand, 0);
     if (!strand || !result)
         return;
     if (note->role == ROLE_BARRIER)
         order_meet(strand, MEETING_LEAVE, note->argument);
-    else if (note->role == ROLE_JOIN && (int)*result == 0)
+    else if (note->role != ROLE_CREATE && (int)*result == 0)
         order_join(strand, note->argument);
     else if (note->role == ROLE_CREATE && (int)*result == 0 &&
              client_read(note->argument, &handle, sizeof handle))
@@ -99,6 +102,8 @@ static void entered(const struct function *function, uint8_t role, const struct 
     *(struct call_note *)stack_watch(running.stack, sharing.slot, call_ended)->note = note;
     if (role == ROLE_BARRIER)
         on_meeting(MEETING_ARRIVE, note.argument);
+    else if (role == ROLE_JOIN && running_strand())
+        order_await(running_strand(), note.argument);
 }
 
 static void thread_started(struct thread *thread, const struct thread *parent)

@@ -2,27 +2,33 @@
 
 #include "core/base/array.h"
 #include "core/format.h"
+#include "core/valgrind/system.h"
 
 enum {
     SLAB_BYTES = 2 << 20,
-    CACHE_BYTES = SHEETS_N_CACHED * sizeof(struct cached_sheet),
+    SLAB_SHEETS = SLAB_BYTES / (sizeof(struct sheet) + SHEET_LINES * sizeof(struct line_tally)),
+    CACHE_BYTES = sizeof(struct cached_sheet) << SHEETS_CACHE_LOG2,
     MAX_FREED_IN_CHUNK = 64,
+};
+
+struct slab {
+    struct line_tally lines[SLAB_SHEETS][SHEET_LINES];
+    struct sheet sheets[SLAB_SHEETS];
 };
 
 struct sheets sheets;
 
 static struct {
-    struct sheet **slabs;
+    struct slab **slabs;
     size_t n_slabs;
     size_t capacity;
     /* What the last slab has not given out. */
-    struct sheet *fresh;
     size_t n_fresh;
     struct sheet *spare;
     /* Sheets that were kept by the last sweep. */
     size_t n_kept;
     /* Takes the accesses for which there is no room. */
-    struct sheet scrap;
+    struct line_tally scrap[SHEET_LINES];
 } store;
 
 static size_t sheet_hash(const void *item)
@@ -47,7 +53,7 @@ void sheets_clear(void)
     store.spare = NULL;
     store.n_fresh = store.n_kept = 0;
     for (unsigned line = 0; line < SHEET_LINES; line++)
-        store.scrap.lines[line].carry = 0;
+        store.scrap[line].carry = 0;
     tally_forget_carries();
     table_clear(&sheets.table);
     platform_unmap_pages(sheets.cache, CACHE_BYTES);
@@ -93,22 +99,40 @@ static bool is_within_limit(void)
            sheets.limit_bytes;
 }
 
+/* Tallies are used all over, so all but a small program's go in huge pages. */
+static struct slab *map_slab(void)
+{
+    enum {
+        ADVICE_HUGE_PAGES = 14
+    };
+    if (!store.n_slabs || platform_memory_limit() != UINT64_MAX ||
+        !platform_has_room(2 * (size_t)SLAB_BYTES))
+        return platform_map_pages(SLAB_BYTES);
+    Addr start = (Addr)platform_map_pages(2 * (size_t)SLAB_BYTES);
+    Addr aligned = VG_ROUNDUP(start, SLAB_BYTES);
+    if (aligned != start)
+        platform_unmap_pages((void *)start, aligned - start);
+    platform_unmap_pages((void *)(aligned + SLAB_BYTES), start + SLAB_BYTES - aligned);
+    system_call(__NR_madvise, aligned, SLAB_BYTES, ADVICE_HUGE_PAGES, 0);
+    return (struct slab *)aligned;
+}
+
 static void find_more(void)
 {
     if (sheets.table.n_items >= 2 * store.n_kept || !is_within_limit())
         sweep();
     /* With little to gain, each sweep would soon be followed by the next. */
-    if (store.spare && (is_within_limit() ||
-                        store.n_kept < store.n_slabs * SLAB_BYTES / sizeof(struct sheet) / 16 * 15))
+    if (store.spare && (is_within_limit() || store.n_kept < store.n_slabs * SLAB_SHEETS / 16 * 15))
         return;
     sheets.is_full = !is_within_limit();
     sheets.is_starved = !sheets.is_full && !platform_has_room(SLAB_BYTES);
     if (sheets.is_full || sheets.is_starved)
         return;
-    store.slabs = array_reserve("sharing.slabs", store.slabs, sizeof(struct sheet *),
+    store.slabs = array_reserve("sharing.slabs", store.slabs, sizeof(struct slab *),
                                 &store.capacity, store.n_slabs + 1);
-    store.fresh = store.slabs[store.n_slabs++] = platform_map_pages(SLAB_BYTES);
-    store.n_fresh = SLAB_BYTES / sizeof(struct sheet);
+    struct slab *slab = map_slab();
+    store.slabs[store.n_slabs++] = slab;
+    store.n_fresh = SLAB_SHEETS;
 }
 
 /* With empty tallies. NULL if there is no room. */
@@ -121,8 +145,10 @@ static struct sheet *take_unused(void)
         store.spare = sheet->next;
         erase(sheet);
     } else if (store.n_fresh) {
-        store.n_fresh--;
-        sheet = store.fresh++;
+        struct slab *slab = store.slabs[store.n_slabs - 1];
+        size_t number = SLAB_SHEETS - store.n_fresh--;
+        sheet = &slab->sheets[number];
+        sheet->lines = slab->lines[number];
     }
     return sheet;
 }
@@ -133,12 +159,13 @@ static void list_as_open(struct sheet *sheet)
     sheet->strand->open_sheets = sheet;
 }
 
+/* NULL if there is no room. */
 static struct sheet *add_open(struct strand *strand, Addr chunk, bool is_write)
 {
     drop_past_in(sheets.table.buckets[sheets_hash(chunk) & sheets.table.mask]);
     struct sheet *sheet = take_unused();
     if (!sheet)
-        return &store.scrap;
+        return NULL;
     sheet->chunk = chunk;
     sheet->strand = strand;
     sheet->freed = (struct freed_block){ 0 };
@@ -162,9 +189,10 @@ struct line_tally *sheets_open(struct strand *strand, Addr address, bool is_writ
             break;
         }
     found = found ? found : add_open(strand, chunk, is_write);
+    struct line_tally *lines = found ? found->lines : store.scrap;
     uint64_t key = sheets_key(sheets_salt(strand), address, is_write);
-    sheets.cache[key % SHEETS_N_CACHED] = (struct cached_sheet){ key, found->lines };
-    return found->lines;
+    sheets.cache[sheets_place_in_cache(key)] = (struct cached_sheet){ key, lines };
+    return lines;
 }
 
 struct sheet *sheets_take_open(struct strand *strand)
@@ -175,7 +203,7 @@ struct sheet *sheets_take_open(struct strand *strand)
     strand->open_sheets = sheet->next;
     __builtin_prefetch(sheet->next);
     uint64_t key = sheets_key(sheets_salt(strand), sheet->chunk, sheet->is_write);
-    sheets.cache[key % SHEETS_N_CACHED].key = 0;
+    sheets.cache[sheets_place_in_cache(key)].key = 0;
     return sheet;
 }
 

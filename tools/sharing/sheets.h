@@ -4,13 +4,14 @@
 #pragma once
 
 #include "core/base/table.h"
+#include "core/module.h"
 #include "tools/sharing/order.h"
 #include "tools/sharing/tally.h"
 
 enum {
     SHEET_LINES = 16,
     CHUNK_BYTES = SHEET_LINES * LINE_BYTES,
-    SHEETS_N_CACHED = 1 << 16,
+    SHEETS_CACHE_LOG2 = 16,
 };
 
 /* A block that was freed, of which a sheet keeps the lines that it had in common with others. */
@@ -33,7 +34,8 @@ struct sheet {
     uint16_t thread;
     bool is_write;
     bool is_open;
-    _Alignas(LINE_BYTES) struct line_tally lines[SHEET_LINES];
+    /* They lie apart, so that a search through sheets touches little memory. */
+    struct line_tally *lines;
 };
 
 struct cached_sheet {
@@ -70,15 +72,25 @@ static inline size_t sheets_hash(Addr chunk)
     TABLE_FOR_MATCHES (struct sheet, each, &sheets.table, sheets_hash(start)) \
         if ((each)->chunk == (start))
 
-/* Keeps strands apart in the cache's keys, and spreads them over its entries. */
+/* A key in the cache has the chunk, and the bit for writes where a logged access has it. The *salt*
+ * fills the rest, and keeps strands apart. */
+#define SHEETS_WRITE_BIT ((uint64_t)LOGGED_WRITE << 56)
+#define SHEETS_KEY_BITS (SHEETS_WRITE_BIT | ((UINT64_C(1) << 48) - CHUNK_BYTES))
+
 static inline uint64_t sheets_salt(const struct strand *strand)
 {
-    return (strand->index + 1) * ((UINT64_C(1) << 48) + 0x9e36);
+    uint64_t number = strand->index + 1;
+    return number % CHUNK_BYTES | number / CHUNK_BYTES << 48;
 }
 
 static inline uint64_t sheets_key(uint64_t salt, Addr address, bool is_write)
 {
-    return salt + (address / CHUNK_BYTES * 2 + is_write);
+    return salt | (address & SHEETS_KEY_BITS) | (is_write ? SHEETS_WRITE_BIT : 0);
+}
+
+static inline size_t sheets_place_in_cache(uint64_t key)
+{
+    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHEETS_CACHE_LOG2));
 }
 
 /* The strand's open tallies for the address's chunk, which are in the cache afterwards. */

@@ -53,7 +53,7 @@ static void read_beside_writer(long self)
     }
 }
 
-static double grids[2][GRID];
+static double (*grids)[GRID];
 
 static void stencil(long self)
 {
@@ -145,6 +145,7 @@ int main(int n_words, char **words)
     if (!kernel)
         return 2;
     is_padded = n_words > 2;
+    grids = calloc(2, sizeof *grids);
     left = calloc(SIDE, sizeof *left);
     right = calloc(SIDE, sizeof *right);
     product = calloc(SIDE, sizeof *product);
