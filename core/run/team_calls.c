@@ -198,11 +198,73 @@ static bool can_wait(uint8_t role)
            role != PARALLEL_PREPARE_TASK && role != PARALLEL_INVOKE;
 }
 
+/* Among so many, jobs this small are joined. That cannot change the balance by much. */
+static bool joins_jobs(const struct presence *presence, uint64_t clock)
+{
+    enum {
+        MANY_JOBS = 4096,
+        SMALL_JOB_INSTRUCTIONS = 512,
+    };
+    const struct team *team = presence->seat->team;
+    return clock - presence->clock < SMALL_JOB_INSTRUCTIONS &&
+           presence->activity.kind == ACTIVITY_JOB &&
+           team->n_jobs - team->n_jobs_before_phase > MANY_JOBS;
+}
+
+/* PARALLEL_NONE unless it is a lock or a plain claim that concerns no other module. */
+static enum parallel_call short_call_of(const struct cell *cell)
+{
+    const struct function *function = code_map_function_by_id(cell_function(cell));
+    enum parallel_call call = function->roles[team_slot];
+    bool is_short =
+        call == PARALLEL_LOCK || (parallel_call_claims(call) && !parallel_call_waits(call));
+    return is_short && function->role_slots == 1U << team_slot ? call : PARALLEL_NONE;
+}
+
+/* A loop may claim a chunk or take a lock every few instructions. */
+static const struct postponed *take_whole_calls(const struct postponed *first,
+                                                const struct postponed *end)
+{
+    struct presence *presence = running.stack->attached[team_slot];
+    if (!team_of(presence) || presence->is_in_runtime)
+        return first;
+    const struct frame *last_watched = stack_last_watched(running.stack);
+    const struct cell *known = NULL;
+    enum parallel_call kind = PARALLEL_NONE;
+    uint64_t n_waited = 0;
+    const struct postponed *call = first;
+    for (; call + 1 < end && call->cell && call->frame > last_watched; call += 2) {
+        const struct postponed *returned = call + 1;
+        kind = call->cell == known ? kind : short_call_of(call->cell);
+        known = call->cell;
+        if (!kind || returned->cell || returned->frame != call->frame ||
+            returned->log != first->log)
+            break;
+        if (kind == PARALLEL_LOCK) {
+            n_waited += returned->clock - call->clock;
+            presence->clock += returned->clock - call->clock;
+            continue;
+        }
+        bool has_won = is_won(presence, kind, returned->values);
+        if (has_won && joins_jobs(presence, returned->clock))
+            continue;
+        running.clock = returned->clock + running.stack->clock_offset;
+        presence_settle(presence);
+        presence->activity = has_won ? new_job(presence) : (struct activity){ ACTIVITY_OWN_WORK };
+    }
+    struct activity activity = presence->activity;
+    presence->activity.kind = ACTIVITY_WAITING;
+    presence_spend(presence, n_waited);
+    presence->activity = activity;
+    return call;
+}
+
 const struct module teams_module = {
     .start = team_state_init,
     .role_of = role_of,
     .entered = entered,
     .can_wait = can_wait,
+    .take_whole_calls = take_whole_calls,
     .thread_started = team_state_thread_started,
     .stack_ended = team_state_stack_ended,
     .ending = team_state_ending,

@@ -87,6 +87,7 @@ void team_end_phase(struct team *team)
         if (team->seats[i] && team->seats[i]->presence->seat == team->seats[i])
             presence_settle(team->seats[i]->presence);
     team->phase++;
+    team->n_jobs_before_phase = team->n_jobs;
     if (listener_of(team))
         teams.listener->phase_ended(team);
 }

@@ -50,6 +50,7 @@ struct team {
     struct team_marks marks;
     uint64_t phase;
     uint64_t n_jobs;
+    uint64_t n_jobs_before_phase;
     uint64_t n_worked;
     size_t seats_capacity;
     size_t numbers_capacity;

@@ -40,3 +40,24 @@ GArray *work_split_by_thread(const struct selection *selection)
     }
     return splits;
 }
+
+guint work_split_count_team(const struct selection *selection, uint64_t *work)
+{
+    const struct profile *profile = selection->profile;
+    const struct parallel_nodes *nodes = parallel_nodes_of(profile);
+    g_autoptr(GArray) splits = work_split_by_thread(selection);
+    guint n_threads = 0;
+    *work = 0;
+    FOR_EACH_ROW (i, selection, ROWS_COSTS) {
+        const struct cost_row *row = profile_cost_row(profile, i);
+        if (!selection_has(selection, row->node, row->lane) ||
+            !parallel_node_is(nodes, row->node, NODE_IS_BODY))
+            continue;
+        struct work_split *split =
+            &g_array_index(splits, struct work_split, profile_lane(profile, row->lane)->thread);
+        n_threads += split->n_instructions != 0;
+        *work += work_of(*split);
+        *split = (struct work_split){ 0 };
+    }
+    return n_threads;
+}

@@ -18,5 +18,7 @@ static inline uint64_t work_of(struct work_split split)
  * `thread`, it is of the whole selection. */
 struct work_split work_split_of(const struct selection *selection, uint32_t thread,
                                 uint64_t *by_function);
+/* How many threads have run a region's or a task's body, and their work in all. */
+guint work_split_count_team(const struct selection *selection, uint64_t *work);
 /* Of struct work_split, by thread number. */
 GArray *work_split_by_thread(const struct selection *selection);

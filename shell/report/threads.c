@@ -135,17 +135,18 @@ static void add_imbalance(struct report *report, const GArray *splits)
 static void name_the_busiest(struct report *report, const GArray *splits)
 {
     const struct parallel_nodes *nodes = parallel_nodes_of(report->selection.profile);
-    struct balance balance = balance_of(splits, true);
-    if (!nodes->has_bodies || balance.n_threads < 2)
+    uint64_t work = 0;
+    guint n_threads = nodes->has_bodies ? work_split_count_team(&report->selection, &work) : 0;
+    if (n_threads < 2)
         return;
-    uint32_t busiest = balance.extremes.busiest;
-    g_autofree char *who = g_strdup_printf("thread %u", busiest);
+    struct extremes extremes = balance_of(splits, true).extremes;
+    g_autofree char *who = g_strdup_printf("thread %u", extremes.busiest);
     g_autofree uint64_t *own = g_new0(uint64_t, report->selection.profile->functions->len);
-    work_split_of(&report->selection, busiest, own);
-    report_paragraph(report, "\nThread %u has the most work, %.2f times the mean.", busiest,
-                     (double)balance.extremes.most * balance.n_threads /
-                         (double)MAX(balance.sum, 1));
-    waiting_add_excess(report, who, own, balance.n_threads);
+    work_split_of(&report->selection, extremes.busiest, own);
+    report_paragraph(report, "\nThread %u has the most work, %.2f times the mean of OpenMP's %u.",
+                     extremes.busiest, (double)extremes.most * n_threads / (double)MAX(work, 1),
+                     n_threads);
+    waiting_add_excess(report, who, own, n_threads);
     if (nodes->has_jobs)
         report_note(report,
                     "Threads run one at a time here, so which of them took the chunks of dynamic "

@@ -13,6 +13,7 @@ KINDS = {
     "loops": "A region for each sweep of a grid",
     "steps": "20,000 regions of 8 rows",
     "chunks": "`schedule(dynamic)`, a row at a time",
+    "crumbs": "The same, one addition at a time",
     "tasks": "A million tasks, half of them of one row",
 }
 

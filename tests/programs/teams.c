@@ -135,10 +135,27 @@ NI static void stages(void)
     }
 }
 
+/* Chunks and critical sections of a few instructions. */
+NI static void crumbs(void)
+{
+    static volatile int sum;
+#pragma omp parallel for num_threads(4) schedule(dynamic) // CRUMBS
+    for (int i = 0; i < 50000; i++) {
+#pragma omp critical
+        sum++;
+        if (i == 49000)
+            spin(20);
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "stages") == 0) {
         stages();
+        return 0;
+    }
+    if (argc > 1 && strcmp(argv[1], "crumbs") == 0) {
+        crumbs();
         return 0;
     }
     phases();

@@ -94,9 +94,13 @@ def test_the_headline_names_the_rank_that_the_others_wait_for(library):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("library", LAUNCHERS)
-def test_hybrid(library):
-    merged, text = run_job(library, "-fopenmp", options=["--with=regions"])
+@pytest.mark.parametrize(
+    "library, fair", [("openmpi", "no"), ("mpich", "no"), ("mpich", "yes")]
+)
+def test_hybrid(library, fair):
+    merged, text = run_job(
+        library, "-fopenmp", options=["--with=regions", f"--fair-sched={fair}"]
+    )
     unit = check_job(merged, text)
     # The master's polling for other ranks is no work of the region.
     (row,) = merged.json("regions")["regions"]

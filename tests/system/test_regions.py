@@ -162,6 +162,7 @@ def test_spinning_is_waiting(compiler):
     assert busy["imbalance"]["work"]["max"] == max(
         row["work"] for row in busy["threads"]
     )
+    assert "times the mean of OpenMP's 4." in Profile("busy").text("threads")
     assert busy["busiest_functions"][0]["name"] == "spin" or compiler == "clang"
 
 
@@ -223,6 +224,22 @@ def test_only_chooses_whole_runs():
     assert (row["runs"], row["team_size"], row["imbalance"]) == approx(
         (1, 4, 1), rel=0.01
     )
+
+
+def test_the_engines_agree_on_tiny_chunks(gcc_runs):
+    program = gcc_runs["all"].json("summary")["command"][0]
+    rows = []
+    for engine in ["auto", "portable"]:
+        made = run(program, "crumbs", options=["--with=regions", f"--engine={engine}"])
+        rows.append(region(made, "CRUMBS"))
+    # The one large chunk comes when 98% of the small ones are done.
+    large = made.function("spin")["self"]
+    small = rows[0]["work"] - large
+    assert rows[0]["imbalance"] == approx(
+        (0.98 * small + 4 * large) / rows[0]["work"], rel=0.02
+    )
+    assert rows[0]["work"] == approx(rows[1]["work"], rel=0.001)
+    assert min(row["waiting"] for row in rows) > 50000
 
 
 def test_serial_share_and_speed_ups(gcc_runs):

@@ -1,4 +1,4 @@
-/* OpenMP at several grains. The argument is `loops`, `steps`, `chunks` or `tasks`. */
+/* OpenMP at several grains. The argument is `loops`, `steps`, `chunks`, `crumbs` or `tasks`. */
 #include <stdio.h>
 #include <string.h>
 
@@ -35,6 +35,12 @@ static long count_leaves(int depth, int row)
 int main(int argc, char **argv)
 {
     const char *kind = argc > 1 ? argv[1] : "loops";
+    /* A chunk costs Debian's libomp a hundred times what it does libgomp. */
+#ifdef __clang__
+    int n_crumb_sweeps = 1;
+#else
+    int n_crumb_sweeps = 100;
+#endif
     /* A region for each sweep: of the whole grid, and of a few rows. */
     int n_rows = strcmp(kind, "steps") == 0 ? 10 : SIDE;
     int n_sweeps = strcmp(kind, "loops") == 0 ? 2000 : n_rows < SIDE ? 20000 : 0;
@@ -47,6 +53,11 @@ int main(int argc, char **argv)
 #pragma omp parallel for num_threads(4) schedule(dynamic)
         for (int row = 1; row < SIDE - 1; row++)
             relax_row(sweep % 2, row, SIDE);
+    }
+    for (int sweep = 0; strcmp(kind, "crumbs") == 0 && sweep < n_crumb_sweeps; sweep++) {
+#pragma omp parallel for num_threads(4) schedule(dynamic)
+        for (int cell = 0; cell < SIDE * SIDE; cell++)
+            grids[0][cell / SIDE][cell % SIDE] += 1;
     }
     if (strcmp(kind, "tasks") == 0) {
 #pragma omp parallel num_threads(4)
