@@ -71,6 +71,10 @@ void merger_add(struct merger *merger, const struct profile *profile, guint *end
     members_add(&merger->members, &range, &numbers, title);
     dep_sums_define(merger->deps, profile, &numbers);
 
+    if (profile->answers.scans.samples->len)
+        survey_remark(&merger->survey,
+                      NOTE_ON_HEAP "lack resident memory, since processes share pages; process=PID "
+                                   "gives that of one.");
     bool has_same_heap = profile->has_pages_as_heap == merger->survey.has_pages_as_heap;
     for (guint i = 0; i < merger->n_periods; range.from = ends[i++]) {
         range.to = ends[i];

@@ -124,6 +124,17 @@ static void add_accesses(struct period *period, enum record_kind kind, enum row_
     }
 }
 
+/* Each process's blocks were compared only with its own. */
+static void add_copies(struct sums *copies, const struct selection *range,
+                       const struct renumbering *numbers)
+{
+    const struct duplicate_scan *scan = heap_usage_copies_scan(range);
+    for (guint i = 0; scan && i < scan->sites->len; i++) {
+        const struct site_amount *row = &g_array_index(scan->sites, struct site_amount, i);
+        sums_add(copies, 2, NUMBERS(SITE_KEYS(row->site), row->bytes, row->blocks));
+    }
+}
+
 void period_add_heap(struct period *period, const struct selection *range,
                      const struct renumbering *numbers)
 {
@@ -131,6 +142,7 @@ void period_add_heap(struct period *period, const struct selection *range,
         period->maps = g_hash_table_new_full(NULL, NULL, NULL, free_maps);
     add_sites(period, range, numbers);
     add_figures(&period->of[RECORD_SITE_FIGURES], range, numbers);
+    add_copies(&period->of[RECORD_DUPLICATES], range, numbers);
     add_accesses(period, RECORD_ACCESSES, ROWS_ACCESSES, range, numbers);
     add_accesses(period, RECORD_MISSES, ROWS_MISSES, range, numbers);
     const struct moment *end = profile_moment(range->profile, range->to);
@@ -157,6 +169,12 @@ void period_write_heap(const struct period *period, struct segment *out)
 {
     sums_write(period->of, RECORD_HEAP_SITES, out);
     sums_write(period->of, RECORD_SITE_FIGURES, out);
+    const uint64_t *row = NULL;
+    for (guint i = 0; (row = sums_row(&period->of[RECORD_DUPLICATES], i)); i++) {
+        if (!i)
+            encode_number(record_next(out, RECORD_DUPLICATES), period->clock);
+        encode_numbers(&out->bytes, row, 4);
+    }
     write_accesses(period, RECORD_ACCESSES, out);
     write_accesses(period, RECORD_MISSES, out);
     encode_string(record_next(out, RECORD_COVERAGE), "accesses");

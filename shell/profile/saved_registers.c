@@ -66,6 +66,20 @@ int saved_registers_at(const struct profile *profile, const struct code *code, u
     return found;
 }
 
+bool saved_registers_depth_of(const struct profile *profile, const struct code *code, int number,
+                              uint64_t *depth_bytes)
+{
+    Dwarf_Frame *rules = rules_at(profile, code);
+    Dwarf_Op *rule = NULL;
+    size_t length = 0;
+    bool is_known = rules && dwarf_frame_cfa(rules, &rule, &length) == 0 && length == 1 &&
+                    rule->atom == DW_OP_bregx && rule->number == (Dwarf_Word)number;
+    if (is_known)
+        *depth_bytes = rule->number2;
+    free(rules);
+    return is_known;
+}
+
 static const struct convention {
     const char *cpu;
     /* A bit for each register that a call preserves. */

@@ -1,6 +1,7 @@
 #include "shell/query/owner_tree.h"
 
 #include "shell/base/arrays.h"
+#include "shell/base/pair_map.h"
 #include "shell/profile/field_paths.h"
 #include "shell/profile/type_names.h"
 #include "shell/query/site_types.h"
@@ -10,6 +11,10 @@
 
 #define UNTOLD "…"
 
+enum {
+    MAX_WAY_BYTES = 80
+};
+
 /* One scan, while it is added. */
 struct side {
     struct owner_tree *tree;
@@ -18,6 +23,8 @@ struct side {
     bool is_earlier;
     /* By root; NULL until it is needed. */
     const struct root_name **names;
+    /* What stands above a group and that one's node, to the step that leads to it. */
+    GHashTable *steps;
 };
 
 static void owner_free(void *item)
@@ -63,12 +70,16 @@ static char *key_of(const struct root_name *name)
                            name->address);
 }
 
+static struct owner *single_owner(const struct side *side, const struct root_name *name)
+{
+    return owner_for(side->tree, key_of(name), (struct owner){ .root = *name });
+}
+
 static struct owner *root_owner(const struct side *side, uint32_t number)
 {
     const struct scanned_root *root = root_at(side, number);
     if (root->kind != ROOT_SHARED)
-        return owner_for(side->tree, key_of(name_at(side, number)),
-                         (struct owner){ .root = *name_at(side, number) });
+        return single_owner(side, name_at(side, number));
     const struct root_name *pair[] = { name_at(side, root->number), name_at(side, root->address) };
     g_autofree char *first = key_of(pair[0]);
     g_autofree char *second = key_of(pair[1]);
@@ -77,7 +88,7 @@ static struct owner *root_owner(const struct side *side, uint32_t number)
     bool is_one_frame = pair[0]->kind == OWNER_STACK && pair[0]->function == pair[1]->function &&
                         pair[0]->thread == pair[1]->thread;
     if (!order || (is_one_frame && pair[0]->is_variable != pair[1]->is_variable))
-        return root_owner(side, pair[0]->is_variable ? root->number : (uint32_t)root->address);
+        return single_owner(side, pair[!pair[0]->is_variable]);
     const struct root_name *a = pair[order > 0];
     const struct root_name *b = pair[order < 0];
     g_autofree char *name = g_strconcat(a->name, " and ", b->name, NULL);
@@ -117,20 +128,49 @@ static const char *step_to(const struct side *side, const struct scanned_group *
                           name->offset + group->last_offset);
         return g_intern_string(step->str);
     }
-    const struct data_type *type = site_type(side->profile, group->holder);
-    if (type && !data_type_has_members(type) && type->kind != TYPE_ARRAY)
-        g_string_append(step, "[]");
-    else
-        append_fields(step, type, group->first_offset, group->last_offset);
-    if (*step->str == '.' && type_names_is_library(data_type_name(type)))
+    struct site_typing typing = site_typing_of(side->profile, group->holder);
+    uint64_t start = typing.start_bytes;
+    bool is_in_tail = typing.type && typing.shape == BLOCK_WITH_TAIL &&
+                      group->last_offset - start >= typing.type->size_bytes;
+    const struct data_type *type = group->first_offset < start || is_in_tail ? NULL : typing.type;
+    start = type ? start : 0;
+    if (type && type->kind == TYPE_SCALAR)
+        return g_intern_string("[]?");
+    append_fields(step, type, group->first_offset - start, group->last_offset - start);
+    if (type && (typing.shape == BLOCK_ARRAY || typing.shape == BLOCK_TABLE))
+        g_string_prepend(step, "[]");
+    else if (*step->str == '.' && type_names_is_library(data_type_name(type)))
         g_string_erase(step, 0, 1);
     else if (*step->str == '.')
         g_string_prepend(step, data_type_name(type));
     else if (*step->str == '+')
         g_string_prepend(step, "block");
-    if (!group->is_direct)
-        g_string_prepend(step, step->len ? UNTOLD " " : UNTOLD);
     return g_intern_string(step->str);
+}
+
+static void prepend_step(GString *path, const char *step)
+{
+    if (*step && path->len && !strchr(".[+", *path->str))
+        g_string_prepend(path, " → ");
+    g_string_prepend(path, step);
+}
+
+static void *key_of_place(const struct scanned_group *group, uint32_t node)
+{
+    uint64_t above = group->parent ? group->parent : ~group->root;
+    return GSIZE_TO_POINTER(above << 32 | node);
+}
+
+/* Blocks that several ways lead to lie beside those that point to them. */
+static const char *way_to(const struct side *side, const struct scanned_group *group)
+{
+    g_autoptr(GString) way = g_string_new(step_to(side, group));
+    const char *before = g_hash_table_lookup(side->steps, key_of_place(group, group->holder));
+    if (!group->is_direct && group->holder && before && strlen(before) < MAX_WAY_BYTES)
+        prepend_step(way, before);
+    else if (!group->is_direct && group->holder)
+        g_string_prepend(way, way->len ? UNTOLD " " : UNTOLD);
+    return g_intern_string(way->str);
 }
 
 /* What the items of one list or tree have in common, interned; or NULL. Without a type, it is their
@@ -150,25 +190,33 @@ static struct owner *group_owner(const struct side *side, const struct scanned_g
                                  struct owner *parent)
 {
     const struct data_type *type =
-        site_type(side->profile, profile_heap_site(side->profile, group->site)->node);
+        site_typing_of(side->profile, profile_heap_site(side->profile, group->site)->node).type;
     const char *shape = shape_of(side, group, type);
-    for (struct owner *above = parent; shape && above; above = above->parent)
-        if (above->shape == shape)
-            return above;
-    const char *step = step_to(side, group);
-    /* Those that lie here by many ways are one node, with the way that is told. */
-    for (guint i = 0; shape && i < parent->children->len; i++) {
+    struct owner *same = NULL;
+    for (struct owner *above = parent; shape && above->parent; above = above->parent)
+        same = above->shape == shape ? above : same;
+    /* Those that lie here by many ways are one node, with the shortest that is known. */
+    for (guint i = 0; shape && !same && i < parent->children->len; i++) {
         struct owner *sibling = parent->children->pdata[i];
-        bool is_untold = g_str_has_prefix(sibling->step, UNTOLD);
-        if (sibling->shape == shape && (is_untold || !group->is_direct)) {
-            sibling->step = is_untold && group->is_direct ? step : sibling->step;
-            return sibling;
-        }
+        if (sibling->shape == shape && !(sibling->is_direct && group->is_direct))
+            same = sibling;
     }
+    bool is_beside = same && same->parent == parent;
+    const char *step = is_beside && !group->is_direct ? same->step : way_to(side, group);
+    g_hash_table_insert(side->steps,
+                        key_of_place(group, profile_heap_site(side->profile, group->site)->node),
+                        (void *)step);
+    if (is_beside && group->is_direct) {
+        same->step = step;
+        same->is_direct = true;
+    }
+    if (same)
+        return same;
     return owner_for(
         side->tree,
         g_strdup_printf("%p %s %s", (void *)parent, step, type ? data_type_key(type) : ""),
-        (struct owner){ parent, .step = step, .type = type, .shape = shape });
+        (struct owner){ parent, .step = step, .type = type, .shape = shape,
+                        .is_direct = group->is_direct });
 }
 
 static void add_to(struct holding *sum, uint64_t bytes, uint64_t blocks, bool is_negative)
@@ -182,7 +230,9 @@ static void add_scan(struct side side)
     g_autofree const struct root_name **names =
         g_new0(const struct root_name *, side.scan->roots->len + 1);
     g_autofree struct owner **owners = g_new(struct owner *, side.scan->groups->len + 1);
+    g_autoptr(GHashTable) steps = pair_map_new();
     side.names = names;
+    side.steps = steps;
     for (uint32_t i = 0; i < side.scan->roots->len; i++)
         if (root_at(&side, i)->kind == ROOT_VARIABLE)
             root_owner(&side, i);
@@ -241,12 +291,10 @@ void owner_tree_clear(struct owner_tree *tree)
 char *owner_path(const struct owner *owner)
 {
     GString *path = g_string_new("");
-    for (; owner->parent; owner = owner->parent) {
-        g_string_prepend(path, owner->step);
-        if (!strchr(".[+", *owner->step))
-            g_string_prepend(path, " → ");
-    }
-    return g_string_free(g_string_prepend(path, owner->root.name), FALSE);
+    for (; owner->parent; owner = owner->parent)
+        prepend_step(path, owner->step);
+    prepend_step(path, owner->root.name);
+    return g_string_free(path, FALSE);
 }
 
 const struct owner *owner_bulk(const struct owner *root)

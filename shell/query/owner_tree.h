@@ -26,6 +26,7 @@ struct owner {
     struct holding last;
     /* Private. */
     const char *shape;
+    bool is_direct;
 };
 
 struct owner_tree {

@@ -1,12 +1,10 @@
 #include "shell/query/root_names.h"
 
-#include "shell/base/arrays.h"
 #include "shell/profile/binaries.h"
 #include "shell/profile/demangle.h"
 #include "shell/profile/function_names.h"
 #include "shell/profile/global_variables.h"
-#include "shell/profile/saved_registers.h"
-#include "shell/profile/variables.h"
+#include "shell/profile/word_variables.h"
 
 #include <string.h>
 
@@ -61,29 +59,17 @@ static bool find_variable(const struct profile *profile, const struct scanned_fr
     if (function_is_pseudo(frame->code.function) || frame->code.object == NO_OBJECT ||
         binaries_is_system(profile, frame->code.object))
         return false;
-    g_autoptr(GArray) variables = variables_around(profile, &frame->code);
-    const struct variable *best = NULL;
-    uint64_t best_offset = 0;
-    FOR_EACH_ITEM (const struct variable, variable, variables) {
-        uint64_t offset = 0;
-        /* An inlined function's parameter is only another name for its caller's variable. */
-        if (!variable->is_in_scope || (best && best->inlining <= variable->inlining))
-            continue;
-        if (register_number == NO_REGISTER
-                ? variable_is_in_frame(profile, variable, &frame->code, depth_bytes, &offset)
-                : variable_is_in_register(profile, variable, &frame->code,
-                                          (uint32_t)register_number)) {
-            best = variable;
-            best_offset = offset;
-        }
-    }
-    if (!best)
+    struct variable variable;
+    uint64_t offset = 0;
+    if (!word_variables_find(profile, &frame->code,
+                             (struct frame_word){ register_number, depth_bytes }, &variable,
+                             &offset))
         return false;
     *name = name_frame(profile, frame);
-    name->name = best->name;
+    name->name = variable.name;
     name->is_variable = true;
-    name->type = best->is_alias ? NULL : best->type;
-    name->offset = best_offset;
+    name->type = variable.is_alias ? NULL : variable.type;
+    name->offset = offset;
     return true;
 }
 

@@ -252,10 +252,10 @@ static bool report_leaks(struct report *report, GError **error)
     add_entries(report, &sorting, false, FOR_SCRIPTS);
     note_unused(report, &sorting);
     g_autoptr(GArray) leaks = merge_leaks(&report->selection, &sorting);
-    struct table *table =
-        REPORT_TABLE(report, "leaks", leak_columns,
-                     .sentence = "\n{site_id}: {bytes} B in {blocks} block{s}, {kind}",
-                     .noun = "site", .is_main = true);
+    struct table *table = REPORT_TABLE(
+        report, "leaks", leak_columns,
+        .sentence = "\n{site_id}: {bytes} B in {blocks} block{s}, {kind}" SITE_TYPE_LINE,
+        .noun = "site", .is_main = true);
     for (uint32_t i = 0; i < leaks->len; i++) {
         const struct leak_row *leak = &g_array_index(leaks, struct leak_row, i);
         TABLE_ROW(table, i, { leak->kind },

@@ -159,12 +159,11 @@ static guint choose_paths(GHashTable *chosen, const GPtrArray *roots, guint limi
     return n_left;
 }
 
-/* The reader has bounded the depth. */
-static void add_paths(const struct listing *listing, struct table *table, GHashTable *chosen,
-                      const struct owner *owner, int depth)
+static void add_path(const struct listing *listing, struct table *table, const struct owner *owner)
 {
-    if (!g_hash_table_contains(chosen, owner))
-        return;
+    int depth = 0;
+    for (const struct owner *above = owner->parent; above; above = above->parent)
+        depth++;
     g_autofree char *path = owner_path(owner);
     g_autofree char *shown = depth ? g_strdup_printf("%*s→ %s", 2 * depth - 2, "", owner->step)
                                    : describe(listing->report->profile, owner, path);
@@ -176,8 +175,13 @@ static void add_paths(const struct listing *listing, struct table *table, GHashT
         cell_text(depth ? stack_site_id(listing->report->selection.stacks, owner->node) : NULL),
         { .text = path, .shown = g_strchomp(shown) },
         cell_text(type ? data_type_name(type) : NULL));
-    for (guint i = 0; i < owner->children->len; i++)
-        add_paths(listing, table, chosen, owner->children->pdata[i], depth + 1);
+}
+
+static void push_chosen(GPtrArray *stack, const GPtrArray *owners, GHashTable *chosen)
+{
+    for (guint i = owners->len; i-- > 0;)
+        if (g_hash_table_contains(chosen, owners->pdata[i]))
+            g_ptr_array_add(stack, owners->pdata[i]);
 }
 
 static bool root_fits(const struct root_name *root, const char *word, enum name_fit fit)
@@ -218,8 +222,13 @@ static void open_owners(const struct listing *listing, const GPtrArray *roots)
     struct table *table =
         add_table(listing, (struct table){ "paths", path_columns, .n_omitted = n_left,
                                            .noun = "path", .is_main = true });
-    for (guint i = 0; i < roots->len; i++)
-        add_paths(listing, table, chosen, roots->pdata[i], 0);
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    push_chosen(stack, roots, chosen);
+    while (stack->len) {
+        const struct owner *owner = g_ptr_array_remove_index(stack, stack->len - 1);
+        add_path(listing, table, owner);
+        push_chosen(stack, owner->children, chosen);
+    }
 }
 
 static bool find_scan(struct report *report, guint moment, const struct owner_scan **scan,

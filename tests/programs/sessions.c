@@ -18,6 +18,7 @@ struct batch { char *input, *output; };
 struct table *sessions;
 struct log recent;
 char *config, *config_in_use;
+char *last_role;
 __thread char *scratch;
 static sem_t is_ready;
 
@@ -27,6 +28,7 @@ APART static void remember(long key)
     *entry = (struct entry){sessions->buckets[key % 64], key};
     entry->value = calloc(1, 200);
     strcpy(entry->value, "role=guest");
+    last_role = entry->value + 5;
     sessions->buckets[key % 64] = entry;
 }
 
@@ -80,7 +82,7 @@ int main(void)
     sem_wait(&is_ready);
     config = config_in_use = calloc(1, 5000);
     sessions = calloc(1, sizeof *sessions);
-    sessions->buckets = calloc(64, sizeof *sessions->buckets);
+    sessions->buckets = calloc(64, sizeof(struct entry *));
     struct batch *pending = new_batch();
     serve(0, 200, "warm");
     serve(200, 1200, "busy");

@@ -104,6 +104,7 @@ def test_leaks_that_are_not_suppressed_set_the_exit_status():
     rest = f"--suppressions={write('leak:fresh', 'rest.supp')}"
     wrapped = run("--error-exitcode=9", some, rest, "sh", "-c", f"cd / && exec {program}")
     assert (wrapped.returncode, wrapped.stderr) == (0, "")
+    assert run("--error-exitcode=9", some, rest, "-o", "/dev/null", program).returncode == 0
     for option in ["--errors-for-leak-kinds=possible", "--leak-check=summary"]:
         assert run("--error-exitcode=9", option, program).returncode == 0
     gate = ["report", "profile", "leaks", "errors=definite"]

@@ -3,61 +3,54 @@
 #include "tools/leaks/dominators.h"
 
 enum {
-    N_COLUMNS = 5
+    /* Memory is asked for this many nodes before it is needed. */
+    AHEAD = 8,
 };
 
-struct edge {
-    uint32_t from;
-    /* The next to the same node, counted from 1. */
-    uint32_t next;
-};
-
-uint32_t *flow_graph_new_column(const struct flow_graph *graph)
+uint32_t *flow_graph_new_column(uint32_t n_items)
 {
-    return platform_map_pages(graph->capacity * sizeof(uint32_t));
+    size_t size_bytes = n_items * sizeof(uint32_t);
+    return platform_has_room(size_bytes) ? platform_alloc("owners.column", size_bytes) : NULL;
 }
 
-void flow_graph_free_column(const struct flow_graph *graph, uint32_t *column)
+bool flow_graph_append_edge(struct flow_graph *graph, struct edge edge)
 {
-    platform_unmap_pages(column, graph->capacity * sizeof(uint32_t));
+    const size_t chunk_bytes = EDGES_PER_CHUNK * sizeof edge;
+    if (graph->n_edges % EDGES_PER_CHUNK == 0) {
+        if (graph->n_edges / EDGES_PER_CHUNK == MAX_EDGE_CHUNKS || !platform_has_room(chunk_bytes))
+            return false;
+        if (!graph->edge_chunks)
+            graph->edge_chunks = platform_alloc("owners.chunks", MAX_EDGE_CHUNKS * sizeof(void *));
+        graph->edge_chunks[graph->n_edges / EDGES_PER_CHUNK] =
+            platform_alloc("owners.edges", chunk_bytes);
+    }
+    *flow_graph_edge(graph, graph->n_edges++) = edge;
+    return true;
 }
 
-size_t flow_graph_cost_bytes(uint32_t capacity)
+bool flow_graph_begin_search(struct flow_graph *graph, uint32_t max_nodes)
 {
-    return N_COLUMNS * sizeof(uint32_t) * capacity;
+    graph->n_nodes = 1;
+    graph->parents = flow_graph_new_column(max_nodes);
+    graph->dominators = flow_graph_new_column(max_nodes);
+    graph->witnesses = flow_graph_new_column(max_nodes);
+    return graph->parents && graph->dominators && graph->witnesses;
 }
 
-void flow_graph_init(struct flow_graph *graph, uint32_t capacity)
+static void free_edges(struct flow_graph *graph)
 {
-    *graph = (struct flow_graph){ capacity, 1, .edges = { "owners.edge", sizeof(struct edge) } };
-    graph->parents = flow_graph_new_column(graph);
-    graph->dominators = flow_graph_new_column(graph);
-    graph->witnesses = flow_graph_new_column(graph);
+    for (uint32_t first = 0; first < graph->n_edges; first += EDGES_PER_CHUNK)
+        platform_free(graph->edge_chunks[first / EDGES_PER_CHUNK]);
+    graph->n_edges = 0;
 }
 
 void flow_graph_clear(struct flow_graph *graph)
 {
-    flow_graph_free_column(graph, graph->parents);
-    flow_graph_free_column(graph, graph->dominators);
-    flow_graph_free_column(graph, graph->witnesses);
-    pool_clear(&graph->edges);
-}
-
-bool flow_graph_add_edge(struct flow_graph *graph, uint32_t from, uint32_t to)
-{
-    if (from <= to) {
-        if (from < graph->dominators[to])
-            graph->dominators[to] = from;
-        return true;
-    }
-    uint32_t last = graph->witnesses[to];
-    if (last && ((const struct edge *)pool_at(&graph->edges, last - 1))->from == from)
-        return true;
-    if (graph->edges.n_items == UINT32_MAX || !platform_has_room(0))
-        return false;
-    *(struct edge *)pool_add(&graph->edges) = (struct edge){ from, last };
-    graph->witnesses[to] = graph->edges.n_items;
-    return true;
+    free_edges(graph);
+    platform_free(graph->edge_chunks);
+    platform_free(graph->parents);
+    platform_free(graph->dominators);
+    platform_free(graph->witnesses);
 }
 
 /* The nodes that have their semidominators, with shortened paths. */
@@ -94,16 +87,25 @@ static uint32_t best_above(const struct forest *forest, uint32_t node, uint32_t 
 static void find_semidominators(struct flow_graph *graph, const struct forest *forest)
 {
     for (uint32_t node = graph->n_nodes - 1; node; node--) {
+        if (node > 2 * AHEAD && graph->witnesses[node - 2 * AHEAD])
+            __builtin_prefetch(flow_graph_edge(graph, graph->witnesses[node - 2 * AHEAD] - 1));
+        if (node > AHEAD && graph->witnesses[node - AHEAD]) {
+            const struct edge *later = flow_graph_edge(graph, graph->witnesses[node - AHEAD] - 1);
+            __builtin_prefetch(&forest->ancestors[later->node]);
+            __builtin_prefetch(&forest->best[later->node]);
+            if (later->link)
+                __builtin_prefetch(flow_graph_edge(graph, later->link - 1));
+        }
         uint32_t link = graph->witnesses[node];
         graph->witnesses[node] = graph->parents[node] ? 0 : node;
         while (link && graph->dominators[node]) {
-            const struct edge *edge = pool_at(&graph->edges, link - 1);
-            uint32_t best = best_above(forest, edge->from, node);
+            const struct edge *edge = flow_graph_edge(graph, link - 1);
+            uint32_t best = best_above(forest, edge->node, node);
             if (graph->dominators[best] < graph->dominators[node]) {
                 graph->dominators[node] = graph->dominators[best];
                 graph->witnesses[node] = graph->witnesses[best];
             }
-            link = edge->next;
+            link = edge->link;
         }
         forest->ancestors[node] = graph->parents[node];
         forest->best[node] = node;
@@ -132,13 +134,17 @@ static void find_dominators(struct flow_graph *graph, uint32_t *leaps, uint32_t 
     }
 }
 
-void flow_graph_solve(struct flow_graph *graph)
+bool flow_graph_solve(struct flow_graph *graph)
 {
-    struct forest forest = { graph->dominators, flow_graph_new_column(graph),
-                             flow_graph_new_column(graph) };
-    find_semidominators(graph, &forest);
-    pool_clear(&graph->edges);
-    find_dominators(graph, forest.ancestors, forest.best);
-    flow_graph_free_column(graph, forest.ancestors);
-    flow_graph_free_column(graph, forest.best);
+    struct forest forest = { graph->dominators, flow_graph_new_column(graph->n_nodes) };
+    forest.best = flow_graph_new_column(graph->n_nodes);
+    bool has_room = forest.ancestors && forest.best;
+    if (has_room) {
+        find_semidominators(graph, &forest);
+        free_edges(graph);
+        find_dominators(graph, forest.ancestors, forest.best);
+    }
+    platform_free(forest.ancestors);
+    platform_free(forest.best);
+    return has_room;
 }

@@ -136,10 +136,10 @@ static bool encode_duplicates(void)
                                    .sums = { "duplicates.sum", sizeof(struct site_sum) } };
     if (!platform_has_room(table.n_slots * sizeof *table.slots))
         return false;
-    table.slots = platform_map_pages(table.n_slots * sizeof *table.slots);
+    table.slots = platform_alloc("duplicates.slots", table.n_slots * sizeof *table.slots);
     table_init(&table.sums_by_site, sum_hash);
     bool has_room = enter_all(&table);
-    platform_unmap_pages(table.slots, table.n_slots * sizeof *table.slots);
+    platform_free(table.slots);
     if (has_room) {
         struct encoder *out = answer_renew(&duplicates.result);
         encode_number(out, running.clock);

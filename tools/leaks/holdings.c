@@ -13,6 +13,8 @@ enum {
     SHALLOW_DEPTH = 3,
     /* The smallest are left out of the file, but none that is just below a root. */
     MAX_SAVED_GROUPS = 8192,
+    /* A block is asked for this many nodes before it is needed. */
+    AHEAD = 16,
     /* Marks a node that is only counted in its group. */
     IS_REST = 1 << 30,
 };
@@ -173,6 +175,8 @@ static bool fold(struct folding *folding)
         add_group(folding, (struct group){ .root = root });
     uint32_t root = 0;
     for (uint32_t node = 1; node < graph->flow.n_nodes; node++) {
+        if (node + AHEAD < graph->flow.n_nodes && !heap_graph_is_root(graph, node + AHEAD))
+            __builtin_prefetch(&live_blocks[graph->items[node + AHEAD]].site);
         if (heap_graph_is_root(graph, node)) {
             folding->group_numbers[node] = root = graph->items[node];
             continue;
@@ -281,18 +285,18 @@ bool holdings_encode(struct encoder *out, struct heap_graph *graph)
 {
     struct folding folding = { graph,
                                { "owners.group", sizeof(struct group) },
-                               .group_numbers = flow_graph_new_column(&graph->flow) };
+                               .group_numbers = flow_graph_new_column(graph->flow.n_nodes) };
     table_init(&folding.by_key, group_hash);
     /* Encoded, a group is smaller, even while its buffer doubles. */
-    bool has_room =
-        fold(&folding) && platform_has_room(folding.groups.n_items * sizeof(struct group));
+    bool has_room = folding.group_numbers && fold(&folding) &&
+                    platform_has_room(folding.groups.n_items * sizeof(struct group));
     if (has_room) {
         prune(&folding);
         encode_unreached(out, folding.reached);
         encode_roots(out, graph);
         encode_groups(out, &folding);
     }
-    flow_graph_free_column(&graph->flow, folding.group_numbers);
+    platform_free(folding.group_numbers);
     table_clear(&folding.by_key);
     pool_clear(&folding.groups);
     return has_room;

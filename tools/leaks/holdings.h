@@ -7,6 +7,6 @@
 #include "core/base/encoder.h"
 #include "tools/leaks/heap_graph.h"
 
-/* Writes the fields of a RECORD_OWNERS that follow the time. The graph must have been solved, and
- * gains the roots of what is shared. False if there is not enough memory. */
+/* Writes the fields of a RECORD_OWNERS that follow the time. The graph gains the roots of what is
+ * shared. False if there is not enough memory. */
 bool holdings_encode(struct encoder *out, struct heap_graph *graph);

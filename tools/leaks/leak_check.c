@@ -4,7 +4,6 @@
 #include "core/companion/companion.h"
 #include "core/options.h"
 #include "core/run/process.h"
-#include "core/run/recorder.h"
 #include "tools/leaks/answers.h"
 
 enum {
@@ -196,10 +195,6 @@ static bool has_errors(void)
     }
     if (!(check.found_kinds & check.error_kinds))
         return false;
-    if (VG_(strcmp)(recorder_path(), "/dev/null") == 0) {
-        system_warn("blocks are lost; without a profile, none can be listed or suppressed");
-        return true;
-    }
     char line[MAX_PATH_BYTES];
     VG_(snprintf)(line, sizeof line, "leaks errors=%s", check.error_kinds_text);
     int status = companion_report(line, 0, print_nothing);

@@ -14,8 +14,8 @@ enum {
     CHUNK_BYTES = 1 << 12,
     /* In a larger stretch, it pays to ask which pages were ever touched. */
     MIN_SPARSE_BYTES = 16 << 20,
-    /* pointers_next reads this much in vain before it asks. */
-    STEP_BYTES = 256 << 10,
+    BATCH_WORDS = 128,
+    BLOCKS_AHEAD = 8,
     PAGE_MAP_ENTRIES = 4096,
     /* Of a page's entry in /proc/self/pagemap: present, or swapped. */
     PAGE_IN_USE_SHIFT = 62,
@@ -25,6 +25,19 @@ static struct {
     pointer_visitor visit;
     struct pointer origin;
 } scan;
+
+/* Words of blocks that may be pointers. */
+static struct {
+    /* NULL unless they are being gathered. */
+    link_visitor visit;
+    uint32_t source;
+    size_t n_words;
+    struct batched_word {
+        Addr value;
+        UWord offset;
+        uint32_t source;
+    } words[BATCH_WORDS];
+} batch;
 
 /* glibc's free lists point at chunk headers, and a header overlaps the end of the block before. */
 static bool is_free_list_link(const struct pointer *pointer)
@@ -54,10 +67,55 @@ static inline void consider(Addr value, Addr address)
         scan.visit(&pointer);
 }
 
+static const struct index_page *index_page_of(Addr value)
+{
+    return block_index_pages[(value >> INDEX_PAGE_LOG2) & block_index_last_page];
+}
+
+/* A look-up misses the cache three times in a row. Taken level by level, many wait together. */
+static void resolve_batch(void)
+{
+    const struct batched_word *end = batch.words + batch.n_words;
+    for (const struct batched_word *word = batch.words; word < end; word++)
+        __builtin_prefetch(index_page_of(word->value));
+    for (const struct batched_word *word = batch.words; word < end; word++) {
+        const struct index_page *page = index_page_of(word->value);
+        if (page && page->slots)
+            __builtin_prefetch(&page->slots[(word->value >> INDEX_GRANULE_LOG2) % INDEX_SLOTS]);
+    }
+    for (const struct batched_word *word = batch.words; word < end; word++) {
+        const struct live_block *block = &live_blocks[block_index_guess(word->value)];
+        __builtin_prefetch(block);
+        __builtin_prefetch(&block->next);
+    }
+    for (const struct batched_word *word = batch.words; word < end; word++) {
+        uint32_t target = block_index_find(word->value);
+        if (target)
+            batch.visit(word->source, word->offset, target);
+    }
+    batch.n_words = 0;
+}
+
+static void gather_words(const Addr *words, Addr start, Addr end)
+{
+    for (Addr address = start; address + sizeof(Addr) <= end; address += sizeof(Addr), words++) {
+        if (*words < block_index_lowest || *words > block_index_highest)
+            continue;
+        batch.words[batch.n_words++] =
+            (struct batched_word){ *words, address - live_blocks[batch.source].address,
+                                   batch.source };
+        if (batch.n_words == BATCH_WORDS)
+            resolve_batch();
+    }
+}
+
 static void scan_words(const Addr *words, Addr start, Addr end)
 {
-    for (Addr address = start; address + sizeof(Addr) <= end; address += sizeof(Addr))
-        consider(*words++, address);
+    if (batch.visit)
+        gather_words(words, start, end);
+    else
+        for (Addr address = start; address + sizeof(Addr) <= end; address += sizeof(Addr))
+            consider(*words++, address);
 }
 
 /* Reading past the file's end would raise SIGBUS, so the kernel does the reading. */
@@ -73,18 +131,12 @@ static void scan_file_pages(Addr start, Addr end)
     }
 }
 
-/* -1 unless it pays. */
-static int open_page_map(Addr start, Addr end)
-{
-    return end - start < MIN_SPARSE_BYTES || seccomp_has_filter()
-               ? -1
-               : VG_(fd_open)("/proc/self/pagemap", VKI_O_RDONLY, 0);
-}
-
 static void scan_anonymous_pages(Addr start, Addr end)
 {
     static uint64_t entries[PAGE_MAP_ENTRIES];
-    int fd = open_page_map(start, end);
+    int fd = end - start < MIN_SPARSE_BYTES || seccomp_has_filter()
+                 ? -1
+                 : VG_(fd_open)("/proc/self/pagemap", VKI_O_RDONLY, 0);
     while (
         fd >= 0 && start < end &&
         !platform_read_at(fd, entries, sizeof entries, start / VKI_PAGE_SIZE * sizeof *entries)) {
@@ -123,61 +175,18 @@ void pointers_from_block(uint32_t number, pointer_visitor visit)
                live_blocks[number].address + live_blocks[number].size_bytes);
 }
 
-/* The first address from `start` on whose page may have been written. */
-static Addr skip_untouched_pages(Addr start, Addr end)
+void pointers_from_all_blocks(link_visitor visit)
 {
-    static uint64_t entries[PAGE_MAP_ENTRIES];
-    int fd = open_page_map(start, end);
-    size_t n_unused = fd < 0 ? 0 : PAGE_MAP_ENTRIES;
-    while (
-        n_unused == PAGE_MAP_ENTRIES && start < end &&
-        !platform_read_at(fd, entries, sizeof entries, start / VKI_PAGE_SIZE * sizeof *entries)) {
-        for (n_unused = 0; n_unused < PAGE_MAP_ENTRIES && !(entries[n_unused] >> PAGE_IN_USE_SHIFT);
-             n_unused++)
-            start = VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
+    batch.visit = visit;
+    for (batch.source = FIRST_BLOCK; batch.source < live_blocks_end(); batch.source++) {
+        const struct live_block *block = &live_blocks[batch.source];
+        if (batch.source + BLOCKS_AHEAD < live_blocks_end())
+            __builtin_prefetch((const void *)block[BLOCKS_AHEAD].address);
+        if (block->site && !block->has_pieces)
+            scan_range(block->address, block->address + block->size_bytes);
     }
-    if (fd >= 0)
-        VG_(close)(fd);
-    return start;
-}
-
-/* Where the stretch from `start` ends that is alike, and whether it can be read. */
-static Addr end_of_stretch(Addr start, bool *is_readable)
-{
-    const NSegment *segment = VG_(am_find_nsegment)(start);
-    *is_readable = segment && segment->hasR && segment->kind == SkAnonC;
-    if (segment && segment->hasR && (segment->kind == SkFileC || segment->kind == SkShmC))
-        *is_readable = client_read_by_kernel(start, &(Addr){ 0 }, sizeof(Addr)) != -VKI_EFAULT;
-    else if (segment)
-        return segment->end + 1;
-    return VG_PGROUNDDN(start) + VKI_PAGE_SIZE;
-}
-
-uint32_t pointers_next(Addr *address, Addr end)
-{
-    end = VG_ROUNDDN(end, sizeof(Addr));
-    for (Addr next = *address; next < end;) {
-        bool is_readable = false;
-        Addr stop = end_of_stretch(next, &is_readable);
-        stop = stop < end ? stop : end;
-        if (is_readable && next - *address >= STEP_BYTES)
-            next = skip_untouched_pages(next, stop);
-        if (is_readable && next < stop && stop - next > STEP_BYTES)
-            stop = next + STEP_BYTES;
-        for (; is_readable && next < stop; next += sizeof(Addr)) {
-            Addr value = *(const Addr *)next;
-            if (value < block_index_lowest || value > block_index_highest ||
-                block_index_guess(value) == NO_BLOCK)
-                continue;
-            uint32_t target = block_index_find(value);
-            if (target) {
-                *address = next;
-                return target;
-            }
-        }
-        next = stop;
-    }
-    return NO_BLOCK;
+    resolve_batch();
+    batch.visit = NULL;
 }
 
 static void scan_register(ThreadId tid, const HChar *name, UWord value)

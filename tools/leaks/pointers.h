@@ -23,9 +23,9 @@ typedef void (*pointer_visitor)(const struct pointer *pointer);
  * call may keep data just below its stack pointer, so that is read if `with_red_zone`. */
 void pointers_from_roots(pointer_visitor visit, bool with_red_zone);
 void pointers_from_block(uint32_t number, pointer_visitor visit);
-/* Moves `address` on to the next word before `end` that points into a block, and returns that
- * block; or NO_BLOCK. A visitor may call it. */
-uint32_t pointers_next(Addr *address, Addr end);
+/* In the order of the blocks that hold them, and much faster than block by block. */
+typedef void (*link_visitor)(uint32_t source, UWord offset, uint32_t target);
+void pointers_from_all_blocks(link_visitor visit);
 /* About how much memory a search from the roots takes. */
 size_t pointers_cost_bytes(void);
 /* For a scan that found no room. */

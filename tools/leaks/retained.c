@@ -1,7 +1,6 @@
 #include "tools/leaks/retained.h"
 
 #include "core/calls/running.h"
-#include "core/heap/block_index.h"
 #include "core/record/notes.h"
 #include "core/run/marks.h"
 #include "tools/leaks/answers.h"
@@ -21,16 +20,9 @@ static struct {
 static bool encode_owners(void)
 {
     struct heap_graph graph;
-    if (!block_index_try_hold())
-        return false;
-    bool has_graph = heap_graph_init(&graph);
-    block_index_release();
-    if (!has_graph)
-        return false;
-    flow_graph_solve(&graph.flow);
     struct encoder fields = { 0 };
     encode_number(&fields, running.clock);
-    bool has_result = holdings_encode(&fields, &graph);
+    bool has_result = heap_graph_build(&graph) && holdings_encode(&fields, &graph);
     heap_graph_clear(&graph);
     if (has_result)
         *answer_renew(&retained.result) = fields;

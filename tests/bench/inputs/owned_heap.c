@@ -16,7 +16,7 @@ int main(int n_words, char **words)
     if (n_words != 3)
         return 2;
     long n_items = atol(words[2]);
-    struct item **all = malloc(n_items * sizeof *all);
+    struct item **all = malloc(n_items * sizeof(struct item *));
     for (long i = 0; i < n_items; i++) {
         all[i] = malloc(sizeof **all);
         *all[i] = (struct item){ .key = i };
@@ -39,6 +39,6 @@ int main(int n_words, char **words)
     if (shape == 'c')
         table = all;
     else
-        explicit_bzero(all, n_items * sizeof *all);
+        explicit_bzero(all, n_items * sizeof(struct item *));
     return 0;
 }
