@@ -21,6 +21,17 @@ struct variable {
     bool is_alias;
 };
 
+static inline bool variable_is_array(const struct variable *variable)
+{
+    return variable->type && variable->type->kind == TYPE_ARRAY;
+}
+
+static inline bool variable_has_parts(const struct variable *variable)
+{
+    return variable->type && variable->type->kind != TYPE_SCALAR &&
+           variable->type->kind != TYPE_POINTER;
+}
+
 enum language {
     LANGUAGE_OTHER,
     LANGUAGE_C,
