@@ -227,14 +227,19 @@ static bool find_first_parameter(Dwarf_Die function, Dwarf_Die *parameter)
     return is_found;
 }
 
+const struct data_type *variable_places_class(struct debug_info *info, Dwarf_Die *function)
+{
+    Dwarf_Die first;
+    return find_first_parameter(*function, &first) &&
+                   dwarf_hasattr_integrate(&first, DW_AT_artificial)
+               ? data_type_target(data_type_of(info, &first))
+               : NULL;
+}
+
 const struct data_type *variable_places_constructed(struct debug_info *info, Dwarf_Die *function)
 {
-    const char *name = entry_string(function, DW_AT_name);
-    Dwarf_Die first;
-    if (!name || !find_first_parameter(*function, &first) ||
-        !dwarf_hasattr_integrate(&first, DW_AT_artificial))
-        return NULL;
-    const struct data_type *class = data_type_target(data_type_of(info, &first));
+    const char *name = entry_string(function, DW_AT_name) ?: "";
+    const struct data_type *class = variable_places_class(info, function);
     const char *own = class ? entry_string((Dwarf_Die *)&class->die, DW_AT_name) : NULL;
     size_t n_letters = strcspn(name, "<");
     return own && strcspn(own, "<") == n_letters && strncmp(own, name, n_letters) == 0 ? class
@@ -247,8 +252,9 @@ static struct placed_variable describe(const struct variable_places *places,
     Dwarf_Die die = location->variable;
     Dwarf_Die function = location->function;
     struct placed_variable variable = { { data_type_of(places->info, &die), location->offset } };
-    variable.is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter;
-    variable.is_constructed = variable.is_parameter &&
+    bool is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter;
+    variable.is_passed = is_parameter && dwarf_tag(&function) == DW_TAG_inlined_subroutine;
+    variable.is_constructed = is_parameter &&
                               g_strcmp0(entry_string(&die, DW_AT_name), "this") == 0 &&
                               variable_places_constructed(places->info, &function);
     return variable;

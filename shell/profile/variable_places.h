@@ -20,7 +20,8 @@ struct placed_variable {
     int64_t addend;
     /* What the register or the slot holds is not the variable, but the address of that byte. */
     bool is_indirect;
-    bool is_parameter;
+    /* It is a parameter of an inlined function. */
+    bool is_passed;
     /* It is `this` of a constructor. */
     bool is_constructed;
 };
@@ -35,5 +36,7 @@ void variable_places_in_register(const struct variable_places *places, uint64_t 
 void variable_places_in_slot(const struct variable_places *places, uint64_t address, unsigned base,
                              int64_t displacement, GArray *found);
 
+/* That of `this`, or NULL. */
+const struct data_type *variable_places_class(struct debug_info *info, Dwarf_Die *function);
 /* The class that a function constructs, or NULL if it is no constructor. */
 const struct data_type *variable_places_constructed(struct debug_info *info, Dwarf_Die *function);

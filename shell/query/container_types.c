@@ -4,6 +4,7 @@
 #include "shell/profile/entries.h"
 #include "shell/profile/source.h"
 #include "shell/profile/type_names.h"
+#include "shell/profile/variable_places.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 enum {
     MAX_FRAMES = 40,
     MAX_CALLS = 16,
+    MORE_CALLS = 3,
 };
 
 struct frame {
@@ -177,6 +179,34 @@ static struct container_type of_rust(const struct profile *profile, uint32_t nod
     return found;
 }
 
+/* The type that a frame says it allocates, if it only passes that on to the one before. */
+static const struct data_type *passed_on_by(const struct frame *frame)
+{
+    static const char *const parts[] = { "::allocate", "::_M_allocate", "::_M_get_node", NULL };
+    Dwarf_Die die = frame->declaration;
+    if (!frame->info || !type_names_is_library(frame->name))
+        return NULL;
+    if (g_str_has_prefix(frame->name, "std::vector<") ||
+        g_str_has_prefix(frame->name, "std::_Vector_base<")) {
+        const struct data_type *class = variable_places_class(frame->info, &die);
+        return class ? data_type_argument(class->info, (Dwarf_Die *)&class->die, 0) : NULL;
+    }
+    return has_any(frame->name, parts) ? data_type_target(data_type_of(frame->info, &die)) : NULL;
+}
+
+/* Under LTO, gcc makes one function of those whose code is the same, so the outer frames decide. */
+static const struct data_type *of_allocator(const struct frame *frame, const struct frame *end)
+{
+    const struct data_type *type = allocated_by(frame);
+    for (; frame + 1 < end; frame++) {
+        const struct data_type *outer = passed_on_by(frame + 1);
+        if (!outer || outer->size_bytes != type->size_bytes)
+            break;
+        type = outer;
+    }
+    return frame->is_folded ? NULL : type;
+}
+
 static bool is_cplusplus_wrapper(const char *name)
 {
     return strstr(name, "::__libcpp_") || g_str_has_prefix(name, "operator new");
@@ -193,8 +223,8 @@ struct container_type container_type_of(const struct profile *profile, uint32_t 
     guint first = 0;
     bool is_rust = false;
     uint32_t call = node;
-    /* Up to the first frame that is no wrapper, and for Rust a few more. */
-    for (int i = 0, n_more = 0; call != ROOT_NODE && i < MAX_CALLS && n_more < (is_rust ? 3 : 1);
+    /* Up to the first frame that is no wrapper, and a few more. */
+    for (int i = 0, n_more = 0; call != ROOT_NODE && i < MAX_CALLS && n_more < MORE_CALLS;
          i++, call = profile_node(profile, call)->parent) {
         add_frames(frames, profile, call);
         for (; first < frames->len; first++) {
@@ -213,7 +243,7 @@ struct container_type container_type_of(const struct profile *profile, uint32_t 
     if (is_rust)
         return of_rust(profile, node, frame, frame + (frames->len - first));
     if (allocated_by(frame) && type_names_is_library(frame->name))
-        return (struct container_type){ frame->is_folded ? NULL : allocated_by(frame),
+        return (struct container_type){ of_allocator(frame, frame + (frames->len - first)),
                                         .is_library = true };
     if (strstr(frame->name, "basic_string<") && is_of_string(frame->name))
         return (struct container_type){ base_type(profile, node, "char"), .is_library = true };

@@ -57,7 +57,7 @@ static void add_variables(struct walk *walk, const GArray *variables, int32_t of
     FOR_EACH_ITEM (const struct placed_variable, variable, variables) {
         const struct typed_place *place = &variable->place;
         enum clue_kind kind = variable->is_constructed ? CLUE_CONSTRUCTOR
-                              : variable->is_parameter ? CLUE_VIEW
+                              : variable->is_passed    ? CLUE_VIEW
                                                        : CLUE_RECEIVER;
         if (!variable->is_indirect)
             add_clue(walk, kind, field_path_of_pointer(place->type, place->offset).pointee,

@@ -61,7 +61,8 @@ static bool is_bytes(const struct data_type *type)
     return type->kind == TYPE_SCALAR && type->size_bytes == 1;
 }
 
-static struct candidate judge(const struct inquiry *inquiry, const struct type_clue *clue)
+static struct candidate judge(const struct inquiry *inquiry, const struct pointer_flow *flow,
+                              const struct type_clue *clue)
 {
     const struct block_sizes *sizes = inquiry->sizes;
     const struct data_type *type = clue->type;
@@ -69,7 +70,11 @@ static struct candidate judge(const struct inquiry *inquiry, const struct type_c
         type = data_type_target(type);
     uint64_t start = (uint64_t)clue->offset;
     struct type_member array;
-    if (type && is_bytes(type) && clue->offset >= inquiry->offset && !inquiry->is_new)
+    /* Other pointers to bytes than to the start and the end may lead to a member. */
+    bool is_of_all = clue->kind != CLUE_VIEW &&
+                     (clue->offset == inquiry->offset || (start && start == sizes->only_bytes) ||
+                      (flow->is_returned && clue->offset == flow->returned_offset));
+    if (type && is_bytes(type) && is_of_all && !(inquiry->is_new && inquiry->has_constant_size))
         return (struct candidate){ { type, BLOCK_ARRAY }, FIT_BYTES };
     bool has_count = type && inquiry->is_new_array && type->kind == TYPE_STRUCT &&
                      start == MAX(MIN_COUNT_BYTES, type_members_alignment(type));
@@ -85,8 +90,7 @@ static struct candidate judge(const struct inquiry *inquiry, const struct type_c
                                    block_sizes_fit(sizes, start + array.offset, 1) ? FIT_SEVERAL
                                                                                    : FIT_NONE };
     bool may_be_array = clue->kind == CLUE_RECEIVER || inquiry->is_new_array ||
-                        (clue->kind == CLUE_LINK && !inquiry->has_constant_size) ||
-                        (clue->kind == CLUE_VIEW && !data_type_has_members(type));
+                        (clue->kind == CLUE_LINK && !inquiry->has_constant_size);
     if (may_be_array && block_sizes_fit(sizes, start, type->size_bytes) &&
         sizes->least_bytes >= end)
         return (struct candidate){ { type, BLOCK_ARRAY, start }, FIT_SEVERAL };
@@ -197,14 +201,13 @@ static struct site_typing by_pointer(const struct profile *profile, struct site_
     for (int i = 0; i < MAX_CALLERS && node != ROOT_NODE; i++) {
         const struct pointer_flow *flow = pointer_flow_of(types->flows, node, inquiry.offset);
         const struct data_type *element = container_type_allocated(profile, node);
-        inquiry.may_be_chunk |= element && flow->is_kept;
-        if (element && inquiry.offset != SOME_OFFSET && !inquiry.may_be_chunk)
+        if (element && inquiry.offset != SOME_OFFSET && !inquiry.may_be_chunk && !flow->is_kept)
             return of_elements(sizes, element, (uint64_t)inquiry.offset);
         inquiry.has_constant_size |=
             sizes->only_bytes &&
             names_size(profile, node, sizes->only_bytes - (uint64_t)inquiry.offset);
         FOR_EACH_ITEM (const struct type_clue, clue, flow->clues) {
-            struct candidate candidate = judge(&inquiry, clue);
+            struct candidate candidate = judge(&inquiry, flow, clue);
             candidate.is_constructed = clue->kind == CLUE_CONSTRUCTOR;
             candidate.is_chunk = candidate.fit == FIT_BYTES && clue->kind == CLUE_RECEIVER &&
                                  flow->is_kept && inquiry.has_constant_size;

@@ -86,6 +86,7 @@ KEPT void unknown(void)
     USE(cut);
     queue.previous = malloc(sizeof(struct job)); // is null
     enqueue(malloc(sizeof(struct job))); // is null
+    opaque = strcpy(malloc(sizeof(struct job)), "first"); // is null
     opaque = with_header(16); // is null
 }
 

@@ -27,6 +27,7 @@ def variants(quick, long):
             "c gcc -g -gsplit-dwarf -O2",
             "c gcc -g -O2 -flto",
             "cc g++ -g -O0",
+            "cc g++ -g -O2 -flto",
             "cc g++ -gdwarf-4 -fdebug-types-section -O2",
             "cc clang++ -g -O2",
             "f90 gfortran -g -O0",
@@ -56,7 +57,7 @@ def test_types_add_up_and_reach_every_list_of_sites():
     for key in ["live_bytes", "allocated_bytes", "allocations"]:
         assert sum(row[key] for row in report["types"]) == report["heap"][key]
     rows = {row["type"]: row for row in report["types"]}
-    assert rows["job"]["allocations"] == 42 and rows[None]["allocations"] == 6
+    assert rows["job"]["allocations"] == 42 and rows[None]["allocations"] == 7
     assert "[unknown]" in made.text("heap", "by=type")
     assert [row["type"] for row in made.json("heap", "by=type", "give")["types"]] == ["complex_t"]
     for command, key in [("accesses", "sites"), ("leaks", "leaks"), ("findings", "findings")]:
