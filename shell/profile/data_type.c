@@ -13,6 +13,9 @@ enum {
     DESCRIPTOR_CODE_BYTES = 8,
 };
 
+/* How many types are being worked out, each for the one before. */
+static _Thread_local int n_open;
+
 static void type_free(void *item)
 {
     struct data_type *type = item;
@@ -78,6 +81,7 @@ static uint64_t count_elements(Dwarf_Die *array, uint64_t *n_dimensions)
     return n_elements;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): n_open bounds the depth. */
 static uint64_t size_of(struct data_type *type)
 {
     Dwarf_Die *die = &type->die;
@@ -128,7 +132,7 @@ const struct data_type *data_type_from(struct debug_info *info, Dwarf_Die *die)
 {
     Dwarf_Die peeled = *die;
     Dwarf_Die alias = { 0 };
-    if (!peel(&peeled, &alias))
+    if (n_open > MAX_HOPS || !peel(&peeled, &alias))
         return NULL;
     GHashTable *types = debug_info_table(info, "types", type_free);
     struct data_type *type = g_hash_table_lookup(types, peeled.addr);
@@ -136,12 +140,14 @@ const struct data_type *data_type_from(struct debug_info *info, Dwarf_Die *die)
         type = g_new(struct data_type, 1);
         *type = (struct data_type){ kind_of(&peeled), .die = peeled, .info = info };
         g_hash_table_insert(types, peeled.addr, type);
+        n_open++;
         type->size_bytes = size_of(type);
         if (alias.addr && !entry_string(&peeled, DW_AT_name) && type->kind != TYPE_POINTER &&
             type->kind != TYPE_ARRAY)
             type->name = type_names_tidy(debug_info_name(&alias));
         if (dwarf_hasattr(&peeled, DW_AT_declaration) && !type->size_bytes)
             type->definition = definition_of(info, &peeled);
+        n_open--;
     }
     return type->definition ?: type;
 }
@@ -160,6 +166,13 @@ const struct data_type *data_type_target(const struct data_type *type)
     return type && type->kind != TYPE_SCALAR && !data_type_has_members(type)
                ? data_type_of(type->info, (Dwarf_Die *)&type->die)
                : NULL;
+}
+
+const struct data_type *data_type_element(const struct data_type *type)
+{
+    for (int hop = 0; type && type->kind == TYPE_ARRAY; hop++)
+        type = hop < MAX_HOPS ? data_type_target(type) : NULL;
+    return type;
 }
 
 const struct data_type *data_type_argument(struct debug_info *info, Dwarf_Die *entry, guint number)
@@ -216,7 +229,9 @@ const char *data_type_name(const struct data_type *type)
     if (!own->name) {
         /* A damaged file may have a pointer to itself. */
         own->name = "?";
+        n_open++;
         g_autofree char *name = spell(type);
+        n_open--;
         own->name = g_intern_string(name);
     }
     return own->name;
@@ -235,3 +250,4 @@ const char *data_type_key(const struct data_type *type)
     }
     return ((struct data_type *)type)->key = g_intern_string(key->str);
 }
+/* NOLINTEND(misc-no-recursion) */

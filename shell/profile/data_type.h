@@ -26,6 +26,8 @@ struct data_type {
     const char *name;
     const char *key;
     GArray *members;
+    /* How deep those nest, from 1; 0 until they are read. */
+    int depth;
     uint64_t align_bytes;
 };
 
@@ -36,6 +38,8 @@ const struct data_type *data_type_of(struct debug_info *info, Dwarf_Die *entry);
 
 /* What a pointer points to, or the element of an array; else NULL. */
 const struct data_type *data_type_target(const struct data_type *type);
+/* The same through all dimensions of an array; any other type, or NULL, stands for itself. */
+const struct data_type *data_type_element(const struct data_type *type);
 /* That of the type's or the function's template parameter with this number; or NULL. */
 const struct data_type *data_type_argument(struct debug_info *info, Dwarf_Die *entry, guint number);
 

@@ -44,6 +44,7 @@ static bool is_pointer(const struct field_path *path, uint64_t offset)
            (path->type->kind == TYPE_POINTER || path->type->kind == TYPE_DESCRIPTOR);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_DEPTH. */
 static struct field_path descend(struct search *search, struct field_path at, bool is_base,
                                  int depth);
 
@@ -101,6 +102,7 @@ static struct field_path descend(struct search *search, struct field_path at, bo
         found.pointee = data_type_argument(type->info, (Dwarf_Die *)&type->die, 0);
     return found;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static struct field_path find(const struct data_type *type, uint64_t offset, bool wants_pointer)
 {

@@ -121,6 +121,7 @@ static struct typed_place settle(struct target target)
     return (struct typed_place){ target.type, offset };
 }
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_STEPS. */
 static struct target of_register(struct typed_code *typed, uint64_t address, unsigned number);
 
 static struct target of_operand(struct typed_code *typed, uint64_t address, struct operand operand)
@@ -236,6 +237,7 @@ static struct target of_register(struct typed_code *typed, uint64_t address, uns
     target.stride = origin.stride ?: target.stride;
     return target;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 struct typed_place operand_types_find(struct typed_code *typed, uint64_t address,
                                       struct operand operand)

@@ -147,9 +147,10 @@ struct namesake {
 /* The part of the name that an entry has: no scopes, and here no template arguments. */
 static char *stem_of(const char *name)
 {
-    char *stem = g_strndup(name, strcspn(name, "<"));
-    const char *colon = strrchr(stem, ':');
-    return colon ? memmove(stem, colon + 1, strlen(colon)) : stem;
+    size_t end = strcspn(name, "<");
+    const char *colon = memrchr(name, ':', end);
+    const char *start = colon ? colon + 1 : name;
+    return g_strndup(start, end - (size_t)(start - name));
 }
 
 static void add_namesakes(GArray *found, struct debug_info *info, const GArray *dies,

@@ -6,6 +6,10 @@
 #include <dwarf.h>
 #include <string.h>
 
+enum {
+    MAX_DEPTH = 100
+};
+
 static uint64_t offset_of(Dwarf_Die *member)
 {
     Dwarf_Attribute place;
@@ -97,6 +101,7 @@ static bool is_table_pointer(const struct type_member *member)
     return member->name && g_str_has_prefix(member->name, "_vptr");
 }
 
+/* NOLINTBEGIN(misc-no-recursion): members nest no deeper than MAX_DEPTH. */
 bool type_members_are_dynamic(const struct data_type *type)
 {
     FOR_EACH_ITEM (const struct type_member, member, type_members(type))
@@ -251,7 +256,27 @@ static void size_declared_members(GArray *members, uint64_t size_bytes)
     }
 }
 
-static GArray *read_members(const struct data_type *type)
+/* Leaves out those that nest too deep or hold the type itself, as in a damaged file. */
+static int read_inner_members(GArray *members)
+{
+    static _Thread_local int n_open;
+    int depth = 0;
+    n_open++;
+    for (guint i = members->len; i-- > 0;) {
+        const struct data_type *inner =
+            data_type_element(g_array_index(members, struct type_member, i).type);
+        if (inner && n_open < MAX_DEPTH)
+            type_members(inner);
+        if (inner && inner->depth && inner->depth < MAX_DEPTH)
+            depth = MAX(depth, inner->depth);
+        else
+            g_array_remove_index(members, i);
+    }
+    n_open--;
+    return depth;
+}
+
+static GArray *read_members(const struct data_type *type, int *depth)
 {
     GArray *members = g_array_new(FALSE, FALSE, sizeof(struct type_member));
     Dwarf_Die die = type->die;
@@ -262,6 +287,7 @@ static GArray *read_members(const struct data_type *type)
         else if (tag == DW_TAG_variant_part)
             add_variants(members, type, &child);
     }
+    *depth = read_inner_members(members);
     size_declared_members(members, type->size_bytes);
     place_virtual_bases(members, entry_word_bytes(&die));
     return members;
@@ -271,12 +297,13 @@ const GArray *type_members(const struct data_type *type)
 {
     struct data_type *own = (struct data_type *)type;
     if (!own->members) {
-        /* It is empty meanwhile, in case a damaged file has the type hold itself. */
+        int depth = 0;
         own->members = g_array_new(FALSE, FALSE, sizeof(struct type_member));
         if (data_type_has_members(type)) {
-            g_autoptr(GArray) members = read_members(type);
+            g_autoptr(GArray) members = read_members(type, &depth);
             g_array_append_vals(own->members, members->data, members->len);
         }
+        own->depth = depth + 1;
     }
     return own->members;
 }
@@ -290,7 +317,7 @@ static uint64_t natural_alignment(const struct data_type *type)
     if (dwarf_tag(&die) == DW_TAG_string_type)
         return 1;
     if (type->kind == TYPE_ARRAY && !dwarf_hasattr(&die, DW_AT_GNU_vector))
-        return data_type_target(type) ? type_members_alignment(data_type_target(type)) : 1;
+        return data_type_element(type) ? type_members_alignment(data_type_target(type)) : 1;
     if (!data_type_has_members(type)) {
         bool is_complex = entry_number(&die, DW_AT_encoding, 0) == DW_ATE_complex_float;
         uint64_t size_bytes = MAX(type->size_bytes >> is_complex, 1);
@@ -317,3 +344,4 @@ uint64_t type_members_alignment(const struct data_type *type)
     }
     return own->align_bytes;
 }
+/* NOLINTEND(misc-no-recursion) */

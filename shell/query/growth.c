@@ -92,7 +92,7 @@ static struct growth by_factor(const struct histogram *sizes)
     }
     for (int i = sizes->lowest; i <= sizes->highest; i++) {
         double times = sizes->counts[i] / n_containers;
-        if (!n_containers || times > 4 || !is_near(times, round(times), stray_part / 2))
+        if (n_containers < 1 || times > 4 || !is_near(times, round(times), stray_part / 2))
             return (struct growth){ 0 };
     }
     double factor = exp2(n_containers * (sizes->highest - sizes->lowest) / n_steps);
@@ -129,7 +129,7 @@ static struct growth by_even_steps(const struct histogram *sizes)
 static struct growth judge(struct histogram *sizes)
 {
     for (int i = N_SIZE_CLASSES - 1; i > 0; i--) {
-        sizes->lowest = sizes->counts[i] ? i : sizes->lowest;
+        sizes->lowest = sizes->counts[i] > 0 ? i : sizes->lowest;
         sizes->highest = sizes->highest ?: sizes->lowest;
         sizes->n_blocks += sizes->counts[i];
     }

@@ -189,6 +189,7 @@ static uint32_t callee_at(const struct walk *walk, uint64_t address)
     return node ? profile_node(walk->flows->profile, GPOINTER_TO_UINT(node))->function : 0;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a walk in a callee starts no other. */
 static void walk_from(struct walk *walk, struct holders holders, guint max_instructions);
 
 /* Some functions only hand the pointer back, to tell the compiler something of it. */
@@ -297,6 +298,7 @@ static void walk_from(struct walk *walk, struct holders holders, guint max_instr
             step(walk, holders, pending);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* posix_memalign leaves it where its first argument points, which is most often on the stack. */
 static void start_in_memory(struct walk *walk, struct holders *holders, uint64_t call)

@@ -65,9 +65,7 @@ static struct candidate judge(const struct inquiry *inquiry, const struct pointe
                               const struct type_clue *clue)
 {
     const struct block_sizes *sizes = inquiry->sizes;
-    const struct data_type *type = clue->type;
-    while (type && type->kind == TYPE_ARRAY)
-        type = data_type_target(type);
+    const struct data_type *type = data_type_element(clue->type);
     uint64_t start = (uint64_t)clue->offset;
     struct type_member array;
     /* Other pointers to bytes than to the start and the end may lead to a member. */
@@ -100,6 +98,7 @@ static struct candidate judge(const struct inquiry *inquiry, const struct pointe
     return (struct candidate){ 0 };
 }
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_DEPTH. */
 static bool starts_with(const struct data_type *outer, const struct data_type *inner, int depth)
 {
     if (!outer || depth > MAX_DEPTH)
@@ -113,6 +112,7 @@ static bool starts_with(const struct data_type *outer, const struct data_type *i
             return true;
     return false;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* The best fit, unless an equally good one contradicts it. */
 static struct site_typing choose(const GArray *candidates)
@@ -173,8 +173,7 @@ static bool names_size(const struct profile *profile, uint32_t node, uint64_t si
 static struct site_typing of_elements(const struct block_sizes *sizes, const struct data_type *type,
                                       uint64_t start_bytes)
 {
-    while (type && type->kind == TYPE_ARRAY)
-        type = data_type_target(type);
+    type = data_type_element(type);
     /* clang only declares a class that the library defines, such as std::string. */
     if (!type || (type->size_bytes && !block_sizes_fit(sizes, start_bytes, type->size_bytes)))
         return (struct site_typing){ 0 };

@@ -8,6 +8,7 @@ enum {
     MAX_INSIDE = 1 << 16,
 };
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_DEPTH. */
 /* Appends the offsets at which `outer` surely has the type, so none in a union of several. */
 static void find_inside(GArray *offsets, const struct data_type *outer, const char *key,
                         uint64_t offset, int depth)
@@ -29,6 +30,7 @@ static void find_inside(GArray *offsets, const struct data_type *outer, const ch
                 find_inside(offsets, member->type, key, offset + member->offset, depth + 1);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void add_counts(struct offset_counts *sum, struct offset_counts host, const GArray *offsets,
                        uint64_t size_bytes)

@@ -44,7 +44,7 @@ KEPT struct point *returned(void) { return malloc(sizeof(struct point)); } // is
 
 KEPT void fill(struct table *table, int n)
 {
-    table->buckets = calloc(n, sizeof *table->buckets); // is point *
+    table->buckets = calloc(n, sizeof(struct point *)); // is point *
     table->name = strdup("name"); // is char
     table->inner.counts = checked(n * sizeof(int)); // is int
     for (int i = 0; i < n; i++)
