@@ -80,6 +80,13 @@ static void name_special(struct lock_total *lock)
         rename_lock(&lock->name, "", lock->name.home, "");
 }
 
+/* For one of several locks in a variable whose type is unknown. */
+static void add_offset(struct data_name *name)
+{
+    g_autofree char *whole = g_strdup_printf("%s, offset %" PRId64, name->whole, name->offset);
+    name->whole = name->offset ? g_intern_string(whole) : name->whole;
+}
+
 static void group_classes(struct summing *summing)
 {
     g_autoptr(GHashTable) n_in_home = g_hash_table_new(NULL, NULL);
@@ -102,6 +109,8 @@ static void group_classes(struct summing *summing)
                                                           goes_by_name ? 0 : row->lock.offset));
         if (class->total < summing->locks->len)
             continue;
+        if (!goes_by_name)
+            add_offset(&lock.name);
         lock.sections = g_array_new(FALSE, FALSE, sizeof(struct lock_section));
         g_array_append_val(summing->locks, lock);
     }
