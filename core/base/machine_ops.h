@@ -10,6 +10,8 @@ enum {
     MAX_GRAPH_BLOCKS = 1 << 15,
     /* In an operation's shape, beside its width in bytes. */
     SHAPE_FLOATING = 64,
+    /* The number of the OP_OTHER that shifts the sign of each lane into it. */
+    SPREADS_SIGN = 1,
 };
 
 /* Unless it says otherwise, one works on the low `width` bytes of its operands, lane by lane. */

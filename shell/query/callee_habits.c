@@ -30,6 +30,7 @@ static const struct {
       "sqrtf floorf ceilf roundf extenddftf2 extendsftf2 trunctfdf2 trunctfsf2",
       0, 1, OP_OTHER },
     { "pow powf atan2 atan2f hypot hypotf fmod fmodf divtf3", 0, 2, OP_OTHER },
+    { "rand random drand48 lrand48 clock getchar", 0, 0, OP_OTHER },
     { "sincos sincosf", 2, 1, OP_OTHER },
     { "floatsitf floatditf malloc free strlen abs labs toupper tolower", 1, 0, OP_OTHER },
     { "calloc realloc strcmp strcpy strchr", 2, 0, OP_OTHER },
@@ -201,11 +202,28 @@ const struct habits *habits_of(struct machine *machine, uint32_t callee)
     return find_habits(machine, callee, 0);
 }
 
-bool habits_has_result(const struct machine *machine, const struct machine_graph *graph)
+unsigned habits_results(const struct machine *machine, const struct machine_graph *graph)
 {
     Dwarf_Addr address = 0;
     Dwarf_Die function;
+    Dwarf_Die type;
+    Dwarf_Attribute attribute;
+    Dwarf_Word encoding = 0;
     struct debug_info *info = binaries_debug_info(machine->profile, &graph->start, &address);
-    return !info || !debug_info_function(info, address, &function) ||
-           dwarf_hasattr_integrate(&function, DW_AT_type);
+    if (!info || !debug_info_function(info, address, &function))
+        return RESULT_ANY;
+    if (!dwarf_hasattr_integrate(&function, DW_AT_type))
+        return 0;
+    if (!dwarf_formref_die(dwarf_attr_integrate(&function, DW_AT_type, &attribute), &type) ||
+        dwarf_peel_type(&type, &type) != 0)
+        return RESULT_ANY;
+    if (dwarf_tag(&type) == DW_TAG_pointer_type || dwarf_tag(&type) == DW_TAG_reference_type)
+        return RESULT_INTEGER;
+    if (dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding) != 0 ||
+        encoding == DW_ATE_complex_float || dwarf_bytesize(&type) > (int)sizeof(uint64_t))
+        return RESULT_ANY;
+    /* Only where a call is known to raise the stack by 8 bytes is a result of 8 in one register. */
+    unsigned second = machine->return_bytes == sizeof(uint64_t) ? 0 : RESULT_SECOND;
+    return encoding == DW_ATE_float ? RESULT_FLOATING
+                                    : RESULT_INTEGER | (dwarf_bytesize(&type) > 4 ? second : 0);
 }

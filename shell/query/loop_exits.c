@@ -136,6 +136,8 @@ static bool is_obscure(const struct loop_scope *scope, uint32_t number)
     const struct machine_block *block = &graph->code->blocks[number];
     if (!block->has_run)
         return false;
+    if (block->is_entered && number != scope->header && graph->code->blocks[0].has_run)
+        return true;
     FOR_EACH_ITEM (const uint32_t, source, graph->blocks[number].sources)
         if (number != scope->header && !loop_has_block(scope, *source) &&
             (*source == NO_BLOCK_NUMBER || has_number(graph->code->blocks[*source].taken, number)))
@@ -164,7 +166,10 @@ struct loop_ending loop_exits_study(const struct loop_scope *scope, bool has_ite
         struct exit_test test = { 0 };
         if (!is_exit(scope, block))
             continue;
-        /* Optimised code may have a copy of the test on each path. */
+        /* Optimised code may have a copy of the test on each path, also on one that has not run. */
+        if (scope->graph->is_optimised && !block->has_run &&
+            has_number(block->targets, scope->header))
+            continue;
         is_counted_exit[i] =
             is_counted(scope, scope->graph->blocks[i].branch, has_iterator, &test) &&
             (!counted ||

@@ -18,6 +18,7 @@ struct dep_place {
     uint32_t number;
     /* Of one access: into the global or the block, or below the start of the frame. */
     uint64_t offset;
+    /* For a global, 1 if it goes on after the access. */
     uint64_t block_bytes;
     uint32_t size_bytes;
     /* One run of the loop has it at several addresses. */

@@ -5,7 +5,6 @@
 #include "shell/query/reductions.h"
 
 enum {
-    MAX_ADDRESS_DEPTH = 6,
     /* The size that a temporary with no name is taken to have at most. */
     MAX_TEMPORARY_BYTES = 512,
 };
@@ -155,19 +154,6 @@ static struct reduction find_reduction(struct loop_inquiry *inquiry, const GPtrA
     return update.has_failed ? (struct reduction){ REDUCE_NONE } : update.all;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it. */
-static bool is_from_frame(const struct value *address, int depth)
-{
-    while (address->op == OP_MOVE || address->op == OP_PUT)
-        address = address->operands[0];
-    if (address->is_fixed || address->op == VALUE_MEETING)
-        return address->is_fixed ? address->base != NULL
-                                 : depth && is_from_frame(address->operands[0], depth - 1);
-    return depth && (address->op == OP_ADD || address->op == OP_SUBTRACT) &&
-           (is_from_frame(address->operands[0], depth - 1) ||
-            is_from_frame(address->operands[1], depth - 1));
-}
-
 static const char *name_at(const struct loop_inquiry *inquiry, uint64_t depth_bytes)
 {
     return locals_name(inquiry->profile, inquiry->verdict->function, depth_bytes);
@@ -180,10 +166,12 @@ static bool takes_address(const struct loop_inquiry *inquiry, const struct flow_
     const char *name = name_at(inquiry, row->depth_bytes);
     for (guint i = 0; i < graph->values->len; i++) {
         const struct value *value = value_at(graph->values, i);
-        if (value->op != OP_PUT || !value->is_fixed || !value->base ||
-            !loop_has_block(&inquiry->scope, value->block))
+        uint64_t offset = 0;
+        if (value->op != OP_PUT || !loop_has_block(&inquiry->scope, value->block) ||
+            graph->machine->units[value->variable].roles & UNIT_STACK_POINTER ||
+            !value_is_from_frame(value, &offset))
             continue;
-        uint64_t depth_bytes = graph->machine->return_bytes - (uint64_t)value->offset;
+        uint64_t depth_bytes = graph->machine->return_bytes - offset;
         if (name ? !g_strcmp0(name, name_at(inquiry, depth_bytes))
                  : depth_bytes - row->depth_bytes < MAX_TEMPORARY_BYTES)
             return true;
@@ -236,7 +224,7 @@ static enum loop_role role_of_overwritten(struct loop_inquiry *inquiry,
         flow->to.is_own ? value_library_access(inquiry->library, &flow->to.code, true, &graph)
                         : NULL;
     bool is_named = store && (store->op == VALUE_ASSIGN ||
-                              is_from_frame(store->operands[0], MAX_ADDRESS_DEPTH));
+                              value_is_from_frame(store->operands[0], &(uint64_t){ 0 }));
     bool is_indexed = store && store->op == OP_STORE && !store->operands[0]->is_fixed;
     const char *name = name_at(inquiry, row->depth_bytes);
     struct reach reach = reach_of(inquiry, flow, name);
@@ -278,8 +266,28 @@ static void judge_group(struct loop_inquiry *inquiry, const GPtrArray *group)
     }
 }
 
+/* A clause is for a whole variable, so it must suit the other fields or elements too. */
+static void widen_to_variable(const struct loop_inquiry *inquiry, struct loop_fact *fact)
+{
+    const struct dep_place *place = &fact->place;
+    if (fact->role != ROLE_PRIVATE && fact->role != ROLE_LASTPRIVATE)
+        return;
+    if (place->kind == PLACE_GLOBAL && (place->offset || place->block_bytes))
+        fact->role = ROLE_COPY;
+    const char *name = place->kind == PLACE_FRAME ? name_at(inquiry, place->offset) : NULL;
+    if (!name || (g_strcmp0(name, name_at(inquiry, place->offset + 1)) != 0 &&
+                  g_strcmp0(name, name_at(inquiry, place->offset - place->size_bytes)) != 0))
+        return;
+    struct reach reach = reach_of(inquiry, NULL, name);
+    fact->role = reach.is_read_after || fact->role == ROLE_LASTPRIVATE ? ROLE_COPY
+                 : reach.is_read_before                                ? ROLE_FIRSTPRIVATE
+                                                                       : ROLE_PRIVATE;
+}
+
 void loop_memory_study(struct loop_inquiry *inquiry)
 {
+    FOR_EACH_ITEM (struct loop_fact, fact, inquiry->verdict->facts)
+        widen_to_variable(inquiry, fact);
     FOR_EACH_ITEM (struct loop_flow, flow, inquiry->flows) {
         if (flow->is_explained || !flow->is_carried)
             continue;

@@ -14,21 +14,25 @@ struct scalar {
     bool *is_written_in;
     /* One of its values that code after the loop uses. */
     const struct value *left;
+    /* One that a call after the loop may read; and whether the loop sets it for nothing else. */
+    const struct value *offered;
+    bool is_meant;
     /* Of those that the loop carries: a RAW if there is one. */
     const struct flow_row *row;
     bool is_exposed;
     bool is_read_later;
 };
 
-static bool is_used_after(const struct loop_scope *scope, const struct value *value)
+static void note_uses_after(const struct loop_scope *scope, const struct value *value,
+                            struct scalar *scalar)
 {
     for (guint i = 0; value->users && i < value->users->len; i++) {
         const struct value *user = value_at(value->users, i);
-        /* A result's unused registers hold anything. */
-        if (user->needed && value->needed && !loop_has_block(scope, user->block))
-            return true;
+        if (!loop_has_block(scope, user->block) && !loop_is_invariant(scope, value))
+            *(user->needed && value->needed ? &scalar->left : &scalar->offered) = value;
     }
-    return false;
+    if (value->op == OP_PUT && value->wanted && !value->needed)
+        scalar->is_meant |= value_origin(value)->last_use <= value->at;
 }
 
 static void gather_values(const struct loop_scope *scope, struct scalar *scalars)
@@ -42,8 +46,7 @@ static void gather_values(const struct loop_scope *scope, struct scalar *scalars
         struct scalar *scalar = &scalars[value->variable];
         if (loop_carries(scope, value) && value->wanted)
             scalar->carried = value;
-        if (is_used_after(scope, value) && !loop_is_invariant(scope, value))
-            scalar->left = value;
+        note_uses_after(scope, value, scalar);
         if (value->op == VALUE_MEETING)
             continue;
         scalar->write = value->wanted || !scalar->write ? value : scalar->write;
@@ -256,7 +259,7 @@ static bool judge_carried(struct loop_inquiry *inquiry, const struct scalar *sca
     const struct value *carried = scalar->carried;
     if (loop_is_invariant(scope, carried))
         return false;
-    if (!carried->needed) {
+    if (!carried->needed && (!scalar->is_meant || reaches_call(scope, carried))) {
         fact->role = ROLE_UNSURE;
         return !is_debris(scope, carried) && reaches_call(scope, carried);
     }
@@ -296,6 +299,13 @@ static bool is_handed_on(const struct loop_inquiry *inquiry, uint32_t variable)
     const struct fixed_cell *cell = value_cell(graph, variable);
     for (guint i = 0; cell->base && i < graph->values->len; i++) {
         const struct value *value = value_at(graph->values, i);
+        const struct value *address =
+            value->op == OP_LOAD && loop_has_block(&inquiry->scope, value->block)
+                ? value->operands[0]
+                : NULL;
+        uint64_t offset = 0;
+        if (address && value_is_from_frame(address, &offset) && (int64_t)offset <= cell->offset)
+            return true;
         if (value->op == OP_PUT && value->wanted && value->is_fixed && value->base == cell->base &&
             value->offset <= cell->offset && loop_has_block(&inquiry->scope, value->block) &&
             !(graph->machine->units[value->variable].roles & UNIT_STACK_POINTER))
@@ -355,6 +365,10 @@ void loop_scalars_study(struct loop_inquiry *inquiry)
     gather_flows(inquiry, scalars);
     for (uint32_t i = 0; i < n_variables; i++) {
         scalars[i].variable = i;
+        if (!scalars[i].left && scalars[i].offered && scalars[i].write &&
+            scalars[i].write->op == OP_PUT &&
+            (scalars[i].is_meant || !loop_can_avoid(&inquiry->scope, scalars[i].is_written_in)))
+            scalars[i].left = scalars[i].offered;
         if (i >= MAX_UNITS || !(inquiry->scope.graph->machine->units[i].roles & UNIT_STACK_POINTER))
             judge(inquiry, &scalars[i]);
         g_free(scalars[i].is_written_in);

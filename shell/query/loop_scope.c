@@ -43,21 +43,54 @@ static bool is_unreliable(const struct loop_scope *scope, const struct value *va
 /* NOLINTBEGIN(misc-no-recursion): `depth` bounds it. */
 static bool is_invariant(const struct loop_scope *scope, const struct value *value, int depth);
 
-/* Whether it is the carried value, which was only moved about. */
-static bool is_restored(const struct loop_scope *scope, const struct value *carried)
+/* Whether it is only moved about, or is computed again as it was before the loop. */
+static bool is_restored(const struct loop_scope *scope, const struct value *carried, int depth)
 {
-    for (uint32_t i = 0; i < carried->n_operands; i++)
-        if (loop_is_back_edge(scope, i) && value_origin(carried->operands[i]) != carried)
+    for (uint32_t i = 0; i < carried->n_operands; i++) {
+        const struct value *next = carried->operands[i];
+        if (!loop_is_back_edge(scope, i) || value_origin(next) == carried)
+            continue;
+        for (uint32_t j = 0; j < carried->n_operands; j++)
+            if (!value_is_like(carried->operands[j], next))
+                return false;
+        if (!scope->graph->is_optimised || !is_invariant(scope, next, depth + 1))
             return false;
+    }
     return !loop_sharing(scope, carried->variable);
+}
+
+/* Whether each iteration takes the same way from the header to the block. */
+static bool has_one_way(const struct loop_scope *scope, uint32_t end, int depth)
+{
+    g_autofree bool *is_reached = g_new0(bool, scope->graph->code->n_blocks);
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(pending, end);
+    for (guint i = 0; i < pending->len; i++) {
+        uint32_t block = g_array_index(pending, uint32_t, i);
+        if (block == scope->header)
+            continue;
+        FOR_EACH_ITEM (const uint32_t, source, scope->graph->blocks[block].sources) {
+            if (!loop_has_block(scope, *source) ||
+                scope->graph->code->blocks[*source].header != scope->header)
+                return false;
+            const struct value_block *before = &scope->graph->blocks[*source];
+            if (before->targets->len > 1 &&
+                (!before->branch || !is_invariant(scope, before->branch, depth + 1)))
+                return false;
+            if (!is_reached[*source])
+                g_array_append_vals(pending, source, 1);
+            is_reached[*source] = true;
+        }
+    }
+    return true;
 }
 
 static bool decide(const struct loop_scope *scope, const struct value *value, int depth)
 {
     if (loop_carries(scope, value))
-        return is_restored(scope, value);
-    if (value->op == VALUE_MEETING || value->op == OP_OBSCURE || value->op == VALUE_RESULT ||
-        is_unreliable(scope, value) ||
+        return is_restored(scope, value, depth);
+    if ((value->op == VALUE_MEETING && !has_one_way(scope, value->block, depth)) ||
+        value->op == OP_OBSCURE || value->op == VALUE_RESULT || is_unreliable(scope, value) ||
         (value->op == OP_LOAD && g_hash_table_contains(scope->changing_loads, value)))
         return false;
     for (uint32_t i = 0; i < value->n_operands; i++)

@@ -1,7 +1,7 @@
 /* One loop of a function's graph of values: what is in it, what stays the same, and what steps. */
 #pragma once
 
-#include "shell/query/value_graph.h"
+#include "shell/query/value_shapes.h"
 
 /* Of a cell, within the loop. */
 enum cell_sharing {

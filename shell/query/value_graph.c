@@ -6,8 +6,6 @@
 
 enum {
     MAX_VALUES = 1 << 20,
-    MAX_LIKENESS_DEPTH = 14,
-    MAX_COPIES = 256,
 };
 
 static void *key_of(uint32_t block, uint32_t variable)
@@ -152,66 +150,6 @@ void value_graph_connect(struct value_graph *graph)
     value_graph_settle(graph);
 }
 
-struct value *value_origin(const struct value *value)
-{
-    for (int i = 0; i < MAX_COPIES && value_is_copy(value); i++)
-        value = value->operands[0];
-    return (struct value *)value;
-}
-
-int64_t value_constant(const struct value *constant)
-{
-    unsigned n_spare_bits = constant->width < 8 ? 64 - 8 * constant->width : 0;
-    return (int64_t)(constant->number << n_spare_bits) >> n_spare_bits;
-}
-
-const struct value *value_less_constants(const struct value *value, uint64_t *sum)
-{
-    for (int i = 0; i < MAX_LIKENESS_DEPTH; i++) {
-        value = value_origin(value);
-        if ((value->op != OP_ADD && value->op != OP_SUBTRACT) || value->is_floating ||
-            value->operands[1]->op != OP_CONSTANT || value->operands[1]->width > sizeof *sum)
-            break;
-        uint64_t amount = (uint64_t)value_constant(value->operands[1]);
-        *sum += value->op == OP_ADD ? amount : -amount;
-        value = value->operands[0];
-    }
-    return value;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it. */
-static bool is_like(const struct value *a, const struct value *b, int depth)
-{
-    if (a->is_fixed && b->is_fixed)
-        return a->base == b->base && a->offset == b->offset;
-    uint64_t sums[2] = { 0 };
-    a = value_less_constants(a, &sums[0]);
-    b = value_less_constants(b, &sums[1]);
-    if (a == b || sums[0] != sums[1])
-        return sums[0] == sums[1];
-    bool is_pure = a->op < N_MACHINE_OPS && a->op != OP_OBSCURE;
-    if (!depth || !is_pure || a->op != b->op || a->number != b->number ||
-        a->n_operands != b->n_operands || (a->op == OP_LOAD && a->width != b->width))
-        return false;
-    for (uint32_t i = 0; i < a->n_operands; i++)
-        if (!is_like(a->operands[i], b->operands[i], depth - 1))
-            return false;
-    return true;
-}
-
-bool value_is_like(const struct value *a, const struct value *b)
-{
-    return is_like(a, b, MAX_LIKENESS_DEPTH);
-}
-
-bool value_is_same_place(const struct value *a, const struct value *b)
-{
-    if (a->op == VALUE_RECALL || a->op == VALUE_ASSIGN)
-        return (b->op == VALUE_RECALL || b->op == VALUE_ASSIGN) && a->variable == b->variable;
-    return (a->op == OP_LOAD || a->op == OP_STORE) && (b->op == OP_LOAD || b->op == OP_STORE) &&
-           a->width == b->width && value_is_like(a->operands[0], b->operands[0]);
-}
-
 static void follow_register(struct value_graph *graph, struct value *value)
 {
     uint32_t unit = (uint32_t)(value->number / UNIT_BYTES);
@@ -247,23 +185,29 @@ static bool is_left_over(const struct value_graph *graph, const struct value *he
     return source->last_use > held->at;
 }
 
-static void add_departure(struct value_graph *graph, uint32_t block, bool has_result)
+static enum reading reading_of_return(const struct value_graph *graph, uint32_t unit,
+                                      unsigned results)
+{
+    unsigned roles = graph->machine->units[unit].roles;
+    if (!(results & (roles & UNIT_FLOATING ? RESULT_FLOATING : RESULT_INTEGER)))
+        return READS_NOT;
+    if (roles & UNIT_RESULT)
+        return results == RESULT_ANY && graph->is_optimised ? READS_PERHAPS : READS_SURELY;
+    return roles & UNIT_SECOND_RESULT && results & RESULT_SECOND ? READS_PERHAPS : READS_NOT;
+}
+
+static void add_departure(struct value_graph *graph, uint32_t block, unsigned results)
 {
     const struct machine_block *code = &graph->code->blocks[block];
     bool returns = code->flags & BLOCK_RETURNS;
     const struct habits *habits = habits_at(graph, block);
-    unsigned results =
-        !has_result ? 0 : UNIT_RESULT | (graph->is_optimised ? UNIT_SECOND_RESULT : 0);
     struct value *operands[64];
     uint32_t n_operands = 0;
     uint64_t doubtful = 0;
     for (uint32_t unit = 0; unit < graph->machine->n_units && n_operands < G_N_ELEMENTS(operands);
          unit++) {
-        unsigned roles = graph->machine->units[unit].roles;
-        enum reading reading = !returns              ? habits->reads[unit]
-                               : !(roles & results)  ? READS_NOT
-                               : roles & UNIT_RESULT ? READS_SURELY
-                                                     : READS_PERHAPS;
+        enum reading reading =
+            returns ? reading_of_return(graph, unit, results) : habits->reads[unit];
         struct value *held = reading ? value_read(graph, block, unit) : NULL;
         if (!held || (reading == READS_PERHAPS && is_left_over(graph, held, block)))
             continue;
@@ -301,7 +245,7 @@ static void note_uses(const struct value *user)
     }
 }
 
-static void read_block(struct value_graph *graph, uint32_t number, bool has_result)
+static void read_block(struct value_graph *graph, uint32_t number, unsigned results)
 {
     const struct machine_block *code = &graph->code->blocks[number];
     struct value_block *block = &graph->blocks[number];
@@ -327,7 +271,7 @@ static void read_block(struct value_graph *graph, uint32_t number, bool has_resu
     graph->has_failed |= in.is_bad;
     if (code->flags & (BLOCK_CALLS | BLOCK_RETURNS | BLOCK_TAIL_CALLS) ||
         (code->flags & BLOCK_JUMPS_BY_TABLE && !code->taken->len))
-        add_departure(graph, number, has_result);
+        add_departure(graph, number, results);
 }
 
 static uint32_t only_target(const struct machine_block *block)
@@ -353,15 +297,45 @@ static void include_other_arm(struct value_graph *graph, const struct machine_bl
     }
 }
 
+/* Optimised code may jump into the middle of a loop. That only cuts its first iteration short, so
+ * it counts as a jump to the header. */
+static uint32_t entry_for(const struct value_graph *graph, uint32_t from, uint32_t to)
+{
+    const struct machine_graph *code = graph->code;
+    uint32_t header = code->blocks[to].header;
+    return graph->is_optimised && header != NO_BLOCK_NUMBER && graph->blocks[header].is_included &&
+                   !machine_is_in_loop(code, from, header)
+               ? header
+               : to;
+}
+
 static void add_edges(struct value_graph *graph, uint32_t from, const GArray *targets)
 {
-    FOR_EACH_ITEM (const uint32_t, to, targets) {
-        GArray *sources = graph->blocks[*to].sources;
-        if (!graph->blocks[*to].is_included ||
+    FOR_EACH_ITEM (const uint32_t, target, targets) {
+        uint32_t to = entry_for(graph, from, *target);
+        GArray *sources = graph->blocks[to].sources;
+        if (!graph->blocks[*target].is_included ||
             (sources->len && g_array_index(sources, uint32_t, sources->len - 1) == from))
             continue;
         g_array_append_val(sources, from);
-        g_array_append_vals(graph->blocks[from].targets, to, 1);
+        g_array_append_val(graph->blocks[from].targets, to);
+    }
+}
+
+/* Where the analysis has not seen the function begin or return, what it did before its loops or
+ * will do after them may be any of its code. */
+static void include_unseen(struct value_graph *graph)
+{
+    const struct machine_graph *code = graph->code;
+    bool has_ended = false;
+    for (uint32_t i = 0; i < code->n_blocks; i++)
+        has_ended |=
+            code->blocks[i].has_run && code->blocks[i].flags & (BLOCK_RETURNS | BLOCK_TAIL_CALLS);
+    for (uint32_t i = 0; i < code->n_blocks && !(has_ended && code->blocks[0].has_run); i++) {
+        uint32_t header = code->blocks[i].header;
+        graph->blocks[i].is_included |=
+            header == NO_BLOCK_NUMBER || !code->blocks[header].has_run || !code->blocks[0].has_run;
+        graph->is_partly_seen = true;
     }
 }
 
@@ -375,11 +349,13 @@ static void lay_out(struct value_graph *graph)
                                                  g_ptr_array_new(), g_ptr_array_new() };
     for (uint32_t i = 0; i < code->n_blocks; i++)
         include_other_arm(graph, &code->blocks[i]);
+    include_unseen(graph);
     for (uint32_t i = 0; i < code->n_blocks; i++) {
         if (!graph->blocks[i].is_included)
             continue;
         /* What follows a call that has not returned may be anything. */
-        if (!(code->blocks[i].flags & (BLOCK_CALLS | BLOCK_JUMPS_BY_TABLE)))
+        if (graph->is_partly_seen ||
+            !(code->blocks[i].flags & (BLOCK_CALLS | BLOCK_JUMPS_BY_TABLE)))
             add_edges(graph, i, code->blocks[i].targets);
         add_edges(graph, i, code->blocks[i].taken);
     }
@@ -403,10 +379,10 @@ struct value_graph *value_graph_new(struct machine *machine, const struct machin
         .unfilled = g_ptr_array_new(),
     };
     lay_out(graph);
-    bool has_result = habits_has_result(machine, code);
+    unsigned results = habits_results(machine, code);
     for (uint32_t i = 0; i < code->n_blocks; i++)
         if (graph->blocks[i].is_included)
-            read_block(graph, i, has_result);
+            read_block(graph, i, results);
     value_graph_connect(graph);
     return graph;
 }

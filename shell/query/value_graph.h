@@ -87,6 +87,8 @@ struct value_graph {
     struct machine *machine;
     const struct machine_graph *code;
     bool is_optimised;
+    /* It has blocks that have not been seen to run. */
+    bool is_partly_seen;
     /* It is too large or malformed, and has no values. */
     bool has_failed;
     struct value_block *blocks;
@@ -131,14 +133,3 @@ static inline const struct fixed_cell *value_cell(const struct value_graph *grap
                ? &g_array_index(graph->cells, struct fixed_cell, variable - MAX_UNITS)
                : NULL;
 }
-
-/* Sign-extended. */
-int64_t value_constant(const struct value *constant);
-/* Looks through copies, and through constants that are added, which it adds to `sum`. */
-const struct value *value_less_constants(const struct value *value, uint64_t *sum);
-/* Looks through copies. */
-struct value *value_origin(const struct value *value);
-/* Whether both are loads or stores, of the same bytes. */
-bool value_is_same_place(const struct value *a, const struct value *b);
-/* Whether both are computed alike from the same values. */
-bool value_is_like(const struct value *a, const struct value *b);

@@ -6,8 +6,6 @@
 enum {
     MAX_ARM_BLOCKS = 4,
     MAX_WRAPPINGS = 8,
-    /* The number of the OP_OTHER that fills each lane with its sign. */
-    SPREADS_SIGN = 1,
 };
 
 static void become(struct value *value, unsigned op, struct value *left, struct value *right)
@@ -200,7 +198,10 @@ static bool follow_arm(const struct value_graph *graph, struct fork *fork, int w
     fork->last[way] = from;
     bool agrees = !way || fork->join == at;
     fork->join = at;
-    return agrees && graph->blocks[at].is_included;
+    bool is_source = false;
+    FOR_EACH_ITEM (const uint32_t, source, graph->blocks[at].sources)
+        is_source |= *source == from;
+    return agrees && is_source;
 }
 
 static struct value **operand_from(const struct value_graph *graph, const struct value *meeting,

@@ -1,7 +1,7 @@
 /* Puts one operation in place of the several that compilers make of it. */
 #pragma once
 
-#include "shell/query/value_graph.h"
+#include "shell/query/value_shapes.h"
 
 /* Calls such as `fmax` and `std::min`. Before the cells are found. */
 void idioms_replace_calls(struct value_graph *graph);

@@ -218,6 +218,9 @@ static void find_needs(struct value_graph *graph)
             bool is_doubtful = i < 64 && user->doubtful >> i & 1;
             uint32_t needed = is_doubtful || !user->needed ? 0 : bytes_used(user, i, user->needed);
             uint32_t wanted = bytes_used(user, i, user->wanted);
+            /* A compiler computes nothing in vain. */
+            if (user->op > OP_JOIN && user->op < N_MACHINE_OPS)
+                needed = wanted;
             if (needed & ~operand->needed || wanted & ~operand->wanted)
                 g_ptr_array_add(pending, operand);
             operand->needed |= needed;

@@ -47,6 +47,10 @@ CASE maps(void)
             singles[i] += 1;
     EACH (i) /* is parallel */
         out[i] = sin(a[i]) * 2 + sqrt(b[i]);
+    for (int i = count - 1; i >= 0; --i) /* is parallel */
+        out[i] = a[i] - 1;
+    for (int i = 0; i < (side > 3 ? (count < 99 ? count : 99) : 7); i++) /* is parallel */
+        out[i] = a[i] - 2;
     int i = 0;
     do { out[i] = a[i] + 1; } while (++i < count); /* is parallel */
 }
@@ -269,6 +273,17 @@ CASE control(void)
     result = find(-1);
     if (!setjmp(escape))
         EACH (i) give_up_at(i); /* is serial */
+}
+
+CASE only_printed(void)
+{
+    char text[64];
+    long sum = 0;
+    double last = 0;
+    EACH (i) sum += ints[i]; /* is reduction */
+    result = snprintf(text, sizeof text, "%g", (double)sum);
+    EACH (i) if (ints[i] > 90) last = a[i]; /* is needs_copies or serial */
+    result = snprintf(text, sizeof text, "%g", last);
 }
 
 CASE files(void)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import build, profile
+from harness import build, line_of, profile
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 PROMISES = {"parallel", "reduction", "needs_copies"}
@@ -83,3 +83,28 @@ def test_transformed_loops_err_only_to_the_safe_side(source, command):
         if verdict in PROMISES - {"needs_copies"}
     ] == []
     assert len(found) - len(wrong) >= 0.75 * len(wanted)
+
+
+@pytest.mark.parametrize(
+    "engine", [[], ["--engine=portable"]], ids=["default", "portable"]
+)
+def test_deps_in_sees_all_of_one_function_and_nothing_else(engine):
+    made = profile(
+        build("studied.c", "gcc", "-O0", "-g"), options=["--deps-in=studied", *engine]
+    )
+    report = made.json("deps", "studied")
+    loops = {
+        row["line"]: (row["verdict"], row["iterations"]) for row in report["loops"]
+    }
+    assert loops == {
+        line_of("studied.c", "@sum"): ("reduction", 300),
+        line_of("studied.c", "@chain"): ("serial", 297),
+    }
+    helper = line_of("studied.c", "@helper")
+    rows = [
+        r for r in report["dependences"] if r["from_line"] == r["to_line"] == helper
+    ]
+    assert [row["count"] for row in rows if row["kind"] == "RAW"] == [3 * 98]
+    assert any("only within calls of studied" in note for note in report["notes"])
+    assert {f["name"] for f in made.json("deps")["functions"]} == {"studied", "helper"}
+    assert made.calls("main", "other") == 4
