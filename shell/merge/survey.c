@@ -221,7 +221,8 @@ void survey_add(struct survey *survey, const struct profile *profile)
     survey->n_with_accesses += has_same_heap && profile_has_accesses(profile);
     survey->n_with_scan += has_same_heap && profile->answers.leaks;
     survey->n_unfinished += !profile->end && !profile->damage;
-    survey->record_kinds |= profile->record_kinds;
+    for (size_t kind = 0; kind < N_COUNTED_KINDS; kind++)
+        survey->has_record[kind] |= profile->has_record[kind];
     survey->n_repeated += !g_hash_table_add(
         survey->identities,
         g_strdup_printf("%u %" PRIu64 " %" PRIu64 " %" PRIu64, profile->pid, profile->start_time_s,
@@ -265,11 +266,11 @@ void survey_finish(struct survey *survey)
                    "had not ended, and lack whatever came after the last save");
     remark_on_some(survey, survey->n_repeated, "repeated an earlier one, and counted again");
 
-    uint64_t others = survey->record_kinds;
+    bool is_handled[N_COUNTED_KINDS] = { false };
     for (size_t i = 0; i < G_N_ELEMENTS(handled_kinds); i++)
-        others &= ~profile_kind_bit(handled_kinds[i]);
-    for (unsigned kind = 0; others; kind++, others >>= 1)
-        if (others & 1)
+        is_handled[handled_kinds[i]] = true;
+    for (unsigned kind = 0; kind < N_COUNTED_KINDS; kind++)
+        if (survey->has_record[kind] && !is_handled[kind])
             survey_remark(survey,
                           "The merge left out the records of kind %u (see doc/format.md), which it "
                           "cannot add up; the single files have them.",

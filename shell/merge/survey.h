@@ -31,7 +31,7 @@ struct survey {
     /* What the merged profile must own up to. */
     GPtrArray *remarks;
 
-    uint64_t record_kinds;
+    bool has_record[N_COUNTED_KINDS];
     guint n_with_accesses;
     guint n_with_scan;
     guint n_with_other_heap;

@@ -52,6 +52,7 @@ struct basic_block {
 
 enum {
     MAX_BANK_NUMBER = 1 << 10,
+    N_COUNTED_KINDS = 256,
     /* With more, a segment is taken to have none. */
     MAX_SEGMENT_SLICES = 256,
 };
@@ -283,8 +284,8 @@ struct profile {
     struct gaps gaps;
     /* Why the rest of the file could not be read, or NULL. */
     char *damage;
-    /* A profile_kind_bit for each kind of record that had any content. */
-    uint64_t record_kinds;
+    /* By kind: whether a record of it had any content. The last stands for all later ones. */
+    bool has_record[N_COUNTED_KINDS];
 
     GArray *objects;
     GArray *functions;
@@ -425,11 +426,6 @@ static inline guint profile_now(const struct profile *profile)
 static inline const struct moment *profile_last_moment(const struct profile *profile)
 {
     return profile_moment(profile, profile_now(profile));
-}
-
-static inline uint64_t profile_kind_bit(uint64_t kind)
-{
-    return UINT64_C(1) << MIN(kind, 63);
 }
 
 static inline bool profile_is_merged(const struct profile *profile)

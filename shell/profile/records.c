@@ -335,7 +335,7 @@ static bool read_record(struct record_reader *reader, struct cursor *segment)
     uint64_t kind = cursor_number(segment);
     struct cursor record = cursor_split(segment, cursor_fixed(segment, sizeof(uint32_t)));
     if (cursor_has_more(&record))
-        reader->profile->record_kinds |= profile_kind_bit(kind);
+        reader->profile->has_record[MIN(kind, N_COUNTED_KINDS - 1)] = true;
     const struct record_syntax *tables[] = { basic_records,     dep_records,   memory_records,
                                              merged_records,    meter_records, team_records,
                                              contention_records };

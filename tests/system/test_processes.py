@@ -72,7 +72,7 @@ def test_peaks_are_not_passed_off_as_one():
 def add_unknown_record(path):
     """Appends a sealed segment, as a later version might write."""
     data = bytearray(path.read_bytes())
-    body = struct.pack("<IBI", 0, 62, 1) + b"x"
+    body = struct.pack("<IBI", 0, 120, 1) + b"x"
     data += struct.pack("<II", len(body) + 8, zlib.adler32(body)) + body
     struct.pack_into("<Q", data, 24, len(data))
     path.write_bytes(data)
@@ -93,7 +93,7 @@ def test_merge_says_what_it_left_out():
         "2 of the 3 merged files had no scan",
         "1 of the 3 merged files differed from the first in --pages-as-heap",
         "different builds of stages",
-        "records of kind 62",
+        "records of kind 120",
     ]:
         assert words in notes(merged)
     assert "different programs" in merged.text("processes")
