@@ -89,7 +89,7 @@ static const char *path_in(const struct data_name *name)
 static void spell(struct data_name *name, enum home_kind kind)
 {
     const char *start = name->variable ? name->variable
-                        : name->type   ? data_type_name(name->type)
+                        : name->type   ? shown_name(data_type_name(name->type))
                                        : NULL;
     name->brief = start ? interned("%s%s", start, name->path) : name->home;
     if (kind == HOME_HEAP && start)

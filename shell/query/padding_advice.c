@@ -1,6 +1,7 @@
 #include "shell/query/padding_advice.h"
 
 #include "shell/profile/names.h"
+#include "shell/profile/shown_names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static char *common_array(const struct line_part *a, const struct line_part *b)
     int64_t size_bytes = (int64_t)MIN(type->size_bytes, G_MAXINT32);
     if (a->datum.kind == HOME_HEAP && size_bytes &&
         a->name.offset / size_bytes != b->name.offset / size_bytes)
-        return g_strdup_printf("%s (%s)", a->name.home, data_type_name(type));
+        return g_strdup_printf("%s (%s)", a->name.home, shown_name(data_type_name(type)));
     const char *bracket = strstr(a->name.path, "[]");
     size_t n_before = bracket ? (size_t)(bracket - a->name.path) : 0;
     if (!bracket || strncmp(a->name.path, b->name.path, n_before + 1) != 0)
@@ -83,10 +84,8 @@ static char *common_array(const struct line_part *a, const struct line_part *b)
     return g_strndup(a->name.brief, strlen(a->name.brief) - strlen(bracket));
 }
 
-char *padding_advice(const struct profile *profile, const struct shared_line *line)
+static char *for_false_sharing(const struct shared_line *line)
 {
-    if (!shared_line_is_false(line))
-        return for_true_sharing(profile, line);
     const struct line_part *a = line->main_part;
     const struct line_part *b = find_rival(line);
     if (b && (a->name.home != b->name.home ||
@@ -109,4 +108,27 @@ char *padding_advice(const struct profile *profile, const struct shared_line *li
             first->name.brief, second->name.brief);
     return g_strdup_printf("Put 64 bytes between the offsets %" PRId64 " and %" PRId64 " of %s.",
                            first->name.offset, second->name.offset, a->name.home);
+}
+
+/* The busiest part in another variable or site than the main part and its rival; or NULL. */
+static const struct line_part *find_bystander(const struct shared_line *line)
+{
+    const struct line_part *rival = shared_line_is_false(line) ? find_rival(line) : NULL;
+    const struct line_part *found = NULL;
+    FOR_EACH_ITEM (const struct line_part, part, line->parts)
+        if (part->name.home != line->main_part->name.home &&
+            (!rival || part->name.home != rival->name.home) &&
+            part->n_reads + part->n_writes >=
+                (found ? found->n_reads + found->n_writes + 1 : MIN_TRANSFERS))
+            found = part;
+    return found;
+}
+
+char *padding_advice(const struct profile *profile, const struct shared_line *line)
+{
+    g_autofree char *advice =
+        shared_line_is_false(line) ? for_false_sharing(line) : for_true_sharing(profile, line);
+    const struct line_part *bystander = find_bystander(line);
+    return bystander ? g_strdup_printf("%s The line also holds %s.", advice, bystander->name.whole)
+                     : g_strdup(advice);
 }

@@ -22,6 +22,10 @@ static void add_row(struct shared_line *line, const struct shared_row *row)
     /* Between blocks lies only what the allocator keeps. */
     if (row->subject == SHARED_PART && row->line.kind == HOME_HEAP && row->part.kind == HOME_OTHER)
         return;
+    /* Threads that start and end meet in these, and nothing can be done about it. */
+    if (g_str_has_prefix(row->line.symbol, "_rtld_") ||
+        g_str_has_prefix(row->line.symbol, "__nptl_"))
+        return;
     if (row->subject == SHARED_LINE) {
         line->n_transfers += row->amounts[FALSE_TRANSFERS] + row->amounts[TRUE_TRANSFERS];
         line->n_true_transfers += row->amounts[TRUE_TRANSFERS];
@@ -103,12 +107,26 @@ static bool goes_on(const struct line_part *last, const struct line_part *part)
            (part->start_in_line < end || (part->start_in_line == end && part->name.type));
 }
 
+/* An offset in the first of many lines tells the field only if all lines are laid out alike. */
+static void keep_to_all_lines(struct data_name *name)
+{
+    const struct data_type *element = name->type;
+    while (element && element->kind == TYPE_ARRAY)
+        element = data_type_target(element);
+    if (element && element->size_bytes && CACHE_LINE_BYTES % element->size_bytes == 0)
+        return;
+    name->path = g_intern_static_string("");
+    name->whole = name->brief = name->home;
+}
+
 static void name_parts(struct shared_line *line, const struct selection *selection)
 {
     struct line_part *last = NULL;
     struct line_part *first = (void *)line->parts->data;
     FOR_EACH_ITEM (struct line_part, part, line->parts) {
         part->name = data_name_of(selection, &part->datum);
+        if (line->is_folded)
+            keep_to_all_lines(&part->name);
         if (!last || !goes_on(last, part)) {
             last = last ? last + 1 : first;
             *last = *part;

@@ -79,8 +79,12 @@ static struct table *part_table(const struct report *report, const struct shared
 {
     struct table *table = TABLE_NEW(NULL, part_columns, .noun = "part");
     uint32_t last_thread = ALL_THREADS;
+    g_autoptr(GArray) frames = NULL;
     FOR_EACH_ITEM (const struct line_part, part, line->parts) {
-        g_autoptr(GArray) frames = shared_line_sources(&report->selection, line, part->thread);
+        if (part->thread != last_thread) {
+            g_clear_pointer(&frames, g_array_unref);
+            frames = shared_line_sources(&report->selection, line, part->thread);
+        }
         g_autofree char *sources = shared_line_describe_sources(frames);
         g_autofree char *place = describe_part(line, part);
         g_autofree char *offset = g_strdup_printf("%" PRId64, part->name.offset);

@@ -191,6 +191,23 @@ static void reuse(void)
     }
 }
 
+static void *serve(void *unused)
+{
+    __atomic_fetch_add(&slots[0], 1, __ATOMIC_RELAXED);
+    return unused;
+}
+
+static void crowd(void)
+{
+    for (int i = 0; i < 400; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, serve, NULL);
+        pthread_detach(thread);
+        while (slots[0] <= i)
+            usleep(100);
+    }
+}
+
 static int pipe_ends[2];
 
 static void *send_or_receive(void *self)
@@ -258,7 +275,7 @@ int main(int n_words, char **words)
         void (*run)(void);
     } ways[] = { WAY(blocks),    WAY(stack),    WAY(fields),   WAY(bytes), WAY(watched),
                  WAY(alternate), WAY(barriers), WAY(lopsided), WAY(joins), WAY(reuse),
-                 WAY(messages),  WAY(phases),   WAY(child),    WAY(large) };
+                 WAY(messages),  WAY(phases),   WAY(child),    WAY(large), WAY(crowd) };
     for (int word = 1; word < n_words; word++)
         for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
             if (strcmp(words[word], ways[i].name) == 0)

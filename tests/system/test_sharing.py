@@ -96,6 +96,13 @@ def test_what_is_only_handed_over_is_not_reported(program):
     assert lines_of(run(program, "barriers", "joins", "messages", "reuse")) == []
 
 
+def test_threads_that_are_never_joined_could_all_overlap(program):
+    made = run(program, "crowd")
+    (line,) = [line for line in lines_of(made) if line["name"] == "slots"]
+    assert (line["kind"], line["threads"]) == ("true", 401)
+    assert "More than 256 threads" in made.text("sharing")
+
+
 def test_transfers_are_reckoned_between_each_two_barriers(program):
     assert transfers_of(run(program, "lopsided")) == {"slots": 2 * 100}
 

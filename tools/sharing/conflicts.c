@@ -158,7 +158,7 @@ static void keep_for_neighbours(const struct sheet *sheet, unsigned line, uint64
         tally_add_up(&kept->lines[line], tally, bytes);
 }
 
-/* `block` may be NULL, and then no sheet comes or goes. */
+/* `block` may be NULL, and then no sheet is added. */
 static void end_in_chunk(Addr chunk, Addr start, Addr end, const struct freed_block *block)
 {
     bool has_two_threads = false;
@@ -182,12 +182,21 @@ static void end_in_chunk(Addr chunk, Addr start, Addr end, const struct freed_bl
                 keep_for_neighbours(sheet, line, bytes, block);
             tally_erase(&sheet->lines[line], bytes);
         }
+        sheets_drop_if_empty(sheet);
     }
 }
 
 static Addr chunk_of(Addr address)
 {
     return address / CHUNK_BYTES * CHUNK_BYTES;
+}
+
+/* Of the bucket's chunks in [start, end); or `end`. */
+static Addr lowest_chunk(size_t bucket, Addr start, Addr end)
+{
+    TABLE_FOR_MATCHES (const struct sheet, each, &sheets.table, bucket)
+        end = each->chunk >= start && each->chunk < end ? each->chunk : end;
+    return end;
 }
 
 void conflicts_end_memory(Addr start, Addr end)
@@ -200,9 +209,9 @@ void conflicts_end_memory(Addr start, Addr end)
         return;
     }
     for (size_t bucket = 0; bucket <= sheets.table.mask; bucket++)
-        TABLE_FOR_MATCHES (const struct sheet, each, &sheets.table, bucket)
-            if (each->chunk + CHUNK_BYTES > start && each->chunk < end)
-                end_in_chunk(each->chunk, start, end, NULL);
+        for (Addr from = chunk_of(start); (from = lowest_chunk(bucket, from, end)) < end;
+             from += CHUNK_BYTES)
+            end_in_chunk(from, start, end, NULL);
 }
 
 void conflicts_end_block(struct freed_block block)

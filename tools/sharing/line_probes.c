@@ -50,14 +50,18 @@ static bool is_runtime(const struct function *function)
 {
     static const char *const files[] = { "/libgomp", "/libomp.", "/libomp-", "/libiomp",
                                          "/ld-",     "/ld64.",   "/ld.so",   NULL };
-    static const char *const functions[] = { "GOMP_",
-                                             "gomp_",
-                                             "__kmp",
-                                             "pthread_barrier_",
-                                             "__pthread_barrier_",
-                                             "___pthread_barrier_",
-                                             "__malloc_arena_thread_freeres",
-                                             NULL };
+    static const char *const functions[] = {
+        "GOMP_",
+        "gomp_",
+        "__kmp",
+        "pthread_barrier_",
+        "pthread_create",
+        "pthread_detach",
+        "start_thread",
+        "__nptl_",
+        "__malloc_arena_thread_freeres",
+        NULL,
+    };
     return starts_with_any(VG_(strrchr)(function->object->path, '/'), files) ||
            starts_with_any(function->names[0], functions);
 }

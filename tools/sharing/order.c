@@ -20,6 +20,7 @@ static struct {
     struct strand **strands;
     uint32_t n_strands;
     uint32_t next_taken;
+    struct strand *running;
     struct message *messages;
     /* Goes up with any change of a clock. */
     uint64_t generation;
@@ -54,6 +55,7 @@ void order_clear(void)
         forget_message(&order.messages);
     platform_free(order.strands);
     order.strands = NULL;
+    order.running = NULL;
 }
 
 uint32_t order_count_strands(void)
@@ -128,6 +130,8 @@ struct strand *order_start(uint32_t thread, struct strand *parent)
         order.close(parent);
     struct strand *strand = free_strand(parent);
     *strand = (struct strand){ strand->index, thread, strand->clock, .is_running = true };
+    strand->next_running = order.running;
+    order.running = strand;
     if (parent) {
         learn(strand->clock, parent->clock);
         parent->last_child = strand;
@@ -143,6 +147,10 @@ void order_end(struct strand *strand)
 {
     order.close(strand);
     order.generation++;
+    struct strand **link = &order.running;
+    while (*link != strand)
+        link = &(*link)->next_running;
+    *link = strand->next_running;
     strand->is_running = false;
     strand->barrier = 0;
 }
@@ -257,8 +265,8 @@ bool order_is_past(struct strand *strand, uint32_t epoch)
     if (strand->last_past_generation != order.generation) {
         strand->last_past_generation = order.generation;
         strand->last_past = strand_epoch(strand) - strand->is_running;
-        FOR_EACH_STRAND (other)
-            if (other->is_running && known_to(other, strand) < strand->last_past)
+        for (const struct strand *other = order.running; other; other = other->next_running)
+            if (known_to(other, strand) < strand->last_past)
                 strand->last_past = known_to(other, strand);
     }
     return epoch <= strand->last_past;

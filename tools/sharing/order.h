@@ -14,6 +14,7 @@ struct strand {
     uint32_t thread;
     /* Its own entry is its present epoch. */
     uint32_t *clock;
+    struct strand *next_running;
     bool is_running;
     bool is_joined;
     /* All that others have done lies before its epoch, and none is left to do more. */

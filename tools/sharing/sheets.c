@@ -75,6 +75,16 @@ static void drop(struct sheet *sheet)
     store.spare = sheet;
 }
 
+bool sheets_drop_if_empty(struct sheet *sheet)
+{
+    sheet->was_erased = true;
+    for (unsigned line = 0; line < SHEET_LINES; line++)
+        if (sheet->is_open || sheet->lines[line].bytes)
+            return false;
+    drop(sheet);
+    return true;
+}
+
 static void drop_past_in(struct table_link *bucket)
 {
     for (struct sheet *each = (struct sheet *)bucket, *next = NULL; each; each = next) {
@@ -173,6 +183,7 @@ static struct sheet *add_open(struct strand *strand, Addr chunk, bool is_write)
     sheet->thread = (uint16_t)strand->thread;
     sheet->is_write = is_write;
     sheet->is_open = true;
+    sheet->was_erased = false;
     list_as_open(sheet);
     table_add(&sheets.table, sheet);
     return sheet;
@@ -232,6 +243,9 @@ static struct sheet *find_pair(const struct sheet *model, struct sheet **later)
 void sheets_close(struct sheet *sheet)
 {
     sheet->is_open = false;
+    /* A thread that is never joined would leave one for each block that it freed. */
+    if (sheet->was_erased && sheets_drop_if_empty(sheet))
+        return;
     struct sheet *later = NULL;
     for (struct sheet *earlier = NULL; (earlier = find_pair(sheet, &later)); sheet = later) {
         for (unsigned line = 0; line < SHEET_LINES; line++)

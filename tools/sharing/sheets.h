@@ -32,8 +32,9 @@ struct sheet {
     /* The last of those that it has added up. */
     uint32_t epoch;
     uint16_t thread;
-    bool is_write;
-    bool is_open;
+    bool is_write : 1;
+    bool is_open : 1;
+    bool was_erased : 1;
     /* They lie apart, so that a search through sheets touches little memory. */
     struct line_tally *lines;
 };
@@ -99,6 +100,8 @@ struct line_tally *sheets_open(struct strand *strand, Addr address, bool is_writ
 struct sheet *sheets_take_open(struct strand *strand);
 /* Adds to it the strand's earlier sheets that need no longer be kept apart from it. */
 void sheets_close(struct sheet *sheet);
+/* After some of it was erased. True if it has gone; an open one stays until it closes. */
+bool sheets_drop_if_empty(struct sheet *sheet);
 /* The one like `model` for that block; NULL if the chunk has too many such. */
 struct sheet *sheets_for_freed(const struct sheet *model, struct freed_block block);
 
