@@ -3,6 +3,7 @@
 #include "shell/base/arrays.h"
 #include "shell/profile/locals.h"
 #include "shell/query/reductions.h"
+#include "shell/query/value_idioms.h"
 
 enum {
     /* The size that a temporary with no name is taken to have at most. */
@@ -90,17 +91,40 @@ struct update {
     struct reduction all;
     GHashTable *stores;
     bool has_failed;
+    /* The operand of a `std::max` that its result replaces. */
+    const struct value *choice;
 };
 
-static void add_read(struct loop_inquiry *inquiry, struct update *update, const struct code *code)
+static void add_load(struct update *update, const struct value_graph *graph,
+                     const struct value *load)
 {
-    const struct value_graph *graph = NULL;
-    const struct value *load = value_library_access(inquiry->library, code, false, &graph);
     struct reduction found =
         load ? reduction_of_load(graph, load, update->stores) : (struct reduction){ 0 };
     update->has_failed |= !load || found.other_use || found.is_overwritten ||
                           (found.op && update->all.op && found.op != update->all.op);
     update->all = found.op ? found : update->all;
+}
+
+static void add_read(struct loop_inquiry *inquiry, struct update *update, const struct code *code)
+{
+    const struct value_graph *graph = NULL;
+    const struct value *load = value_library_access(inquiry->library, code, false, &graph);
+    bool is_known =
+        update->choice && graph == inquiry->scope.graph && update->choice->at == code->offset;
+    add_load(update, graph, is_known ? update->choice : load);
+}
+
+static void add_choice(struct loop_inquiry *inquiry, struct update *update,
+                       const struct code *write)
+{
+    const struct value_graph *graph = NULL;
+    const struct value *store = value_library_access(inquiry->library, write, true, &graph);
+    const struct value *extreme =
+        store && store->op == OP_STORE ? value_origin(store->operands[1]) : NULL;
+    for (int i = 0; extreme && (extreme->op == OP_MIN || extreme->op == OP_MAX) && i < 2; i++)
+        if (value_is_same_place(extreme->operands[i], store))
+            update->choice = extreme->operands[i];
+    add_load(update, graph, update->choice);
 }
 
 static bool writes(const struct loop_flow *flow, const struct code *code)
@@ -130,15 +154,28 @@ static void add_peeks(struct loop_inquiry *inquiry, struct update *update, const
     }
 }
 
+/* In `m = std::max(m, x)`, the load of the result stands for what the callee reads. */
+static bool is_choice(const struct loop_inquiry *inquiry, const struct loop_flow *flow)
+{
+    const struct flow_end *read = flow->from.is_write ? &flow->to : &flow->from;
+    return !read->is_write && flow->row->from == flow->row->to &&
+           idioms_is_choice(inquiry->library->machine, read->code.function);
+}
+
 /* REDUCE_NONE unless every access of the group is part of an update by one operation. */
 static struct reduction find_reduction(struct loop_inquiry *inquiry, const GPtrArray *group)
 {
     g_autoptr(GHashTable) stores = g_hash_table_new(NULL, NULL);
     struct update update = { .stores = stores };
+    for (guint i = 0; i < group->len; i++) {
+        const struct loop_flow *flow = group->pdata[i];
+        if (is_choice(inquiry, flow))
+            add_choice(inquiry, &update, flow->from.is_write ? &flow->from.code : &flow->to.code);
+    }
     for (guint i = 0; i < group->len && !update.has_failed; i++) {
         const struct loop_flow *flow = group->pdata[i];
         update.has_failed |= (flow->row->flags & FLOW_OF_RELEASE) != 0;
-        if (flow->row->kind != DEP_WAW)
+        if (flow->row->kind != DEP_WAW && !is_choice(inquiry, flow))
             add_read(inquiry, &update, flow->from.is_write ? &flow->to.code : &flow->from.code);
     }
     add_peeks(inquiry, &update, group);

@@ -1,8 +1,8 @@
 #include "shell/query/loop_scalars.h"
 
 #include "shell/base/arrays.h"
+#include "shell/query/carried_registers.h"
 #include "shell/query/reductions.h"
-#include "shell/query/value_study.h"
 
 /* What the loop's code does with one register or cell. */
 struct scalar {
@@ -135,122 +135,6 @@ static struct loop_fact fact_of(const struct loop_inquiry *inquiry, const struct
     return fact;
 }
 
-/* A compiler may keep a counter's last value beside the counter. */
-static bool follows_counter(const struct loop_scope *scope, const struct value *carried,
-                            struct offset_value *step)
-{
-    if (!scope->graph->is_optimised || carried->n_operands != 2)
-        return false;
-    uint32_t back = loop_is_back_edge(scope, 1);
-    struct offset_value next = loop_offset_of(scope, carried->operands[back]);
-    if (!loop_carries(scope, next.base) || !next.is_constant ||
-        !loop_find_step(scope, next.base, step) || !step->is_constant)
-        return false;
-    const struct value *firsts[] = { carried->operands[!back], next.base->operands[!back] };
-    uint64_t offsets[] = { 0, (uint64_t)next.offset - (uint64_t)step->offset };
-    for (int i = 0; i < 2; i++) {
-        offsets[i] += firsts[i]->is_fixed ? (uint64_t)firsts[i]->offset : 0;
-        firsts[i] =
-            firsts[i]->is_fixed ? firsts[i]->base : value_less_constants(firsts[i], &offsets[i]);
-    }
-    return firsts[0] == firsts[1] && offsets[0] == offsets[1];
-}
-
-/* A compiler may keep a value that it has loaded for the next iteration, and so may the source. */
-static bool is_only_loaded(const struct loop_scope *scope, const struct value *carried)
-{
-    for (uint32_t i = 0; i < carried->n_operands; i++) {
-        const struct value *next = value_origin(carried->operands[i]);
-        if (!loop_is_back_edge(scope, i))
-            continue;
-        if (loop_carries(scope, next) && next != carried)
-            next = value_origin(next->operands[i]);
-        if (next->op != OP_LOAD ||
-            value_origin(carried->operands[!i % carried->n_operands])->op != OP_LOAD)
-            return false;
-    }
-    return scope->graph->is_optimised;
-}
-
-/* What a call leaves in a register that holds no result is no value. */
-static bool is_debris(const struct loop_scope *scope, const struct value *carried)
-{
-    for (uint32_t i = 0; i < carried->n_operands; i++) {
-        const struct value *each = carried->operands[i];
-        if (each->op == VALUE_RESULT &&
-            !(scope->graph->machine->units[each->variable].roles & UNIT_RESULT))
-            return true;
-    }
-    return false;
-}
-
-/* Whether copies take it to a call within the loop. */
-static bool reaches_call(const struct loop_scope *scope, const struct value *carried)
-{
-    g_autoptr(GPtrArray) copies = g_ptr_array_new();
-    g_ptr_array_add(copies, (void *)carried);
-    for (guint i = 0; i < copies->len; i++) {
-        const GPtrArray *users = value_at(copies, i)->users;
-        for (guint j = 0; users && j < users->len; j++) {
-            struct value *user = value_at(users, j);
-            if (!loop_has_block(scope, user->block) || g_ptr_array_find(copies, user, NULL))
-                continue;
-            if (user->op == VALUE_CALL)
-                return true;
-            g_ptr_array_add(copies, user);
-        }
-    }
-    return false;
-}
-
-/* Whether it is, or goes into, a store to one place that is no variable of the function's. */
-static bool is_kept_in_memory(const struct loop_scope *scope, const struct value *carried)
-{
-    const struct value_graph *graph = scope->graph;
-    for (guint i = 0; i < graph->values->len; i++) {
-        const struct value *store = value_at(graph->values, i);
-        if (store->op == OP_STORE && loop_has_block(scope, store->block) &&
-            loop_is_invariant(scope, store->operands[0]) &&
-            loop_offset_of(scope, store->operands[1]).base == carried)
-            return true;
-    }
-    return false;
-}
-
-/* Whether code of the loop that has not run would load the register anew, as when a vector grows.
- */
-static bool may_be_reloaded(const struct loop_scope *scope, const struct value *carried)
-{
-    const struct machine_graph *code = scope->graph->code;
-    bool is_tested = false;
-    for (guint i = 0; i < code->n_blocks; i++) {
-        const struct value *branch = scope->has_block[i] ? scope->graph->blocks[i].branch : NULL;
-        const struct value *test = branch && scope->graph->blocks[i].targets->len == 1
-                                       ? value_origin(branch->operands[0])
-                                       : NULL;
-        for (int side = 0; test && test->op == OP_COMPARE && side < 2; side++)
-            is_tested |= loop_offset_of(scope, test->operands[side]).base == carried;
-    }
-    for (uint32_t i = 0; is_tested && i < code->n_blocks; i++) {
-        struct cursor in = code->blocks[i].operations;
-        struct machine_operation each;
-        for (uint32_t n = 0; scope->has_block[i] && !code->blocks[i].has_run &&
-                             machine_read_operation(&code->blocks[i], &in, n, &each);
-             n++)
-            if (each.op == OP_PUT && each.number / UNIT_BYTES == carried->variable)
-                return true;
-    }
-    return false;
-}
-
-/* Optimised code steps in a register what belongs to an object or to an inlined function. */
-static bool is_foreign(const struct loop_inquiry *inquiry, const struct scalar *scalar)
-{
-    const struct loop_scope *scope = &inquiry->scope;
-    return scalar->variable < MAX_UNITS && scope->graph->is_optimised &&
-           (is_kept_in_memory(scope, scalar->carried) || may_be_reloaded(scope, scalar->carried));
-}
-
 /* False if it needs no fact. */
 static bool judge_carried(struct loop_inquiry *inquiry, const struct scalar *scalar,
                           struct loop_fact *fact)
@@ -259,12 +143,13 @@ static bool judge_carried(struct loop_inquiry *inquiry, const struct scalar *sca
     const struct value *carried = scalar->carried;
     if (loop_is_invariant(scope, carried))
         return false;
-    if (!carried->needed && (!scalar->is_meant || reaches_call(scope, carried))) {
+    if (!carried->needed && (!scalar->is_meant || carried_reaches_call(scope, carried))) {
         fact->role = ROLE_UNSURE;
-        return !is_debris(scope, carried) && reaches_call(scope, carried);
+        return !carried_is_debris(scope, carried) && carried_reaches_call(scope, carried);
     }
     struct offset_value step;
-    bool steps = loop_find_step(scope, carried, &step) || follows_counter(scope, carried, &step);
+    bool steps =
+        loop_find_step(scope, carried, &step) || carried_follows_counter(scope, carried, &step);
     struct reduction reduction = reduction_of_carried(scope, carried);
     bool is_shared = loop_sharing(scope, scalar->variable);
     bool is_alone = !reduction.other_use && !is_shared;
@@ -277,7 +162,7 @@ static bool judge_carried(struct loop_inquiry *inquiry, const struct scalar *sca
         fact->role = ROLE_REDUCTION;
         fact->op = reduction.op;
         fact->is_floating = reduction.is_floating;
-    } else if (steps && is_foreign(inquiry, scalar)) {
+    } else if (steps && carried_is_foreign(scope, carried, carried == inquiry->counter)) {
         fact->role = ROLE_CARRIED;
     } else if (steps && (!is_shared || value_cell(scope->graph, scalar->variable)->base)) {
         fact->role = carried == inquiry->counter ? ROLE_COUNTER : ROLE_LINEAR;
@@ -285,7 +170,7 @@ static bool judge_carried(struct loop_inquiry *inquiry, const struct scalar *sca
     } else if (is_alone && !reduction.op) {
         fact->role = reduction.is_kept ? ROLE_COPY : ROLE_LASTPRIVATE;
         fact->kind = DEP_WAW;
-    } else if (is_only_loaded(scope, carried)) {
+    } else if (carried_is_only_loaded(scope, carried)) {
         fact->role = ROLE_UNSURE;
     }
     return true;
@@ -344,7 +229,8 @@ static void judge(struct loop_inquiry *inquiry, const struct scalar *scalar)
     } else {
         fact.role = role_of_overwritten(inquiry, scalar);
         fact.kind = is_register ? DEP_WAW : fact.kind;
-        has_fact = !is_register || fact.place.number != UINT32_MAX;
+        has_fact = !is_register ||
+                   (fact.place.number != UINT32_MAX && !carried_is_copied(scope, scalar->left));
     }
     bool is_mirror = !is_register;
     FOR_EACH_ITEM (const struct loop_flow, flow, inquiry->flows)

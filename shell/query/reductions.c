@@ -41,16 +41,6 @@ static void add(struct chain *chain, const struct value *value)
         g_ptr_array_add(chain->in_order, (void *)value);
 }
 
-/* Whether it is what the next iteration begins with. */
-static bool is_final(const struct chain *chain, const struct value *value)
-{
-    for (uint32_t i = 0; i < chain->start->n_operands; i++)
-        if (loop_is_back_edge(chain->scope, i) &&
-            value_origin(chain->start->operands[i]) == value_origin(value))
-            return true;
-    return false;
-}
-
 /* The function must use the place outside the loop too, or this is a copy of a running total. */
 static bool is_mirror(const struct chain *chain, const struct value *store)
 {
@@ -87,21 +77,44 @@ static void see_store(struct chain *chain, const struct value *store)
         object(chain, store);
 }
 
-/* Code after the loop may have the total, and not an earlier one. */
-static void see_use_after(struct chain *chain, const struct value *value, const struct value *user)
+/* Whether the iteration can leave the loop at or after the block. */
+static bool comes_before_exit(const struct loop_scope *scope, uint32_t start)
 {
-    if (!user->needed)
-        return;
-    const struct value_graph *graph = chain->graph;
-    bool tests_at_top = true;
-    for (uint32_t i = 0; i < chain->start->n_operands; i++) {
-        uint32_t latch = g_array_index(graph->blocks[chain->scope->header].sources, uint32_t, i);
-        if (loop_is_back_edge(chain->scope, i))
-            FOR_EACH_ITEM (const uint32_t, target, graph->code->blocks[latch].targets)
-                tests_at_top &= loop_has_block(chain->scope, *target);
+    g_autofree bool *is_reached = g_new0(bool, scope->graph->code->n_blocks);
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(pending, start);
+    is_reached[scope->header] = true;
+    for (guint i = 0; i < pending->len; i++)
+        FOR_EACH_ITEM (const uint32_t, target,
+                       scope->graph->blocks[g_array_index(pending, uint32_t, i)].targets) {
+            if (!scope->has_block[*target])
+                return true;
+            if (!is_reached[*target])
+                g_array_append_vals(pending, target, 1);
+            is_reached[*target] = true;
+        }
+    return false;
+}
+
+/* Code after the loop may have the total, and not one that was updated again before the exit. */
+static void see_use_after(struct chain *chain, const struct value *value, const struct value *use)
+{
+    const struct loop_scope *scope = chain->scope;
+    g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    g_ptr_array_add(copies, value_origin(value));
+    for (guint i = 0; use->needed && i < copies->len; i++) {
+        const GPtrArray *users = value_at(copies, i)->users;
+        for (guint j = 0; users && j < users->len; j++) {
+            struct value *user = value_at(users, j);
+            if (!loop_has_block(scope, user->block) || loop_carries(scope, user) ||
+                g_ptr_array_find(copies, user, NULL))
+                continue;
+            if (!reduction_op_of(user->op))
+                g_ptr_array_add(copies, user);
+            else if (comes_before_exit(scope, user->block))
+                object(chain, use);
+        }
     }
-    if (!is_final(chain, value) && !(tests_at_top && value_origin(value) == chain->start))
-        object(chain, user);
 }
 
 static void see_user(struct chain *chain, const struct value *value, const struct value *user)

@@ -122,9 +122,20 @@ static unsigned extreme_of(const struct value_graph *graph, const struct value *
 {
     bool is_negated = false;
     const struct value *test = find_test(condition, &is_negated);
-    for (int first = 0; test && first < 2; first++)
-        if (is_alike(graph, test->operands[first], if_true, MAX_WRAPPINGS) &&
-            is_alike(graph, test->operands[!first], if_false, MAX_WRAPPINGS))
+    if (!test)
+        return OP_OTHER;
+    const struct value *sides[] = { value_origin(test->operands[0]),
+                                    value_origin(test->operands[1]) };
+    /* So a comparison of signed lanes serves for unsigned ones. */
+    bool is_biased = test->width > sizeof(uint64_t) && !test->is_floating &&
+                     sides[0]->op == sides[1]->op &&
+                     (sides[0]->op == OP_XOR || sides[0]->op == OP_SUBTRACT) &&
+                     value_is_like(sides[0]->operands[1], sides[1]->operands[1]);
+    for (int i = 0; is_biased && i < 2; i++)
+        sides[i] = sides[i]->operands[0];
+    for (int first = 0; first < 2; first++)
+        if (is_alike(graph, sides[first], if_true, MAX_WRAPPINGS) &&
+            is_alike(graph, sides[!first], if_false, MAX_WRAPPINGS))
             return first == is_negated ? OP_MIN : OP_MAX;
     return OP_OTHER;
 }

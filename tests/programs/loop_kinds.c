@@ -275,6 +275,13 @@ CASE control(void)
         EACH (i) give_up_at(i); /* is serial */
 }
 
+CASE kept_in_registers(void)
+{
+    int count = n;
+    for (int i = 0; i < count - 1; i++) /* is serial */
+        more[i + 1] = more[i] + 1;
+}
+
 CASE only_printed(void)
 {
     char text[64];

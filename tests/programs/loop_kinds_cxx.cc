@@ -57,6 +57,12 @@ NI static void containers(std::vector<int> &v, std::vector<Point> &points, std::
     result = double(sum + high + low + sum_of(v)) + text[3];
 }
 
+NI static void raise_to(const std::vector<int> &v, int &best)
+{
+    for (int x : v) /* is reduction */
+        best = std::max(best, x);
+}
+
 NI static void check(int i)
 {
     if (i == 100)
@@ -80,5 +86,7 @@ int main()
     std::vector<Point> points(50);
     std::list<int> list(50);
     containers(v, points, list);
+    int best = 0;
+    raise_to(v, best);
     thrown();
 }

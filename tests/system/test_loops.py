@@ -36,6 +36,8 @@ def found_loops(source, command):
     [
         ("loop_kinds.c", "gcc -O0"),
         ("loop_kinds.c", "gcc -O2"),
+        ("loop_kinds_vectors.c", "gcc -O2"),
+        ("loop_kinds_vectors.c", "clang -O2"),
         ("loop_kinds_cxx.cc", "g++ -O0"),
         ("loop_kinds_fortran.f90", "gfortran -O0"),
         pytest.param("loop_kinds.c", "gcc -O1", marks=long),
