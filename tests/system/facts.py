@@ -33,15 +33,11 @@ class Facts:
 
     def callers(self, callee, *callers):
         self.made.assert_known(callee)
-        assert {r["caller"] for r in self._rows() if r["callee"] == callee} == set(
-            callers
-        )
+        assert {r["caller"] for r in self._rows() if r["callee"] == callee} == set(callers)
 
     def callees(self, caller, *callees):
         self.made.assert_known(caller)
-        assert {r["callee"] for r in self._rows() if r["caller"] == caller} == set(
-            callees
-        )
+        assert {r["callee"] for r in self._rows() if r["caller"] == caller} == set(callees)
 
     def roots(self, *names):
         contexts = self.made.json("tree", "depth=1")["contexts"]
@@ -49,35 +45,25 @@ class Facts:
 
     def site(self, caller, callee, marker, count):
         wanted = caller, callee, self._line(marker)
-        rows = [
-            r for r in self._rows() if (r["caller"], r["callee"], r["line"]) == wanted
-        ]
+        rows = [r for r in self._rows() if (r["caller"], r["callee"], r["line"]) == wanted]
         assert [r["count"] for r in rows] == [int(count)]
 
     def share(self, part, whole, low, high, *options):
-        part, whole = (
-            self.made.function(name, *options)["inclusive"] for name in (part, whole)
-        )
+        part, whole = (self.made.function(name, *options)["inclusive"] for name in (part, whole))
         assert float(low) <= 100 * part / whole <= float(high)
 
     def cycle(self, recursive_calls, *members):
         cycles = self.made.json("cycles", members[0])["cycles"]
-        assert [{f["name"] for f in cycle["functions"]} for cycle in cycles] == [
-            set(members)
-        ]
+        assert [{f["name"] for f in cycle["functions"]} for cycle in cycles] == [set(members)]
         assert cycles[0]["recursive_calls"] == int(recursive_calls)
         most = max(f["inclusive"] for f in cycles[0]["functions"])
-        assert (
-            most <= cycles[0]["inclusive"] <= self.made.json("summary")["instructions"]
-        )
+        assert most <= cycles[0]["inclusive"] <= self.made.json("summary")["instructions"]
 
     def no_cycle(self, first, *others):
         functions = first, *others
         self.made.assert_known(*functions)
         cycles = self.made.json("cycles")["cycles"]
-        assert not {f["name"] for cycle in cycles for f in cycle["functions"]} & set(
-            functions
-        )
+        assert not {f["name"] for cycle in cycles for f in cycle["functions"]} & set(functions)
 
     def named(self, prefix, *names):
         functions = self.made.json("top")["functions"]
@@ -91,11 +77,7 @@ class Facts:
         assert self.made.json("summary")["heap"]["peak_bytes"] >= int(size)
 
     def peak_at_most(self, size):
-        assert (
-            min(1, int(size))
-            <= self.made.json("summary")["heap"]["peak_bytes"]
-            <= int(size)
-        )
+        assert min(1, int(size)) <= self.made.json("summary")["heap"]["peak_bytes"] <= int(size)
 
     def live_at_peak(self, function, size):
         assert self.made.heap("live_bytes", function, "at=peak") == int(size)
@@ -108,31 +90,21 @@ class Facts:
         assert self.made.heap("allocations", function) == int(count)
 
     def event(self, name, count):
-        (row,) = [
-            row for row in self.made.json("events")["events"] if row["name"] == name
-        ]
+        (row,) = [row for row in self.made.json("events")["events"] if row["name"] == name]
         assert row["count"] == row["ended"] == int(count)
         assert row["instructions"] == self.made.check_laws(f"event={name}")
         function = re.sub(r"(?<!:):(?!:).*", "", name)
         assert (
             row["instructions"]
-            == self.made.function(function, *[f"event={name}"] * (function != name))[
-                "inclusive"
-            ]
+            == self.made.function(function, *[f"event={name}"] * (function != name))["inclusive"]
         )
 
     def event_or_partial(self, name, count):
-        (row,) = [
-            row for row in self.made.json("events")["events"] if row["name"] == name
-        ]
-        assert row["count"] == int(count) or (
-            row.get("partial") and row["count"] < int(count)
-        )
+        (row,) = [row for row in self.made.json("events")["events"] if row["name"] == name]
+        assert row["count"] == int(count) or (row.get("partial") and row["count"] < int(count))
 
     def note(self, first, *words):
-        assert " ".join([first, *words]) in "\n".join(
-            self.made.json("summary")["notes"]
-        )
+        assert " ".join([first, *words]) in "\n".join(self.made.json("summary")["notes"])
 
     def no_note(self, *words):
         assert " ".join(words) not in "\n".join(self.made.json("summary")["notes"])
@@ -148,72 +120,35 @@ class Facts:
         sites = self.made.json("accesses", function)["sites"]
         assert sites
         keys = ["reads", "read_bytes", "writes", "written_bytes"]
-        assert [sum(site[key] for site in sites) for key in keys] == [
-            int(f) for f in figures
-        ]
+        assert [sum(site[key] for site in sites) for key in keys] == [int(f) for f in figures]
 
     def leaked(self, kind, function, size):
         self.made.assert_known(function)
         assert kind in self.made.json("leaks")["leak_totals"]
         leaks = [row for row in self.made.json("leaks")["leaks"] if row["kind"] == kind]
-        mine = [
-            row for row in leaks if function in [f["function"] for f in row["stack"]]
-        ]
+        mine = [row for row in leaks if function in [f["function"] for f in row["stack"]]]
         assert sum(row["bytes"] for row in mine) == int(size)
-
-    def sharing(self, name, kind):
-        assert name in self.made.names()
-        kinds = {
-            line["kind"]
-            for line in self.made.json("sharing")["lines"]
-            if line["name"] == name
-        }
-        assert kinds == {kind} - {"none"}
-
-    def lock(self, name, count, low, high):
-        (row,) = [
-            row for row in self.made.json("locks")["locks"] if row["name"] == name
-        ]
-        share = (
-            100 * row["held_instructions"] / self.made.json("summary")["instructions"]
-        )
-        assert row["acquisitions"] == int(count) and float(low) <= share <= float(high)
 
     def _between(self, function, *markers):
         lines = [self._line(marker) for marker in markers]
-        ran = {
-            row["line"]
-            for row in self.made.json("annotate", function)["lines"]
-            if row["self"]
-        }
+        ran = {row["line"] for row in self.made.json("annotate", function)["lines"] if row["self"]}
         assert set(lines) <= ran, f"{function} did not run both lines"
         rows = self.made.json("deps", function)["dependences"]
         return [row for row in rows if [row["from_line"], row["to_line"]] == lines]
 
     def dependence(self, function, kind, first, second, count=None):
         assert kind in ("RAW", "WAR", "WAW")
-        found = sum(
-            r["count"]
-            for r in self._between(function, first, second)
-            if r["kind"] == kind
-        )
+        found = sum(r["count"] for r in self._between(function, first, second) if r["kind"] == kind)
         assert found == int(count) if count else found
 
     def independent(self, function, first, second):
-        assert (
-            self._between(function, first, second)
-            + self._between(function, second, first)
-            == []
-        )
+        assert self._between(function, first, second) + self._between(function, second, first) == []
         # An analysis that saw nothing would say so too.
         report = self.made.json("deps", function)
         offered = [
-            {pair["first"]["line"], pair["second"]["line"]}
-            for pair in report["independent"]
+            {pair["first"]["line"], pair["second"]["line"]} for pair in report["independent"]
         ]
-        assert (
-            report["dependences"] or {self._line(first), self._line(second)} in offered
-        )
+        assert report["dependences"] or {self._line(first), self._line(second)} in offered
 
     def loop(self, function, marker, verdict):
         loops = self.made.json("deps", function)["loops"]
@@ -228,21 +163,15 @@ class Facts:
 
     def type_at_peak(self, name, size):
         types = self.made.json("heap", "at=peak", "by=type")["types"]
-        assert [row["live_bytes"] for row in types if row["type"] == name] == [
-            int(size)
-        ]
+        assert [row["live_bytes"] for row in types if row["type"] == name] == [int(size)]
 
     def retained(self, name, size):
         self.made.assert_known(name)
         owners = self.made.json("retained")["owners"]
-        assert sum(
-            row["retained_bytes"] for row in owners if row["name"] == name
-        ) == int(size)
+        assert sum(row["retained_bytes"] for row in owners if row["name"] == name) == int(size)
 
     def resident_at_most(self, size):
-        assert (
-            0 < self.made.json("summary")["memory"]["peak_resident_bytes"] <= int(size)
-        )
+        assert 0 < self.made.json("summary")["memory"]["peak_resident_bytes"] <= int(size)
 
     def reserved_at_least(self, size):
         assert self.made.json("summary")["memory"]["peak_reserved_bytes"] >= int(size)
@@ -252,28 +181,18 @@ class Facts:
             return [row["name"], *(frame["function"] for frame in row["stack"] or [])]
 
         self.made.assert_known(name)
-        kinds = {
-            row["kind"]
-            for row in self.made.json("sharing")["lines"]
-            if name in names(row)
-        }
+        kinds = {row["kind"] for row in self.made.json("sharing")["lines"] if name in names(row)}
         assert kinds == (set() if kind == "none" else {kind})
 
     def lock(self, name, count, low, high):
-        (row,) = [
-            row for row in self.made.json("locks")["locks"] if row["name"] == name
-        ]
+        (row,) = [row for row in self.made.json("locks")["locks"] if row["name"] == name]
         assert row["acquisitions"] == int(count)
-        held = (
-            100 * row["held_instructions"] / self.made.json("summary")["instructions"]
-        )
+        held = 100 * row["held_instructions"] / self.made.json("summary")["instructions"]
         assert float(low) <= held <= float(high)
 
     def region(self, marker, runs, low, high):
         line = self._line(marker)
-        (row,) = [
-            row for row in self.made.json("regions")["regions"] if row["line"] == line
-        ]
+        (row,) = [row for row in self.made.json("regions")["regions"] if row["line"] == line]
         assert row["runs"] == int(runs)
         assert float(low) <= row["imbalance"] <= float(high)
 
@@ -287,21 +206,13 @@ class Facts:
         first = max(sites, key=lambda site: site["live_bytes"])["stack"][0]
         assert (first["function"], first["line"]) == (function, self._line(marker))
 
-    def type_at_peak(self, type_name, size):
-        rows = self.made.json("heap", "by=type", "at=peak")["types"]
-        assert [row["live_bytes"] for row in rows if row["type"] == type_name] == [int(size)]
-
     def field(self, function, type_name, name, offset):
         fields = self.made.json("accesses", function, f"type={type_name}")["fields"]
         assert [row["offset"] for row in fields if row["name"] == name] == [int(offset)]
 
 
 def lines_of(expectation):
-    return [
-        shlex.split(line)
-        for line in expectation.read_text().splitlines()
-        if line.strip()
-    ]
+    return [shlex.split(line) for line in expectation.read_text().splitlines() if line.strip()]
 
 
 def settings_of(kind):
@@ -318,45 +229,31 @@ def source_of(expectation):
     for kind, *words in lines_of(expectation):
         if kind == "source":
             return words[0]
-    (source,) = [
-        p.name for p in PROGRAMS.glob(f"{expectation.stem}.*") if p != expectation
-    ]
+    (source,) = [p.name for p in PROGRAMS.glob(f"{expectation.stem}.*") if p != expectation]
     return source
 
 
 def assert_lines_add_up(made, source, program):
     """The two ways of counting, by line and by context, must agree."""
     path = str(PROGRAMS / source)
-    own = [
-        function
-        for function in made.json("top")["functions"]
-        if function["file"] == path
-    ]
+    own = [function for function in made.json("top")["functions"] if function["file"] == path]
     binary = program.read_bytes()
     assert own or b".debug_line" not in binary or str(PROGRAMS).encode() not in binary
     for function in own:
         listing = made.json("annotate", f"{source}:{function['name']}")
         on_lines = sum(line["self"] for line in listing["lines"])
-        assert on_lines == sum(f["self"] for f in listing["functions"]), function[
-            "name"
-        ]
+        assert on_lines == sum(f["self"] for f in listing["functions"]), function["name"]
 
 
 def assert_all_is_collected(made, source, options):
     """Unless it was asked to, a tool that stops collecting must not get by the first law."""
     if not re.search(r"COLLECT|INSTRUMENTATION", (PROGRAMS / source).read_text()):
-        if not any(
-            re.match(r"--(only|collect|toggle|instr)", option) for option in options
-        ):
-            assert made.json("summary")["instructions"] == max(
-                clocks_in(made.path.read_bytes())
-            )
+        if not any(re.match(r"--(only|collect|toggle|instr)", option) for option in options):
+            assert made.json("summary")["instructions"] == max(clocks_in(made.path.read_bytes()))
 
 
 def check_fact(made, source, kind, *words):
-    assert not kind.startswith("_") and hasattr(
-        Facts, kind.replace("-", "_")
-    ), f"no fact {kind}"
+    assert not kind.startswith("_") and hasattr(Facts, kind.replace("-", "_")), f"no fact {kind}"
     getattr(Facts(made, source), kind.replace("-", "_"))(*words)
 
 
@@ -369,9 +266,7 @@ def check_expectation(expectation, program, profile):
     for kind, *words in lines_of(expectation):
         if kind not in SETTINGS:
             check_fact(made, source, kind, *words)
-    assert not [
-        note for note in made.json("summary")["notes"] if "no live block" in note
-    ]
+    assert not [note for note in made.json("summary")["notes"] if "no live block" in note]
     made.check_laws("inlined=on", "keep=mine")
     assert_lines_add_up(made, source, program)
     assert_all_is_collected(made, source, settings.get("options", []))
