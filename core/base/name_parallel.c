@@ -116,7 +116,7 @@ static const char *const waiting_mpi_calls[] = {
 
 static char lower(char character)
 {
-    return name_is_capital(character) ? (char)(character - 'A' + 'a') : character;
+    return (char)(name_is_capital(character) ? character - 'A' + 'a' : character);
 }
 
 /* A star stands for any text. */

@@ -178,7 +178,7 @@ static void entered(const struct function *function, uint8_t role, const struct 
         presence_meet(presence, meetings_release, KEY_SPAWN);
         return;
     default:
-        if (!team_of(presence) || is_in_runtime)
+        if (!presence || !team_of(presence) || is_in_runtime)
             return;
         if (role == PARALLEL_BEGIN_LOOP)
             presence->has_static_loop = team_code_is_static(call_argument(values, 2));

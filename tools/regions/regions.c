@@ -110,6 +110,7 @@ static void phase_ended(struct team *team)
 {
     struct run *run = run_of(team);
     uint32_t n_seats = team->n_seats < VG_N_THREADS ? team->n_seats : VG_N_THREADS;
+    INVARIANT(n_seats);
     sort_seats(team, n_seats);
     for (uint32_t i = 0; i < n_seats; i++)
         regions.loads[i] = run->members[regions.order[i]].own;
@@ -137,7 +138,7 @@ static void phase_ended(struct team *team)
     uint64_t *figures = figures_of(team, 0);
     figures[REGION_PATH] += longest;
     raise_to(&run->busiest, busiest, &figures[REGION_BUSIEST]);
-    raise_to(&run->mean, sum / team->n_seats, &figures[REGION_MEAN]);
+    raise_to(&run->mean, sum / n_seats, &figures[REGION_MEAN]);
 }
 
 static void ended(struct team *team)
