@@ -5,6 +5,7 @@
 enum {
     /* Memory is asked for this many nodes before it is needed. */
     AHEAD = 8,
+    N_STEPS_AHEAD = 4,
 };
 
 uint32_t *flow_graph_new_column(uint32_t n_items)
@@ -53,98 +54,112 @@ void flow_graph_clear(struct flow_graph *graph)
     platform_free(graph->witnesses);
 }
 
-/* The nodes that have their semidominators, with shortened paths. */
-struct forest {
-    const uint32_t *semidominators;
-    uint32_t *ancestors;
-    /* On the path up to the ancestor, the node with the least semidominator. */
-    uint32_t *best;
+/* In a key, the rest is a semidominator. Without it, that is 0 and the key is the witness. So keys
+ * are in the order of their semidominators. */
+#define IS_BELOW_TOP 0x80000000U
+
+/* What each of the two passes keeps of a node, on one line of the cache. */
+union scratch {
+    /* In the forest of the nodes that have their semidominators, with shortened paths. */
+    struct {
+        uint32_t ancestor;
+        /* On the path up to that. */
+        uint32_t least_key;
+    };
+    /* In the dominator tree. */
+    struct {
+        uint32_t leap;
+        uint32_t depth;
+    };
 };
 
 /* Of the path above `node`, as far as it is later than `bound`. The program decides how long that
  * is, so the way back down is kept in the links. */
-static uint32_t best_above(const struct forest *forest, uint32_t node, uint32_t bound)
+static uint32_t least_key_above(union scratch *forest, uint32_t node, uint32_t bound)
 {
     uint32_t below = 0;
-    while (forest->ancestors[node] > bound) {
-        uint32_t above = forest->ancestors[node];
-        forest->ancestors[node] = below;
+    while (forest[node].ancestor > bound) {
+        uint32_t above = forest[node].ancestor;
+        forest[node].ancestor = below;
         below = node;
         node = above;
     }
     while (below) {
-        uint32_t next = forest->ancestors[below];
-        if (forest->semidominators[forest->best[node]] <
-            forest->semidominators[forest->best[below]])
-            forest->best[below] = forest->best[node];
-        forest->ancestors[below] = forest->ancestors[node];
+        uint32_t next = forest[below].ancestor;
+        if (forest[node].least_key < forest[below].least_key)
+            forest[below].least_key = forest[node].least_key;
+        forest[below].ancestor = forest[node].ancestor;
         node = below;
         below = next;
     }
-    return forest->best[node];
+    return forest[node].least_key;
 }
 
-static void find_semidominators(struct flow_graph *graph, const struct forest *forest)
+/* Each step needs what the one before it has asked for. gcc drops the call of a function that only
+ * prefetches. */
+static inline __attribute__((always_inline)) void
+look_ahead(const struct flow_graph *graph, const union scratch *forest, uint32_t node)
 {
-    for (uint32_t node = graph->n_nodes - 1; node; node--) {
-        if (node > 2 * AHEAD && graph->witnesses[node - 2 * AHEAD])
-            __builtin_prefetch(flow_graph_edge(graph, graph->witnesses[node - 2 * AHEAD] - 1));
-        if (node > AHEAD && graph->witnesses[node - AHEAD]) {
-            const struct edge *later = flow_graph_edge(graph, graph->witnesses[node - AHEAD] - 1);
-            __builtin_prefetch(&forest->ancestors[later->node]);
-            __builtin_prefetch(&forest->best[later->node]);
-            if (later->link)
-                __builtin_prefetch(flow_graph_edge(graph, later->link - 1));
-        }
-        uint32_t link = graph->witnesses[node];
-        graph->witnesses[node] = graph->parents[node] ? 0 : node;
-        while (link && graph->dominators[node]) {
+    for (uint32_t n_steps = 0; node > N_STEPS_AHEAD * AHEAD && n_steps < N_STEPS_AHEAD; n_steps++) {
+        uint32_t link = graph->witnesses[node - (N_STEPS_AHEAD - n_steps) * AHEAD];
+        for (uint32_t i = 0; link && i < n_steps; i++) {
             const struct edge *edge = flow_graph_edge(graph, link - 1);
-            uint32_t best = best_above(forest, edge->node, node);
-            if (graph->dominators[best] < graph->dominators[node]) {
-                graph->dominators[node] = graph->dominators[best];
-                graph->witnesses[node] = graph->witnesses[best];
-            }
+            __builtin_prefetch(
+                &forest[i + 1 == n_steps ? edge->node : forest[edge->node].ancestor]);
             link = edge->link;
         }
-        forest->ancestors[node] = graph->parents[node];
-        forest->best[node] = node;
+        if (link)
+            __builtin_prefetch(flow_graph_edge(graph, link - 1));
+    }
+}
+
+static void find_semidominators(struct flow_graph *graph, union scratch *forest)
+{
+    for (uint32_t node = graph->n_nodes - 1; node; node--) {
+        look_ahead(graph, forest, node);
+        uint32_t key = graph->parents[node] ? graph->dominators[node] | IS_BELOW_TOP : node;
+        for (uint32_t link = graph->witnesses[node]; link;) {
+            const struct edge *edge = flow_graph_edge(graph, link - 1);
+            uint32_t other = least_key_above(forest, edge->node, node);
+            key = other < key ? other : key;
+            link = edge->link;
+        }
+        graph->dominators[node] = key & IS_BELOW_TOP ? key - IS_BELOW_TOP : 0;
+        graph->witnesses[node] = key & IS_BELOW_TOP ? 0 : key;
+        forest[node] = (union scratch){ .ancestor = graph->parents[node], .least_key = key };
     }
 }
 
 /* Climbing node by node would be quadratic for a list whose items are also in a table. Each node
  * therefore has a leap as well, whose lengths follow the skew binary numbers. */
-static void find_dominators(struct flow_graph *graph, uint32_t *leaps, uint32_t *depths)
+static void find_dominators(struct flow_graph *graph, union scratch *tree)
 {
     for (uint32_t node = 1; node < graph->n_nodes; node++) {
         uint32_t bound = graph->dominators[node];
         uint32_t above = graph->parents[node];
         while (above > bound) {
-            uint32_t next = leaps[above] > bound ? leaps[above] : graph->dominators[above];
+            uint32_t next = tree[above].leap > bound ? tree[above].leap : graph->dominators[above];
             if (!next && !graph->witnesses[node])
                 graph->witnesses[node] = graph->witnesses[above];
             above = next;
         }
         graph->dominators[node] = above;
-        depths[node] = depths[above] + 1;
-        uint32_t leap = leaps[above];
-        leaps[node] = depths[above] - depths[leap] == depths[leap] - depths[leaps[leap]]
-                          ? leaps[leap]
-                          : above;
+        const union scratch *first = &tree[tree[above].leap];
+        bool are_alike = tree[above].depth - first->depth == first->depth - tree[first->leap].depth;
+        tree[node] = (union scratch){ .leap = are_alike ? first->leap : above,
+                                      .depth = tree[above].depth + 1 };
     }
 }
 
 bool flow_graph_solve(struct flow_graph *graph)
 {
-    struct forest forest = { graph->dominators, flow_graph_new_column(graph->n_nodes) };
-    forest.best = flow_graph_new_column(graph->n_nodes);
-    bool has_room = forest.ancestors && forest.best;
-    if (has_room) {
-        find_semidominators(graph, &forest);
-        free_edges(graph);
-        find_dominators(graph, forest.ancestors, forest.best);
-    }
-    platform_free(forest.ancestors);
-    platform_free(forest.best);
-    return has_room;
+    size_t size_bytes = graph->n_nodes * sizeof(union scratch);
+    if (!platform_has_room(size_bytes))
+        return false;
+    union scratch *scratch = platform_alloc("owners.scratch", size_bytes);
+    find_semidominators(graph, scratch);
+    free_edges(graph);
+    find_dominators(graph, scratch);
+    platform_free(scratch);
+    return true;
 }

@@ -12,6 +12,7 @@ enum {
     AHEAD = 8,
     /* A block that has pointers this far in is likely to have many more. */
     MIN_ARRAY_WORDS = 32,
+    BLOCKS_PER_SIGNPOST = 256,
 };
 
 #define IS_FOUND 0x80000000U
@@ -23,6 +24,9 @@ static struct {
     /* By block: its first edge, counted from 1, or 0; and once it is found, IS_FOUND and its node.
      */
     uint32_t *states;
+    /* How many edges there are before every so many blocks. */
+    uint32_t *signposts;
+    uint32_t n_signposts;
     bool has_room;
     /* Pointers to nodes before the first of these, or between the other two, own nothing. */
     uint32_t globals_end;
@@ -45,8 +49,25 @@ static bool add_edge(uint32_t target, UWord offset)
     return search.has_room = flow_graph_append_edge(&search.graph->flow, edge);
 }
 
+static void add_signposts(uint32_t block)
+{
+    while (search.n_signposts <= block / BLOCKS_PER_SIGNPOST)
+        search.signposts[search.n_signposts++] = search.graph->flow.n_edges;
+}
+
+/* About where its edges are, so that they can be fetched at the same time as its state. */
+static const struct edge *guess_edges(uint32_t block)
+{
+    const uint32_t *posts = &search.signposts[block / BLOCKS_PER_SIGNPOST];
+    uint64_t n_between = posts[1] - posts[0];
+    return n_between ? edge_at(posts[0] + (uint32_t)(n_between * (block % BLOCKS_PER_SIGNPOST) /
+                                                     BLOCKS_PER_SIGNPOST))
+                     : NULL;
+}
+
 static void add_link(uint32_t source, UWord offset, uint32_t target)
 {
+    add_signposts(source);
     uint32_t number = search.graph->flow.n_edges;
     struct edge *before = search.states[source] ? edge_at(number - 1) : NULL;
     if (source == target || (before && before->node == target) || !add_edge(target, offset))
@@ -80,6 +101,18 @@ static inline __attribute__((always_inline)) void look_ahead(uint32_t number)
         __builtin_prefetch(edge_at(state - 1));
 }
 
+/* On the way back up a long path, the nodes before this one come soon. */
+static inline __attribute__((always_inline)) void look_back(uint32_t node)
+{
+    const struct heap_graph *graph = search.graph;
+    if (node <= 2 * AHEAD)
+        return;
+    if (graph->links[node - 2 * AHEAD] < graph->flow.n_edges)
+        __builtin_prefetch(edge_at(graph->links[node - 2 * AHEAD]));
+    if (graph->links[node - AHEAD] < graph->flow.n_edges - 1)
+        __builtin_prefetch(&search.states[edge_at(graph->links[node - AHEAD] + 1)->node]);
+}
+
 /* Follows an edge of the root, and all that it leads to. It needs no stack: until the search
  * leaves a node, that one's link is the number of the edge that led to it. */
 static void explore(uint32_t root, uint32_t number)
@@ -88,9 +121,7 @@ static void explore(uint32_t root, uint32_t number)
     uint32_t node = root;
     for (uint32_t next = number + 1; next || node != root;) {
         if (!next) {
-            /* In a list, that node comes soon. */
-            if (node > AHEAD && graph->links[node - AHEAD] < graph->flow.n_edges)
-                __builtin_prefetch(edge_at(graph->links[node - AHEAD]));
+            look_back(node);
             number = graph->links[node];
             uint32_t link = edge_at(number)->link;
             graph->links[node] = link & ~IS_LAST;
@@ -104,6 +135,7 @@ static void explore(uint32_t root, uint32_t number)
             look_ahead(number);
         else if (next)
             __builtin_prefetch(&search.states[edge_at(next - 1)->node]);
+        __builtin_prefetch(guess_edges(edge.node));
         uint32_t *state = &search.states[edge.node];
         if (!(*state & IS_FOUND)) {
             next = *state;
@@ -173,9 +205,12 @@ bool heap_graph_build(struct heap_graph *graph)
     if (max_nodes >= IS_FOUND / 2 || !block_index_try_hold())
         return false;
     search = (typeof(search)){ graph, flow_graph_new_column(max_nodes) };
-    search.has_room = search.states && platform_has_room(pointers_cost_bytes());
-    if (search.has_room)
+    search.signposts = flow_graph_new_column(max_nodes / BLOCKS_PER_SIGNPOST + 1);
+    search.has_room = search.states && search.signposts && platform_has_room(pointers_cost_bytes());
+    if (search.has_room) {
         pointers_from_all_blocks(add_link);
+        add_signposts(max_nodes);
+    }
     uint32_t n_inner_edges = graph->flow.n_edges;
     struct root_list list = { 0 };
     bool has_room = search.has_room && roots_list(&list, add_edge) && search.has_room;
@@ -186,6 +221,7 @@ bool heap_graph_build(struct heap_graph *graph)
         explore_all(&list.roots, n_inner_edges);
     pool_clear(&list.roots);
     platform_free(search.states);
+    platform_free(search.signposts);
     return has_room && flow_graph_solve(&graph->flow);
 }
 
