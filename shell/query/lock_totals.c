@@ -4,6 +4,7 @@
 #include "shell/profile/shown_names.h"
 #include "shell/query/work_split.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 enum {
@@ -189,6 +190,13 @@ static void clear_lock(void *item)
 static uint64_t count_work(const struct selection *selection, const GArray *locks)
 {
     uint64_t n_work = work_of(work_split_of(selection, ALL_THREADS, NULL));
+    const struct profile *profile = selection->profile;
+    uint64_t n_covered = profile_coverage(profile, "locks", selection->from, selection->to);
+    uint64_t n_all = profile_moment(profile, selection->to)->clock -
+                     profile_moment(profile, selection->from)->clock;
+    if (n_covered < n_all)
+        n_work =
+            (uint64_t)((double)n_work * ((double)n_covered / (double)n_all) * (1 - DBL_EPSILON));
     uint64_t longest = 0;
     FOR_EACH_ITEM (const struct lock_total, lock, locks) {
         /* OpenMP's are waiting already. */

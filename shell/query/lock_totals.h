@@ -26,7 +26,8 @@ struct lock_total {
 struct lock_totals {
     /* Of struct lock_total, the longest held first. */
     GArray *locks;
-    /* The selection's instructions, less those of taking locks and of waiting. */
+    /* The selection's instructions, less those of taking locks and of waiting; and of that, the
+     * share for which the analysis was on. */
     uint64_t n_work;
 };
 

@@ -125,7 +125,9 @@ def test_it_follows_ranges_merge_and_diff(made):
     ] == ROUNDS
 
 
-@pytest.mark.parametrize("option", ["--fair-sched=yes", "--engine=portable"])
+@pytest.mark.parametrize(
+    "option", ["--fair-sched=yes", pytest.param("--engine=portable", marks=long)]
+)
 def test_the_answer_does_not_depend_on_how_it_is_run(made, program, option):
     succeed(LIVEGRIND, "run", "--summary=off", "-o", "other", option, *OWN, program)
     usual, other = locks_of(made), locks_of(Profile("other"))
@@ -140,7 +142,11 @@ def test_the_answer_does_not_depend_on_how_it_is_run(made, program, option):
 def test_openmp_has_critical_sections_and_locks(compiler):
     program = build("omp_contention.c", compiler, "-O1", "-g", "-fopenmp")
     succeed(LIVEGRIND, "run", "--summary=off", "--with=locks", "-o", "profile", program)
-    rows = [row for row in Profile("profile").json("locks")["locks"] if row["acquisitions"] >= 20]
+    rows = [
+        row
+        for row in Profile("profile").json("locks")["locks"]
+        if row["acquisitions"] >= 20
+    ]
     assert [(row["name"], row["acquisitions"], row["threads"]) for row in rows] == [
         ("guard", 20, 2),
         ("omp critical (named)", 20, 2),
@@ -163,6 +169,19 @@ def test_rusts_locks_are_seen_or_said_not_to_be(level, counts):
     assert sorted(found) == counts
     assert "too high" not in made.text("locks")
     assert ("inlines its locks" in made.text("locks")) == (not counts)
+
+
+def test_switched_on_for_a_while_it_bounds_that_work():
+    program = build("locks.c", "gcc", "-O1", "-g", "-pthread")
+    commands = [
+        *("stop-when instructions > 10000000", "continue", "wait", "enable locks"),
+        *("stop-when instructions > 50000000", "continue", "wait", "disable locks"),
+        *("stop-when never", "continue", "wait"),
+    ]
+    succeed(
+        LIVEGRIND, "shell", "-o", "profile", "--", program, input="\n".join(commands)
+    )
+    assert Profile("profile").json("locks")["max_speedup"] == pytest.approx(4, rel=0.05)
 
 
 def test_mistakes_are_told(program):

@@ -96,6 +96,7 @@ def test_what_is_only_handed_over_is_not_reported(program):
     assert lines_of(run(program, "barriers", "joins", "messages", "reuse")) == []
 
 
+@long
 def test_threads_that_are_never_joined_could_all_overlap(program):
     made = run(program, "crowd")
     (line,) = [line for line in lines_of(made) if line["name"] == "slots"]

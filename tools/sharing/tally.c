@@ -58,10 +58,12 @@ static void set_count(struct line_tally *tally, unsigned granule, uint64_t count
 }
 
 /* From the first to the last granule that has any of those bytes, of which there must be some. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
 #define FOR_EACH_GRANULE(granule, bytes)                                                    \
     for (unsigned granule = (unsigned)__builtin_ctzll(bytes) / GRANULE_BYTES,               \
                   granule##_last = (63 - (unsigned)__builtin_clzll(bytes)) / GRANULE_BYTES; \
          (granule) <= granule##_last; (granule)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 unsigned tally_parts(const struct line_tally *tally, uint64_t bytes,
                      struct tally_part parts[N_GRANULES])
