@@ -10,8 +10,9 @@ void dep_sums_free(struct dep_sums *sums);
 /* Before the periods of each profile. */
 void dep_sums_define(struct dep_sums *sums, const struct profile *profile,
                      const struct renumbering *numbers);
-void dep_sums_add(struct dep_sums *sums, guint period, const struct selection *range,
+/* `number` is that of a period. */
+void dep_sums_add(struct dep_sums *sums, guint number, const struct selection *range,
                   const struct renumbering *numbers);
 
 /* The first period has the definitions too. */
-void dep_sums_write(const struct dep_sums *sums, guint period, struct segment *out);
+void dep_sums_write(const struct dep_sums *sums, guint number, struct segment *out);

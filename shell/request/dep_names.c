@@ -147,16 +147,15 @@ static void find_global(struct inquiry *inquiry)
     g_autofree char *symbol = demangle(inquiry->profile->dep_globals->pdata[place->number], false);
     const char *name = name_in_symbol(symbol);
     struct variable variable;
-    if (dep_sources_look_up(inquiry->sources, &inquiry->name.spot, inquiry->around, name,
-                            &variable) &&
-        !variable.is_automatic) {
+    bool is_visible = dep_sources_look_up(inquiry->sources, &inquiry->name.spot, inquiry->around,
+                                          name, &variable) &&
+                      !variable.is_automatic;
+    if (is_visible ||
+        variables_find_static(inquiry->profile, &inquiry->name.spot.code, name, &variable) ||
+        variables_find_static(inquiry->profile, &inquiry->own_write, name, &variable))
         take_variable(inquiry, &variable, place->offset);
-    } else if (variables_find_static(inquiry->profile, &inquiry->name.spot.code, name, &variable) ||
-               variables_find_static(inquiry->profile, &inquiry->own_write, name, &variable)) {
-        take_variable(inquiry, &variable, place->offset);
-    } else if (inquiry->is_direct) {
+    else if (inquiry->is_direct)
         inquiry->name.text = inquiry->name.root = name;
-    }
 }
 
 /* By a pointer in scope to a structure that fills the block; best, one that the statement has. */
@@ -296,9 +295,9 @@ struct dep_name dep_name_of(struct dep_sources *sources, const struct loop_fact 
     struct dep_name *name = &inquiry.name;
     choose_spot(&inquiry);
     inquiry.tokens = dep_sources_tokens(sources, &name->spot);
-    g_autoptr(GArray) assignments = inquiry.assignments = source_assignments(
+    inquiry.assignments = source_assignments(
         inquiry.tokens, tokens_around_line(inquiry.tokens, name->spot.frame.line));
-    g_autoptr(GArray) around = inquiry.around = variables_around(inquiry.profile, &name->spot.code);
+    inquiry.around = variables_around(inquiry.profile, &name->spot.code);
     if (fact->place.kind == PLACE_FRAME)
         find_in_frame(&inquiry);
     else if (fact->place.kind == PLACE_REGISTER)
@@ -309,6 +308,8 @@ struct dep_name dep_name_of(struct dep_sources *sources, const struct loop_fact 
         find_in_block(&inquiry);
     if (name->root || !may_be_temporary(fact))
         spell_as_the_source(&inquiry);
+    g_array_unref(inquiry.assignments);
+    g_array_unref(inquiry.around);
     if (!name->text) {
         name->text = dep_describe_place(sources, &fact->place, &inquiry.write, &inquiry.own_write);
         return *name;

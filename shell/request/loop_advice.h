@@ -28,4 +28,4 @@ struct loop_advice {
 
 /* An empty one, which clears its items. */
 GArray *loop_advice_array(void);
-void loop_advice_add(GArray *advice, struct dep_sources *sources, const struct loop_verdict *loop);
+void loop_advice_add(GArray *all, struct dep_sources *sources, const struct loop_verdict *loop);

@@ -193,7 +193,7 @@ def check_random_loops(seed, n_loops, *compiler):
     return source, directives
 
 
-@pytest.mark.parametrize("level", ["-O0"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_random_loops_give_the_same_with_threads(level):
     check_random_loops(1, 30, "gcc", level)
 
