@@ -274,6 +274,18 @@ static void choose_spot(struct inquiry *inquiry)
         *spot = dep_sources_spot(inquiry->sources, &inquiry->own_write, inquiry->home->inlining);
 }
 
+/* An optimiser makes one instruction of `if (a > m)` and `m = a`, and gives it the test's line. */
+static GArray *find_assignments(const struct inquiry *inquiry)
+{
+    const struct source_tokens *tokens = inquiry->tokens;
+    struct token_range range = tokens_around_line(tokens, inquiry->name.spot.frame.line);
+    if (inquiry->fact->place.kind == PLACE_REGISTER && token_is(tokens, range.first, "if") &&
+        (token_is(tokens, range.end - 1, ") {") || token_is(tokens, range.end - 2, "then")))
+        range.end =
+            MAX(range.end, tokens_around_line(tokens, token_line(tokens, range.end + 1)).end);
+    return source_assignments(tokens, range);
+}
+
 /* A compiler's own counters and temporaries are not what their line assigns to. */
 static bool may_be_temporary(const struct loop_fact *fact)
 {
@@ -295,8 +307,7 @@ struct dep_name dep_name_of(struct dep_sources *sources, const struct loop_fact 
     struct dep_name *name = &inquiry.name;
     choose_spot(&inquiry);
     inquiry.tokens = dep_sources_tokens(sources, &name->spot);
-    inquiry.assignments = source_assignments(
-        inquiry.tokens, tokens_around_line(inquiry.tokens, name->spot.frame.line));
+    inquiry.assignments = find_assignments(&inquiry);
     inquiry.around = variables_around(inquiry.profile, &name->spot.code);
     if (fact->place.kind == PLACE_FRAME)
         find_in_frame(&inquiry);
