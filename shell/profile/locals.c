@@ -49,8 +49,8 @@ static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned name)
     return !failure && length == 1 ? operations : NULL;
 }
 
-static bool find_variable(const struct profile *profile, uint32_t function, uint64_t depth_bytes,
-                          Dwarf_Die *found)
+static bool search_variable(const struct profile *profile, uint32_t function, uint64_t depth_bytes,
+                            Dwarf_Die *found)
 {
     Dwarf_Die die;
     const Dwarf_Op *base =
@@ -74,6 +74,34 @@ static bool find_variable(const struct profile *profile, uint32_t function, uint
         }
     }
     return false;
+}
+
+/* Reports ask once for each row, and an optimised function may have thousands of variables. */
+static bool find_variable(const struct profile *profile, uint32_t function, uint64_t depth_bytes,
+                          Dwarf_Die *found)
+{
+    Dwarf_Addr address = 0;
+    struct debug_info *info =
+        binaries_debug_info(profile, &profile_function(profile, function)->entry, &address);
+    if (!info)
+        return false;
+    GHashTable *known = g_datalist_get_data(debug_info_derived(info), "locals");
+    if (!known) {
+        known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                      g_free);
+        g_datalist_set_data_full(debug_info_derived(info), "locals", known,
+                                 (GDestroyNotify)g_hash_table_unref);
+    }
+    const uint64_t place[] = { address, depth_bytes };
+    g_autoptr(GBytes) key = g_bytes_new(place, sizeof place);
+    Dwarf_Die *die = g_hash_table_lookup(known, key);
+    if (!die) {
+        die = g_new0(Dwarf_Die, 1);
+        search_variable(profile, function, depth_bytes, die);
+        g_hash_table_insert(known, g_steal_pointer(&key), die);
+    }
+    *found = *die;
+    return die->addr != NULL;
 }
 
 const char *locals_name(const struct profile *profile, uint32_t function, uint64_t depth_bytes)

@@ -172,8 +172,9 @@ bool variables_find_static(const struct profile *profile, const struct code *cod
     return false;
 }
 
-bool variable_is_in_frame(const struct profile *profile, const struct variable *variable,
-                          const struct code *code, uint64_t depth_bytes, uint64_t *offset)
+/* How far below the start of the frame it begins. */
+static bool find_depth(const struct profile *profile, const struct variable *variable,
+                       const struct code *code, uint64_t *depth_bytes)
 {
     struct debug_info *info = NULL;
     Dwarf_Addr address = 0;
@@ -186,11 +187,24 @@ bool variable_is_in_frame(const struct profile *profile, const struct variable *
     die = variable->die;
     if (expression_at(&die, DW_AT_location, address, &place) != 1 || place->atom != DW_OP_fbreg)
         return false;
-    if (base->atom == DW_OP_reg6 && g_strcmp0(profile->cpu, "amd64") == 0)
-        depth_bytes -= FRAME_POINTER_DEPTH_BYTES;
-    else if (base->atom != DW_OP_call_frame_cfa)
+    bool has_pointer = base->atom == DW_OP_reg6 && g_strcmp0(profile->cpu, "amd64") == 0;
+    *depth_bytes = (has_pointer ? FRAME_POINTER_DEPTH_BYTES : 0) - place->number;
+    return has_pointer || base->atom == DW_OP_call_frame_cfa;
+}
+
+bool variable_has_known_place(const struct profile *profile, const struct variable *variable,
+                              const struct code *code)
+{
+    return find_depth(profile, variable, code, &(uint64_t){ 0 });
+}
+
+bool variable_is_in_frame(const struct profile *profile, const struct variable *variable,
+                          const struct code *code, uint64_t depth_bytes, uint64_t *offset)
+{
+    uint64_t start = 0;
+    if (!find_depth(profile, variable, code, &start))
         return false;
-    *offset = -depth_bytes - place->number;
+    *offset = start - depth_bytes;
     return *offset <
            (variable->type && !variable->is_alias ? MAX(variable->type->size_bytes, 1) : 1);
 }

@@ -53,6 +53,9 @@ bool variables_find_static(const struct profile *profile, const struct code *cod
 /* Whether at that code it has the byte that lies this far below the start of the frame. */
 bool variable_is_in_frame(const struct profile *profile, const struct variable *variable,
                           const struct code *code, uint64_t depth_bytes, uint64_t *offset);
+/* Whether variable_is_in_frame can find it at all. */
+bool variable_has_known_place(const struct profile *profile, const struct variable *variable,
+                              const struct code *code);
 /* False for one that the optimiser has taken apart, keeps in registers or has dropped. */
 bool variable_is_in_memory(const struct profile *profile, const struct variable *variable,
                            const struct code *code);

@@ -42,6 +42,7 @@ static GArray *find_calling_lines(const struct dep_survey *survey, const struct 
         const char *name = shown_function(profile, call->callee);
         g_autofree char *joined = last->callees ? g_strjoin(", ", last->callees, name, NULL) : NULL;
         last->callees = g_intern_string(joined ? joined : name);
+        last->costliest = last->costliest ?: name;
         last->n_instructions += call->inclusive;
         if (call->callee == function)
             last->n_instructions += cost_of_recursion(survey, function, call->line);

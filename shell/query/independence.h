@@ -9,6 +9,7 @@ struct calling_line {
     int line;
     /* Interned, the costliest first, with commas between them. */
     const char *callees;
+    const char *costliest;
     /* Inclusive. */
     uint64_t n_instructions;
     /* Then the cost is of the calls that the outermost call made; 0 through another function. */

@@ -111,6 +111,22 @@ const char *clause_find_step(const struct clause *clause, const struct loop_text
     return g_intern_string(number);
 }
 
+/* Unrolled, two steps of `m = a[i] - m` are one addition to m. */
+static bool is_inverted(const struct loop_text *text, const struct dep_name *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    struct token_range rest = text->loop.whole;
+    for (int at = 0; name->root && (at = tokens_find_variable(tokens, rest, name->root)) >= 0;
+         rest.first = at + 1) {
+        int sign = at - 1;
+        while (token_is(tokens, sign, "("))
+            sign--;
+        if (token_is(tokens, sign, "- / ~ !"))
+            return true;
+    }
+    return false;
+}
+
 bool clause_find_item(struct clause *clause, const struct loop_text *text, bool is_optimised)
 {
     const struct dep_name *name = &clause->name;
@@ -126,6 +142,8 @@ bool clause_find_item(struct clause *clause, const struct loop_text *text, bool 
         return is_reached &&
                (dep_name_is_plain(name) || name->is_certain || variable_is_array(&name->variable));
     case ROLE_REDUCTION:
+        if (is_optimised && is_inverted(text, name))
+            return false;
         if (!is_scalar && !(is_reached && (clause->item = spell_element(text, name)))) {
             clause->item = name->text;
             clause->is_informal = true;

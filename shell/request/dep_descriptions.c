@@ -80,9 +80,11 @@ static char *describe(struct dep_sources *sources, const struct dep_place *place
         return dep_block_name(survey->stacks, place->number);
     if (place->kind == PLACE_GLOBAL)
         return demangle(survey->profile->dep_globals->pdata[place->number], false);
+    int line = (spot.is_own ? spot : dep_sources_own_spot(sources, own_write)).frame.line;
+    if (!line)
+        return g_strdup("a value of the compiler's");
     return g_strdup_printf(
-        place->kind == PLACE_OTHER ? "memory that line %d writes" : "a value from line %d",
-        (spot.is_own ? spot : dep_sources_own_spot(sources, own_write)).frame.line);
+        place->kind == PLACE_OTHER ? "memory that line %d writes" : "a value from line %d", line);
 }
 
 const char *dep_describe_place(struct dep_sources *sources, const struct dep_place *place,

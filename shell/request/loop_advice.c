@@ -63,7 +63,7 @@ static enum verdict judge(const struct adviser *adviser)
     if (carries || loop->reasons & SERIAL_REASONS ||
         (loop->verdict == VERDICT_SERIAL && !has_histogram))
         return VERDICT_SERIAL;
-    if (loop->reasons || (adviser->found.unseen && adviser->is_optimised))
+    if (loop->reasons || adviser->found.is_in_doubt)
         return VERDICT_UNKNOWN;
     return adviser->found.blockers->len ? VERDICT_NEEDS_COPIES
            : has_reduction              ? VERDICT_REDUCTION
@@ -143,7 +143,7 @@ static const char *explain(const struct adviser *adviser, enum verdict verdict)
     }
     append_reasons(text, adviser, reasons);
     if (!reasons && adviser->found.unseen)
-        g_string_printf(text, "the optimiser has left no trace of %s (line %d)",
+        g_string_printf(text, "the compiled code does not show what %s (line %d) carries",
                         adviser->found.unseen, adviser->found.unseen_line);
     return reasons & 1 << REASON_TOO_FEW_ITERATIONS || !text->len
                ? words("too few iterations to tell")
@@ -172,7 +172,9 @@ static const char *find_obstacle(const struct adviser *adviser)
         return words("OpenMP allows no jump out of it, as on line %d",
                      token_line(text->tokens, exit));
     FOR_EACH_ITEM (const struct clause, clause, adviser->found.clauses)
-        if (clause->is_informal)
+        if (clause->is_informal && !clause->name.root)
+            return words("the debug information does not name what it reduces into");
+        else if (clause->is_informal)
             return words("no clause reaches %s: use a local variable, or make line %d atomic",
                          clause->item, clause->name.spot.frame.line);
     return NULL;

@@ -1,6 +1,7 @@
 #include "shell/request/loop_clauses.h"
 
 #include "shell/profile/entries.h"
+#include "shell/request/loop_overlaps.h"
 
 #include <dwarf.h>
 
@@ -112,7 +113,15 @@ static void take_fact(const struct drafter *drafter, const struct loop_fact *fac
         clause.fact.role = ROLE_LINEAR;
     if (clause.fact.role == ROLE_COUNTER && !text->loop.counter)
         g_hash_table_add(drafter->seen, (void *)name->text);
+    drafter->found->has_nameless |=
+        !name->root && fact->place.kind == PLACE_FRAME && is_private(fact->role);
     if (needs_no_clause(drafter, &clause) || fact->role == ROLE_UNSURE)
+        return;
+    /* The optimiser may compute the last value of what the source carries. */
+    enum use use = drafter->is_optimised && is_private(fact->role) && dep_name_is_plain(name)
+                       ? loop_text_use(text, name->root)
+                       : USE_NONE;
+    if (use >= USE_STEPPED)
         return;
     /* A count that goes up in every iteration is as well a sum, unless it is used. */
     if (clause.fact.role == ROLE_LINEAR && dep_name_is_plain(name) &&
@@ -176,20 +185,28 @@ static bool take_part(const struct drafter *drafter, const struct assignment *as
     struct variable variable = { 0 };
     if (g_hash_table_contains(drafter->seen, root))
         return true;
+    bool is_local = loop_text_look_up(text, root, &variable) && variable_has_parts(&variable) &&
+                    variable.is_automatic && !variable.is_alias &&
+                    variable.type->kind != TYPE_DESCRIPTOR;
     bool is_taken_apart =
-        drafter->is_optimised && loop_text_look_up(text, root, &variable) &&
-        variable_has_parts(&variable) && !variable.is_alias &&
-        variable.type->kind != TYPE_DESCRIPTOR && variable.type->size_bytes &&
+        is_local && drafter->is_optimised && variable.type->size_bytes &&
         !variable_is_in_memory(text->sources->survey->profile, &variable, &text->home.code);
-    if (is_taken_apart &&
+    bool is_unplaced =
+        is_local && drafter->found->has_nameless &&
+        !variable_has_known_place(text->sources->survey->profile, &variable, &text->home.code);
+    if ((is_taken_apart || is_unplaced) &&
         (!text->loop.counter ||
-         tokens_find_variable(text->tokens, assignment->target, text->loop.counter) < 0))
+         tokens_find_variable(text->tokens, assignment->target, text->loop.counter) < 0)) {
+        drafter->found->is_in_doubt = true;
         return false;
-    return !loop_text_is_fixed(text, assignment);
+    }
+    return !loop_text_is_fixed(text, assignment) &&
+           !(drafter->is_optimised && loop_may_overlap(text, assignment));
 }
 
 static void note_unseen(const struct drafter *drafter, const char *name, int at)
 {
+    drafter->found->is_in_doubt |= drafter->is_optimised;
     if (drafter->found->unseen)
         return;
     drafter->found->unseen = name;

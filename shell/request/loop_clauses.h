@@ -11,6 +11,10 @@ struct loop_clauses {
     /* Interned, or NULL: something that the source assigns to, and the run shows nothing of. */
     const char *unseen;
     int unseen_line;
+    /* It may have been overwritten all the same, under no name or by no store. */
+    bool is_in_doubt;
+    /* The iterations overwrite some of the frame that has no name. */
+    bool has_nameless;
 };
 
 /* `facts` are of struct loop_fact. */

@@ -189,8 +189,8 @@ struct table *serial_pair_table(const struct profile *profile, const GArray *pai
         const struct calling_line *first = &pair->calls.first;
         const struct calling_line *second = &pair->calls.second;
         uint64_t saving = call_pair_saving(&pair->calls);
-        g_autofree char *calls = g_strdup_printf("%s (line %d) and %s (line %d)", first->callees,
-                                                 first->line, second->callees, second->line);
+        g_autofree char *calls = g_strdup_printf("%s (line %d) and %s (line %d)", first->costliest,
+                                                 first->line, second->costliest, second->line);
         TABLE_ROW(table, i, { saving }, gain_cell(layout->total, saving),
                   cell_text(shown_function(profile, pair->function)), cell_text(calls),
                   { (uint64_t)first->line }, cell_text(first->callees), { first->n_instructions },

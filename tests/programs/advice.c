@@ -39,6 +39,12 @@ void shift(void)
         cells[i + 4] = cells[i] * 3 % 7; // SHIFT_BODY
 }
 
+void count_up(void)
+{
+    for (int i = 0; i < N; i++) // COUNT_UP
+        cells[i + 1] = cells[i] + 1;
+}
+
 void draw(void)
 {
     for (int i = 0; i < N; i++) // DRAW
@@ -123,6 +129,7 @@ int main(int argc, char **argv)
     long total = 0;
     shift();   // FIRST
     encode(s); // SECOND
+    count_up();
     namesakes();
     indirect(&total);
     branches(0);

@@ -99,6 +99,14 @@ def test_no_line_where_openmp_would_not_do_it(plain):
         assert words in loop(marker)["remark"]
 
 
+def test_a_dependence_that_the_optimiser_has_made_a_counter_is_not_parallel():
+    made = profile(build("advice.c", "gcc", "-O2", "-g"), options=DEPS)
+    loop = marked_loops(made, "advice.c")
+    assert loop("@COUNT_UP")["verdict"] in ("unknown", "serial")
+    assert "cells[i+1]" in loop("@COUNT_UP")["reason"]
+    assert loop("@SHADOWED")["clauses"] == ["reduction(+:t)"]
+
+
 def test_pairs_of_calls(plain):
     def lines(pair):
         return pair["first"]["line"], pair["second"]["line"]
