@@ -2,7 +2,7 @@
 
 enum {
     MAX_ADDRESS_DEPTH = 12,
-    MAX_SOURCE_DEPTH = 18,
+    MAX_SOURCE_DEPTH = 16,
     /* How far back a compiler keeps an array's elements in registers. */
     MAX_REACH_BYTES = 256,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shell/query/loop_scope.h"
-#include "shell/query/loop_verdicts.h"
+#include "shell/query/verdict.h"
 
 struct loop_ending {
     /* The carried value that its exit tests; NULL if there is none, as with an iterator. */

@@ -2,7 +2,7 @@
  * the lines of the dependences, and may err to either side. */
 #pragma once
 
-#include "shell/query/loop_verdicts.h"
+#include "shell/query/verdict.h"
 
 /* Appends the function's loops. */
 void loop_guesses_add(const struct dep_survey *survey, uint32_t function, const GArray *dependences,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shell/query/loop_scope.h"
-#include "shell/query/loop_verdicts.h"
+#include "shell/query/verdict.h"
 
 /* The graphs of values that have been made for one function and its callees. */
 struct value_library {

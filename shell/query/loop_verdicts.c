@@ -16,6 +16,8 @@ struct part {
     uint32_t header;
     /* How many of the loops around it are of the same line. */
     int n_outer_alike;
+    /* Its test has the line of its first instruction, so that may be the body's. */
+    bool is_of_one_line;
 };
 
 void loop_verdict_clear(struct loop_verdict *verdict)
@@ -122,6 +124,7 @@ static void study_part(const struct dep_survey *survey, struct value_library *li
         loop_inquiry_clear(&inquiry);
     }
     set_line(survey->profile, verdict, machine_code_at(part->code, test), graph->is_optimised);
+    part->is_of_one_line = own_frame_at(survey->profile, &verdict->head).line == verdict->line;
 }
 
 static void add_parts(const struct dep_survey *survey, struct value_library *library,
@@ -148,6 +151,31 @@ static void add_parts(const struct dep_survey *survey, struct value_library *lib
 static bool has_same_line(const struct part *a, const struct part *b)
 {
     return a->verdict.line == b->verdict.line && a->verdict.file == b->verdict.file;
+}
+
+/* A compiler may give a vector loop the line of its body, and its remainder that of the `for`. */
+static bool has_line_in_body(const struct profile *profile, const struct part *body,
+                             const struct part *other)
+{
+    const struct machine_graph *code = body->code;
+    if (code != other->code || body->verdict.file != other->verdict.file ||
+        machine_is_in_loop(code, body->header, other->header) ||
+        machine_is_in_loop(code, other->header, body->header))
+        return false;
+    for (uint32_t i = 0; i < code->n_blocks; i++) {
+        struct cursor in = code->blocks[i].operations;
+        struct machine_operation each;
+        for (uint32_t n = 0; code->blocks[i].header == body->header &&
+                             machine_read_operation(&code->blocks[i], &in, n, &each);
+             n++) {
+            struct code access = machine_code_at(code, each.at);
+            if ((each.op == OP_LOAD || each.op == OP_STORE) &&
+                other->verdict.line > body->verdict.line && other->is_of_one_line &&
+                own_frame_at(profile, &access).line == other->verdict.line)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void join(struct loop_verdict *whole, struct loop_verdict *part)
@@ -184,6 +212,15 @@ static void join_parts(const struct profile *profile, GArray *parts, uint32_t fu
             if (other > part && part->verdict.facts && other->verdict.facts &&
                 has_same_line(part, other) && part->n_outer_alike == other->n_outer_alike)
                 join(&part->verdict, &other->verdict);
+    FOR_EACH_ITEM (struct part, part, parts)
+        FOR_EACH_ITEM (struct part, other, parts) {
+            if (!part->verdict.facts || !other->verdict.facts ||
+                !has_line_in_body(profile, part, other))
+                continue;
+            other->verdict.line = part->verdict.line;
+            other->verdict.at_line = part->verdict.at_line;
+            join(&part->verdict, &other->verdict);
+        }
 }
 
 static void decide(struct loop_verdict *verdict)

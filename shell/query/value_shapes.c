@@ -69,7 +69,7 @@ bool value_is_same_place(const struct value *a, const struct value *b)
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it. */
 static bool is_from_frame(const struct value *address, uint64_t *offset, int depth)
 {
-    while (address->op == OP_MOVE || address->op == OP_PUT)
+    for (int i = 0; i < MAX_COPIES && (address->op == OP_MOVE || address->op == OP_PUT); i++)
         address = address->operands[0];
     if (address->is_fixed) {
         *offset += (uint64_t)address->offset;

@@ -24,8 +24,8 @@ static jmp_buf escape;
 
 __attribute__((constructor(101))) static void fill(void)
 {
-    EACH (i)
-        ints[i] = i * 37 % 101, singles[i] = a[i] = ints[i] + 1, b[i] = i + 1;
+    EACH(i)
+    ints[i] = i * 37 % 101, singles[i] = a[i] = ints[i] + 1, b[i] = i + 1;
 }
 
 /* clang-format off */

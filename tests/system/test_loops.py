@@ -15,20 +15,14 @@ long = pytest.mark.long
 def marked_loops(source):
     lines = (PROGRAMS / source).read_text().splitlines()
     marks = (re.search(r"(?:/\*|!) is ([a-z_ ]*[a-z])", line) for line in lines)
-    return {
-        number: mark[1].split(" or ") for number, mark in enumerate(marks, 1) if mark
-    }
+    return {number: mark[1].split(" or ") for number, mark in enumerate(marks, 1) if mark}
 
 
 def found_loops(source, command):
-    made = profile(
-        build(source, *command.split(), "-g", "-w", "-lm"), options=["--with=deps"]
-    )
+    made = profile(build(source, *command.split(), "-g", "-w", "-lm"), options=["--with=deps"])
     report = made.json("deps", "limit=all")
     rows = report["loops"] + report["serial_loops"]
-    return [
-        (row["line"], row["verdict"]) for row in rows if row["file"].endswith(source)
-    ]
+    return [(row["line"], row["verdict"]) for row in rows if row["file"].endswith(source)]
 
 
 @pytest.mark.parametrize(
@@ -48,14 +42,8 @@ def found_loops(source, command):
 )
 def test_each_loop_has_its_verdict(source, command):
     wanted = marked_loops(source)
-    found = [
-        (line, verdict)
-        for line, verdict in found_loops(source, command)
-        if line in wanted
-    ]
-    assert [
-        (line, verdict) for line, verdict in found if verdict not in wanted[line]
-    ] == []
+    found = [(line, verdict) for line, verdict in found_loops(source, command) if line in wanted]
+    assert [(line, verdict) for line, verdict in found if verdict not in wanted[line]] == []
     assert {line for line, _ in found} == set(wanted)
 
 
@@ -73,39 +61,25 @@ def test_each_loop_has_its_verdict(source, command):
 )
 def test_transformed_loops_err_only_to_the_safe_side(source, command):
     wanted = marked_loops(source)
-    found = [
-        (line, verdict)
-        for line, verdict in found_loops(source, command)
-        if line in wanted
-    ]
+    found = [(line, verdict) for line, verdict in found_loops(source, command) if line in wanted]
     wrong = [(line, verdict) for line, verdict in found if verdict not in wanted[line]]
     assert [
-        (line, verdict)
-        for line, verdict in wrong
-        if verdict in PROMISES - {"needs_copies"}
+        (line, verdict) for line, verdict in wrong if verdict in PROMISES - {"needs_copies"}
     ] == []
     assert len(found) - len(wrong) >= 0.75 * len(wanted)
 
 
-@pytest.mark.parametrize(
-    "engine", [[], ["--engine=portable"]], ids=["default", "portable"]
-)
+@pytest.mark.parametrize("engine", [[], ["--engine=portable"]], ids=["default", "portable"])
 def test_deps_in_sees_all_of_one_function_and_nothing_else(engine):
-    made = profile(
-        build("studied.c", "gcc", "-O0", "-g"), options=["--deps-in=studied", *engine]
-    )
+    made = profile(build("studied.c", "gcc", "-O0", "-g"), options=["--deps-in=studied", *engine])
     report = made.json("deps", "studied")
-    loops = {
-        row["line"]: (row["verdict"], row["iterations"]) for row in report["loops"]
-    }
+    loops = {row["line"]: (row["verdict"], row["iterations"]) for row in report["loops"]}
     assert loops == {
         line_of("studied.c", "@sum"): ("reduction", 300),
         line_of("studied.c", "@chain"): ("serial", 297),
     }
     helper = line_of("studied.c", "@helper")
-    rows = [
-        r for r in report["dependences"] if r["from_line"] == r["to_line"] == helper
-    ]
+    rows = [r for r in report["dependences"] if r["from_line"] == r["to_line"] == helper]
     assert [row["count"] for row in rows if row["kind"] == "RAW"] == [3 * 98]
     assert any("only within calls of studied" in note for note in report["notes"])
     assert {f["name"] for f in made.json("deps")["functions"]} == {"studied", "helper"}
