@@ -43,7 +43,7 @@ static void print_metrics(FILE *out)
     fputs("The metrics, for metric=, show=, sort= and --fail-above; and what records them:\n", out);
     FOR_EACH_METRIC (metric) {
         const char *analysis = metric_analysis(metric);
-        if (analysis && analysis != metric->name)
+        if (analysis && (metric->source != SOURCE_METERS || *metric->analysis))
             fprintf(out, "  %-17s %-29s --with=%s\n", metric->name, metric->title, analysis);
         else
             fprintf(out, "  %-17s %s\n", metric->name, metric->title);

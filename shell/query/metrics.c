@@ -362,6 +362,9 @@ bool metric_require(const struct metric *metric, const struct profile *profile, 
 {
     if (metric_is_recorded(metric, profile))
         return true;
+    if (metric->source == SOURCE_OWNERS && profile_is_merged(profile))
+        return fail(error,
+                    "owners are of one process; choose it with process=PID, or use its file");
     if (metric->source == SOURCE_METERS &&
         (!*metric->analysis || profile_has_analysis(profile, metric->analysis)))
         return fail(error, "%s has no figures for %s; the livegrind that made it counts none",

@@ -24,7 +24,7 @@ static void summarize_lines(struct report *report)
     }
     const struct shared_line *worst = &g_array_index(found.lines, struct shared_line, 0);
     report_paragraph(
-        report, "\nThreads share %s cache line%s, above all for %s (%s sharing); see `sharing`.",
+        report, "\nThreads share %s cache line%s, above all for %s (%s sharing); see 'sharing'.",
         text_count(found.lines->len).text, text_plural(found.lines->len),
         worst->main_part->name.whole, shared_line_is_false(worst) ? "false" : "true");
 }
@@ -35,7 +35,7 @@ static void summarize_locks(struct report *report)
     lock_totals_init(&totals, &report->selection);
     const struct lock_total *longest = (const void *)totals.locks->data;
     if (totals.locks->len && longest->figures[LOCK_HELD])
-        report_paragraph(report, "\nThe lock held longest is %s, for %s of the work; see `locks`.",
+        report_paragraph(report, "\nThe lock held longest is %s, for %s of the work; see 'locks'.",
                          longest->name.whole,
                          text_percent(longest->figures[LOCK_HELD], totals.n_work).text);
 }

@@ -312,6 +312,10 @@ static bool report_retained(struct report *report, GError **error)
         (!at && report->selection.from &&
          !find_scan(report, report->selection.from, &listing.earlier, error)))
         return false;
+    if (listing.earlier == listing.scan &&
+        profile_moment(report->profile, report->selection.to)->clock != listing.scan->clock)
+        return fail(error, "no scan for owners lies in that range; with --with=retained, each "
+                           "mark has one, and so has the end");
     owner_tree_init(&listing.tree, report->profile, listing.earlier, listing.scan);
     g_auto(owned_owner_tree) tree = listing.tree;
     g_autoptr(GPtrArray) roots = word ? find_roots(&tree, word) : NULL;

@@ -80,8 +80,14 @@ def test_paths_growth_metric_and_copies():
     assert livegrind("merge", "-o", "merged", made.path).returncode == 0
     merged = Profile("merged").quick.json("findings")["findings"]
     assert [row["count"] for row in merged] == [row["count"] for row in copies]
+    assert "records of kind" not in Profile("merged").quick.text("summary")
+    assert_one_line_error(livegrind("report", "merged", "top", "metric=retained"), 1, "process=PID")
 
-    for words, cause in [("nobody", "no owner fits"), ("at=peak", "no scan at the peak")]:
+    for words, cause in [
+        ("nobody", "no owner fits"),
+        ("at=peak", "no scan at the peak"),
+        ("97%..98%", "no scan for owners lies"),
+    ]:
         assert_one_line_error(livegrind("report", made.path, "retained", words), 1, cause)
 
 

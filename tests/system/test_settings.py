@@ -112,7 +112,9 @@ def test_gdb_takes_over_the_prompts_settings():
 def test_help_is_short_and_points_to_the_rest():
     text = succeed(LIVEGRIND, "help", "top")
     assert len(text.splitlines()) < 24 and "'help metrics'" in text and "'help frames'" in text
-    assert re.search(r"D1mr .* --with=cache\n", succeed(LIVEGRIND, "help", "metrics"))
+    metrics = succeed(LIVEGRIND, "help", "metrics")
+    for name, analysis in [("D1mr", "cache"), ("retained", "retained"), ("syscalls", "syscalls")]:
+        assert re.search(rf"  {name} .* --with={analysis}\n", metrics)
     for topic in "frames", "view", "hide", "keep=", "patterns":
         assert "object:GLOB" in succeed(LIVEGRIND, "help", topic)
     assert "s17" in succeed(LIVEGRIND, "help", "sites")
