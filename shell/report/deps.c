@@ -268,6 +268,13 @@ static void show_program(struct report *report, const struct dep_survey *survey,
     g_autoptr(GArray) ranking = deps_rank(survey);
     if (!ranking->len)
         report_note(report, "No function that ran has line information; build with -O0 -g.");
+    /* The verdicts on loops hold for optimised code, and critical paths do not. */
+    bool has_loops_first =
+        ranking->len && locals_are_optimised(report->profile, ranking_index(ranking, 0));
+    if (has_loops_first) {
+        show_advice(report, survey, costs, ranking);
+        report_paragraph(report, "\n");
+    }
     report_heading(report, "What running each function's own lines in parallel could save");
     struct table *functions = report_add(report, deps_function_table(costs->total));
     guint n_shown = report_limit(report, ranking->len, DEFAULT_OPPORTUNITIES);
@@ -280,7 +287,8 @@ static void show_program(struct report *report, const struct dep_survey *survey,
                                 "an optimised function looks shorter than it is, and those come "
                                 "last. The verdicts on loops hold.");
     }
-    show_advice(report, survey, costs, ranking);
+    if (!has_loops_first)
+        show_advice(report, survey, costs, ranking);
 
     g_autoptr(GArray) events = dependences_of_events(survey);
     if (events->len)

@@ -38,6 +38,11 @@ void blockers_add(GArray *blockers, const struct dep_sources *sources, const str
         fact->count,
         fact->op,
     };
+    /* clang gives no line to code that it has made of several. */
+    new.from_line = new.from_line ?: home->frame.line;
+    new.to_line = new.to_line ?: home->frame.line;
+    new.from = new.from.line ? new.from : home->frame;
+    new.to = new.to.line ? new.to : home->frame;
     FOR_EACH_ITEM (struct blocker, known, blockers) {
         if (known->name != new.name || known->identity != new.identity)
             continue;

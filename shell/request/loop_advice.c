@@ -78,12 +78,20 @@ static void append_names(GString *text, const char *lead, const GPtrArray *names
         g_string_append_printf(text, " and %u more", names->len - MAX_NAMED_CAUSES);
 }
 
+/* The verdict has whole arrays, and leaves their elements to the list of blockers. */
+static void add_cause(GPtrArray *names, const char *name, bool is_described)
+{
+    const char *whole = is_described ? name : words("%.*s", (int)strcspn(name + 1, "[(") + 1, name);
+    if (!g_ptr_array_find(names, whole, NULL))
+        g_ptr_array_add(names, (void *)whole);
+}
+
 static void append_blockers(GString *text, const char *lead, const GArray *blockers, bool only_raw)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH_ITEM (const struct blocker, blocker, blockers)
         if (!only_raw || blocker->kind == DEP_RAW)
-            g_ptr_array_add(names, (void *)blocker->name);
+            add_cause(names, blocker->name, blocker->is_described);
     append_names(text, lead, names);
 }
 
@@ -120,7 +128,7 @@ static const char *explain_parallel(const struct adviser *adviser)
     FOR_EACH_ITEM (const struct clause, clause, adviser->found.clauses) {
         if (clause->fact.role != ROLE_REDUCTION)
             continue;
-        g_ptr_array_add(sums, (void *)clause->name.text);
+        add_cause(sums, clause->name.text, !clause->name.root);
         is_rounded |= clause->fact.is_floating &&
                       (clause->fact.op == REDUCE_SUM || clause->fact.op == REDUCE_PRODUCT);
     }
@@ -256,6 +264,7 @@ void loop_advice_add(GArray *all, struct dep_sources *sources, const struct loop
                                   adviser.text.home.frame,
                                   loop->figures,
                                   find_saving(loop),
+                                  .is_optimised = adviser.is_optimised,
                                   .clauses = g_ptr_array_new(),
                                   .blockers = g_array_ref(adviser.found.blockers) };
     if (verdicts_are_guesses(profile)) {

@@ -12,6 +12,8 @@ struct loop_advice {
     struct dep_figures figures;
     /* The instructions that would be saved if each run took as long as its longest iteration. */
     uint64_t saving;
+    /* Then iterations and distances count passes of the compiled loop. */
+    bool is_optimised;
     enum verdict verdict;
     /* Interned: the verdict in words, with its causes. */
     const char *reason;

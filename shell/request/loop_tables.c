@@ -124,6 +124,8 @@ struct table *loop_table(const char *key, const GArray *loops, const struct advi
         { "gain", "gain", COLUMN_RATIO },
         { "function", "loop", COLUMN_TEXT },
         { "file", NULL, COLUMN_TEXT },
+        { "optimised", NULL, COLUMN_FLAG },
+        { NULL, "of", COLUMN_TEXT },
         { "verdict", NULL, COLUMN_TEXT },
         { "reason", "verdict", COLUMN_TEXT },
         { "clauses", NULL, COLUMN_WORDS },
@@ -140,7 +142,7 @@ struct table *loop_table(const char *key, const GArray *loops, const struct advi
     if (!layout->is_grid)
         table->sentence =
             "  {function}: {instructions} instructions ({instructions%}), {iterations} "
-            "iteration{s} in {runs} run{s}, gain {gain}\n    {reason}";
+            "iteration{s}[ of {of}] in {runs} run{s}, gain {gain}\n    {reason}";
     for (guint i = 0; i < layout->n_rows; i++) {
         const struct loop_advice *loop = &g_array_index(loops, struct loop_advice, i);
         const uint64_t *sums = loop->figures.values;
@@ -150,10 +152,11 @@ struct table *loop_table(const char *key, const GArray *loops, const struct advi
                   cell_if(layout->is_of_program, (struct cell){ sums[DEP_SERIAL] }),
                   { sums[DEP_ITERATIONS] }, { sums[DEP_SERIAL] }, { loop->saving },
                   gain_cell(layout->total, loop->saving), { .text = name, .shown = label },
-                  cell_text(loop->frame.file), cell_text(verdict_names[loop->verdict]),
-                  cell_text(loop->reason), { .words = (char **)loop->clauses->pdata },
-                  cell_text(loop->directive), cell_text(loop->remark),
-                  { .table = blocker_table(loop->blockers) });
+                  cell_text(loop->frame.file), { loop->is_optimised },
+                  cell_text(loop->is_optimised ? "the compiled loop" : NULL),
+                  cell_text(verdict_names[loop->verdict]), cell_text(loop->reason),
+                  { .words = (char **)loop->clauses->pdata }, cell_text(loop->directive),
+                  cell_text(loop->remark), { .table = blocker_table(loop->blockers) });
         g_autoptr(GPtrArray) lines = describe_advice(loop, layout->max_blockers);
         add_lines(table, "reason", lines);
     }

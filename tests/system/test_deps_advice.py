@@ -103,7 +103,8 @@ def test_a_dependence_that_the_optimiser_has_made_a_counter_is_not_parallel():
     made = profile(build("advice.c", "gcc", "-O2", "-g"), options=DEPS)
     loop = marked_loops(made, "advice.c")
     assert loop("@COUNT_UP")["verdict"] in ("unknown", "serial")
-    assert "cells[i+1]" in loop("@COUNT_UP")["reason"]
+    assert "cells" in loop("@COUNT_UP")["reason"]
+    assert "iterations of the compiled loop" in made.quick.text("deps")
     assert loop("@SHADOWED")["clauses"] == ["reduction(+:t)"]
 
 
