@@ -120,18 +120,16 @@ static void see_use_after(struct chain *chain, const struct value *value, const 
 static void see_user(struct chain *chain, const struct value *value, const struct value *user)
 {
     const struct loop_scope *scope = chain->scope;
+    bool is_handed_over = scope && loop_carries(scope, user) && user != chain->start;
+    bool passes_on = value_is_copy(user) || user->op == OP_CONVERT || user->op == VALUE_MEETING ||
+                     user->op == OP_SELECT || reduction_op_of(user->op);
     if (scope && !loop_has_block(scope, user->block))
         see_use_after(chain, value, user);
     else if (user->op == VALUE_ASSIGN || (user->op == OP_STORE && user->operands[0] != value))
         see_store(chain, user);
-    else if (scope && loop_carries(scope, user) && user != chain->start && !user->needed)
-        return;
-    else if (scope && loop_carries(scope, user) && user != chain->start)
-        object(chain, user);
-    else if (value_is_copy(user) || user->op == OP_CONVERT || user->op == VALUE_MEETING ||
-             user->op == OP_SELECT || reduction_op_of(user->op))
+    else if (passes_on && !is_handed_over)
         add(chain, user);
-    else
+    else if (!is_handed_over || user->needed)
         object(chain, user);
 }
 
@@ -172,7 +170,8 @@ static void check_member(struct chain *chain, const struct value *member, unsign
 
 static struct reduction follow(struct chain *chain, unsigned width)
 {
-    g_autoptr(GHashTable) members = chain->members = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+    chain->members = members;
     g_autoptr(GPtrArray) in_order = chain->in_order = g_ptr_array_new();
     add(chain, chain->start);
     for (guint i = 0; i < in_order->len; i++) {

@@ -19,6 +19,7 @@ int ints[N], more[N], bins[8], n = N, side = SIDE, global_scratch, next_number;
 float singles[N];
 static jmp_buf escape;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name. */
 #define EACH(i) for (int i = 0; i < n; i++)
 #define CASE __attribute__((constructor)) NI static void
 
