@@ -198,7 +198,9 @@ def check_random_loops(seed, n_loops, *compiler):
     assert (result.returncode, result.stderr) == (0, "")
     assert numbers(result.stdout) == pytest.approx(numbers(succeed(program)), rel=1e-12)
     missed = [loops.get(n, n) for n in is_safe if is_safe[n] and n not in directives]
-    assert len(missed) <= (0 if "-O0" in compiler else sum(is_safe.values()) / 2), missed
+    # clang unrolls more, and leaves fewer variables a place.
+    share = 0 if "-O0" in compiler else 1 / 2 if "gcc" in compiler else 2 / 3
+    assert len(missed) <= share * sum(is_safe.values()), missed
     return source, directives
 
 
