@@ -153,7 +153,7 @@ struct table *loop_table(const char *key, const GArray *loops, const struct advi
                   { sums[DEP_ITERATIONS] }, { sums[DEP_SERIAL] }, { loop->saving },
                   gain_cell(layout->total, loop->saving), { .text = name, .shown = label },
                   cell_text(loop->frame.file), { loop->is_optimised },
-                  cell_text(loop->is_optimised ? "the compiled loop" : NULL),
+                  cell_if(loop->is_optimised, cell_text("the compiled loop")),
                   cell_text(verdict_names[loop->verdict]), cell_text(loop->reason),
                   { .words = (char **)loop->clauses->pdata }, cell_text(loop->directive),
                   cell_text(loop->remark), { .table = blocker_table(loop->blockers) });

@@ -69,7 +69,9 @@ def test_blockers_are_in_the_programs_words(plain):
     assert names(loop("@DRAW")) == ["the state of rand"]
 
     body = line_of("advice.c", "@SHIFT_BODY")
-    assert f"cells[i+4]: RAW {body} -> {body}, distance 4" in plain.quick.text("deps", "shift")
+    text = plain.quick.text("deps", "shift")
+    assert f"cells[i+4]: RAW {body} -> {body}, distance 4" in text
+    assert "100 iterations in 1 run" in text
 
 
 def test_gain_is_that_of_the_whole_program(plain):
