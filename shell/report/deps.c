@@ -325,7 +325,8 @@ const struct command deps_command = {
     COMMAND_REPORT,
     "[FUNCTION] [RANGE]",
     "data dependences: what could run in parallel",
-    "Alone, it ranks functions and loops, and relates events. Build the function with -O0 -g.",
+    "Alone, it ranks functions and loops, and relates events. Build with -g; -O0 gives the most "
+    "verdicts.",
     "deps\ndeps merge_sort limit=all\nexport dot sort.dot deps=merge_sort",
     .syntax = { OPTION_BIT(OPTION_THREAD) | OPTION_BIT(OPTION_PROCESS) | TAKES_FORMAT |
                     TAKES_LIMIT | OPTION_BIT(OPTION_NAMES),
