@@ -16,6 +16,8 @@ enum {
     SIGNAL_TRAP = 5,
     LAST_SIGNAL = 0x8e,
     FIRST_REMINDER_MS = 2,
+    /* vgdb wakes the program once for each write, in vain if that is just about to block. */
+    WAKING_MS = 500,
 };
 
 struct reply {
@@ -214,9 +216,17 @@ static bool open_conversation(struct link *link, GError **error)
     /* The last client may have left without its last acknowledgement. */
     packet_write_raw(link->write_fd, "+", 1);
     send_text(link, "QStartNoAckMode");
-    while (link->uses_acks)
-        if (!await(link, link->timeout_ms, error))
+    for (int left_ms = link->timeout_ms; link->uses_acks;) {
+        g_autoptr(GError) cause = NULL;
+        if (await(link, MIN(left_ms, WAKING_MS), &cause))
+            continue;
+        left_ms -= WAKING_MS;
+        if (cause->code != CLIENT_ERROR_TIMEOUT || left_ms <= 0) {
+            g_propagate_error(error, g_steal_pointer(&cause));
             return false;
+        }
+        packet_write_raw(link->write_fd, "+", 1);
+    }
     link_pass_signals(link);
     return true;
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A script has one step a line:
- *   <TEXT   read until a packet starts with TEXT; `<^C` and `<-` wait for those bytes
+ *   <TEXT   read until a packet starts with TEXT; `<^C`, `<+` and `<-` wait for those bytes
  *   >TEXT   send a packet, a byte at a time
  *   oTEXT   send it as output, with @ for the last command's token and | for a newline
  *   =TEXT   send it as it is
@@ -27,7 +27,8 @@ static bool await_text(struct peer *peer, struct packet_decoder *decoder, const 
     for (char byte = 0; read(peer->fd, &byte, 1) == 1;) {
         enum packet_event event = packet_decode(decoder, byte);
         if ((event == PACKET_INTERRUPT && g_str_equal(text, "^C")) ||
-            (event == PACKET_RESEND && g_str_equal(text, "-")))
+            (event == PACKET_RESEND && g_str_equal(text, "-")) ||
+            (byte == '+' && g_str_equal(text, "+")))
             return true;
         if (event != PACKET_COMPLETE || !g_str_has_prefix(decoder->payload->str, text))
             continue;
@@ -148,6 +149,11 @@ UNIT_TEST(bad_checksums_are_sent_again_while_there_are_acknowledgements)
     assert_one_exchange("<QStartNoAckMode\n=-\n<QStartNoAckMode\n=+$OK#00\n<-\n>OK\n"
                         "<qRcmd,\no@|fine|@ ok|\n>OK",
                         "fine\n");
+}
+
+UNIT_TEST(a_program_that_slept_through_the_greeting_is_woken_again)
+{
+    assert_one_exchange("<QStartNoAckMode\n<+\n=+\n>OK\n<qRcmd,\no@|awake|@ ok|\n>OK", "awake\n");
 }
 
 UNIT_TEST(failures_garbling_and_death_are_errors_and_not_output)
