@@ -16,6 +16,8 @@ RELEASED = [
     for name in ("all", "merged", "killed")
     for path in sorted((TESTS / "profiles").glob(f"*/{name}.profile"))
 ]
+# Those that tests/check-all has just recorded, for the kinds that no release has.
+FRESH = sorted(Path("obj").glob("fuzz-*.profile"))
 REPORTS = re.findall(r'^ +"(.*)",$', (TESTS / "unit" / "every_report.h").read_text(), re.M)
 # The first of link_command's tokens, with the seed of protocol.c.
 TOKEN = b"@8c7f0aac"
@@ -37,7 +39,9 @@ def with_pid(profile: bytes, pid: int) -> bytes:
 
 SEEDS = {
     "reader": [
-        with_pid(s.read_bytes(), pid) for s in SAMPLES + RELEASED for pid in range(2 * len(REPORTS))
+        with_pid(path.read_bytes(), pid)
+        for path in SAMPLES + RELEASED + FRESH
+        for pid in range(2 * len(REPORTS))
     ],
     "commands": [line.replace("/dev/null", "out").encode() for line in REPORTS],
     "protocol": [
