@@ -249,3 +249,21 @@ int unit_lines_find_first(struct unit_lines *lines, uint64_t address, const char
             return (int)program.line;
     return 0;
 }
+
+int unit_lines_find_lowest(struct unit_lines *lines, uint64_t after, uint64_t last,
+                           const char *file, int least)
+{
+    if (!unit_lines_find(lines, last, &(int){ 0 }))
+        return 0;
+    struct line_program program = lines->program;
+    int number = spans_find(lines->spans, last, NULL);
+    program.in = g_array_index(lines->sequences, struct sequence, number).operations;
+    int lowest = 0;
+    while (line_program_next(&program) && !program.ends_sequence && program.address <= last) {
+        int line = (int)program.line;
+        if (program.address > after && line >= least && (!lowest || line < lowest) &&
+            unit_lines_file(lines, program.file) == file)
+            lowest = line;
+    }
+    return lowest;
+}

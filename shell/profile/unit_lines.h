@@ -19,3 +19,6 @@ const char *unit_lines_find(struct unit_lines *lines, uint64_t address, int *lin
  * [least, most] of an interned file; or 0. */
 int unit_lines_find_first(struct unit_lines *lines, uint64_t address, const char *file, int least,
                           int most);
+/* The lowest line from `least` on among all the rows in (after, last]; or 0. */
+int unit_lines_find_lowest(struct unit_lines *lines, uint64_t after, uint64_t last,
+                           const char *file, int least);

@@ -1,6 +1,7 @@
 #include "shell/query/loop_verdicts.h"
 
 #include "shell/profile/locals.h"
+#include "shell/profile/unit_lines.h"
 #include "shell/query/loop_exits.h"
 #include "shell/query/loop_guesses.h"
 #include "shell/query/loop_memory.h"
@@ -48,6 +49,21 @@ static void set_line(const struct profile *profile, struct loop_verdict *verdict
     verdict->at_line = is_first ? verdict->head : test;
     verdict->line = is_first ? first.line : frame.line;
     verdict->file = is_first ? first.file : frame.file;
+}
+
+/* gcc keeps the line of a `for` whose counter it has replaced, in a row of no length. One at the
+ * block's start may be of the code before it. */
+static int find_lowest_line(const struct profile *profile, const struct part *part)
+{
+    const struct machine_block *block = &part->code->blocks[part->header];
+    struct source_frame frame = own_frame_at(profile, &part->verdict.at_line);
+    Dwarf_Addr start = 0;
+    struct debug_info *info = binaries_debug_info(profile, &part->verdict.head, &start);
+    struct unit_lines *lines = info ? debug_info_lines(info, start) : NULL;
+    if (!lines || !frame.scope)
+        return 0;
+    return unit_lines_find_lowest(lines, start, start + block->last - block->start, frame.file,
+                                  frame.scope->line);
 }
 
 static void add_sighted_reasons(const struct machine *machine, struct loop_verdict *verdict)
@@ -124,6 +140,8 @@ static void study_part(const struct dep_survey *survey, struct value_library *li
         loop_inquiry_clear(&inquiry);
     }
     set_line(survey->profile, verdict, machine_code_at(part->code, test), graph->is_optimised);
+    if (graph->is_optimised)
+        verdict->lowest_line = find_lowest_line(survey->profile, part);
     part->is_of_one_line = own_frame_at(survey->profile, &verdict->head).line == verdict->line;
 }
 

@@ -137,6 +137,7 @@ void merged_verdict_encode(const struct loop_verdict *verdict, struct encoder *o
     encode_code(&row, &verdict->at_line);
     encode_string(&row, verdict->file ?: "");
     encode_number(&row, (uint32_t)verdict->line);
+    encode_number(&row, (uint32_t)verdict->lowest_line);
     for (int i = 0; i < N_DEP_FIGURES; i++)
         encode_number(&row, verdict->figures.values[i]);
     encode_number(&row, verdict->longest);
@@ -189,6 +190,7 @@ static void add_row(GArray *verdicts, const struct profile *profile, const struc
     const char *file = cursor_interned(&in);
     part.file = file && *file ? file : NULL;
     part.line = (int)cursor_index(&in, INT32_MAX);
+    part.lowest_line = (int)cursor_index(&in, INT32_MAX);
     for (int i = 0; i < N_DEP_FIGURES; i++)
         part.figures.values[i] = cursor_number(&in);
     part.longest = cursor_number(&in);

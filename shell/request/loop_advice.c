@@ -258,7 +258,8 @@ void loop_advice_add(GArray *all, struct dep_sources *sources, const struct loop
         .language = variables_language(profile, &home.code),
         .is_optimised = locals_are_optimised(profile, loop->function),
     };
-    loop_text_init(&adviser.text, sources, &home, find_counter(sources, loop, &home));
+    loop_text_init(&adviser.text, sources, &home, find_counter(sources, loop, &home),
+                   loop->lowest_line);
     loop_clauses_init(&adviser.found, &adviser.text, loop->facts, adviser.is_optimised);
     struct loop_advice advice = { loop->function,
                                   adviser.text.home.frame,

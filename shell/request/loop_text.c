@@ -18,7 +18,7 @@ static void consider(struct loop_text *text, const struct source_loop *loop, boo
 }
 
 /* An optimised loop may have only the lines of its body. */
-static void find_loop(struct loop_text *text, const char *counter)
+static void find_loop(struct loop_text *text, const char *counter, int lowest_line)
 {
     const struct source_frame *frame = &text->home.frame;
     int first = frame->scope && frame->scope->line ? frame->scope->line : frame->line;
@@ -28,7 +28,7 @@ static void find_loop(struct loop_text *text, const char *counter)
         FOR_EACH_ITEM (const struct source_loop, loop, loops)
             if (token_line(text->tokens, loop->whole.end - 1) >= own)
                 consider(text, loop,
-                         (line == own && loops->len == 1) ||
+                         ((line == own || line == lowest_line) && loops->len == 1) ||
                              (counter && g_strcmp0(loop->counter, counter) == 0));
     }
     if (text->is_certain)
@@ -36,10 +36,10 @@ static void find_loop(struct loop_text *text, const char *counter)
 }
 
 void loop_text_init(struct loop_text *text, struct dep_sources *sources,
-                    const struct source_spot *home, const char *counter)
+                    const struct source_spot *home, const char *counter, int lowest_line)
 {
     *text = (struct loop_text){ sources, *home, dep_sources_tokens(sources, home) };
-    find_loop(text, counter);
+    find_loop(text, counter, lowest_line);
     /* In unoptimised code that is a loop of a macro's, or of an assignment to a whole array. */
     if (!text->is_certain && !locals_are_optimised(sources->survey->profile, home->code.function))
         *text = (struct loop_text){ sources, *home, text->tokens };

@@ -21,9 +21,10 @@ struct loop_text {
     GArray *around;
 };
 
-/* The counter, which may be NULL, tells apart the loops on the line and those around it. */
+/* The counter, which may be NULL, tells apart the loops on the line and those around it. So
+ * does the `lowest_line` of a verdict. */
 void loop_text_init(struct loop_text *text, struct dep_sources *sources,
-                    const struct source_spot *home, const char *counter);
+                    const struct source_spot *home, const char *counter, int lowest_line);
 void loop_text_clear(struct loop_text *text);
 
 bool loop_text_has_line(const struct loop_text *text, const struct source_frame *frame);

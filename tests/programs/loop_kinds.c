@@ -264,6 +264,11 @@ CASE control(void)
             break;
         out[i] = 1;
     }
+    for (int i = 0; i < N; i++) { /* is serial */
+        if (b[i] < -99 || i == 150)
+            break;
+        out[i] = 4;
+    }
     for (int i = 0; b[i] < 99; i++) /* is serial */
         out[i] = 2;
     EACH (i) { /* is parallel */
