@@ -77,13 +77,17 @@ static void see_store(struct chain *chain, const struct value *store)
         object(chain, store);
 }
 
-/* Whether the iteration can leave the loop at or after the block. */
-static bool comes_before_exit(const struct loop_scope *scope, uint32_t start)
+/* Whether the iteration can leave the loop at or after the block, with `total` as it was. An inner
+ * loop renews that at its header. */
+static bool comes_before_exit(const struct loop_scope *scope, uint32_t start,
+                              const struct value *total)
 {
     g_autofree bool *is_reached = g_new0(bool, scope->graph->code->n_blocks);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_val(pending, start);
     is_reached[scope->header] = true;
+    if (total->op == VALUE_MEETING)
+        is_reached[total->block] = true;
     for (guint i = 0; i < pending->len; i++)
         FOR_EACH_ITEM (const uint32_t, target,
                        scope->graph->blocks[g_array_index(pending, uint32_t, i)].targets) {
@@ -111,7 +115,7 @@ static void see_use_after(struct chain *chain, const struct value *value, const 
                 continue;
             if (!reduction_op_of(user->op))
                 g_ptr_array_add(copies, user);
-            else if (comes_before_exit(scope, user->block))
+            else if (comes_before_exit(scope, user->block, value_origin(value)))
                 object(chain, use);
         }
     }

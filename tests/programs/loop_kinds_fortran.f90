@@ -15,7 +15,7 @@ contains
   subroutine work()
     real(16) :: wide
     real(8) :: high, low, running, t
-    integer :: i, top
+    integer :: i, first, top
     logical :: all_positive
     do i = 1, n ! is parallel
       a(i) = mod(i * 37, 101) + 1
@@ -40,6 +40,13 @@ contains
     do i = 1, n ! is reduction
       all_positive = all_positive .and. a(i) > 0
     end do
+    t = 0
+    do first = 1, n, 16 ! is reduction
+      do i = first, min(first + 15, n) ! is reduction
+        t = t + a(i)
+      end do
+    end do
+    b(1) = t
     do i = 1, n ! is serial
       running = running + a(i)
       b(i) = running
