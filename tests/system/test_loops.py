@@ -84,3 +84,11 @@ def test_deps_in_sees_all_of_one_function_and_nothing_else(engine):
     assert any("only within calls of studied" in note for note in report["notes"])
     assert {f["name"] for f in made.json("deps")["functions"]} == {"studied", "helper"}
     assert made.calls("main", "other") == 4
+
+
+def test_a_pass_that_ends_before_the_jump_back_is_an_iteration():
+    source = "loop_kinds_fortran.f90"
+    made = profile(build(source, "gfortran", "-O0", "-g"), options=["--with=deps"])
+    line = line_of(source, "do first")
+    (row,) = [row for row in made.json("deps", "work")["loops"] if row["line"] == line]
+    assert row["iterations"] == len(range(1, 204, 16))
