@@ -47,7 +47,7 @@ bool gate_parse(struct gate *gate, const char *text, GError **error)
     char *colon = subject ? strrchr(subject, ':') : NULL;
     if (colon)
         *colon = '\0';
-    if (!equals || (colon && !parse_subject(gate, subject)))
+    if (!subject || (colon && !parse_subject(gate, subject)))
         return fail(error,
                     "--fail-above=%s: a limit reads instructions=5%%, peak-heap=10M, "
                     "function:NAME:calls=0 or event:NAME:instructions=1%%+10K",
