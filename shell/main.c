@@ -81,7 +81,7 @@ static const char options_help[] =
     "  --errors-for-leak-kinds=LIST    the kinds that count for that [definite,possible]\n"
     "  --leak-check=no|summary|full    as --with=leaks; only with full are leaks errors\n"
     "  --deps-ignore=FUNCTION          its accesses give no dependences; repeatable, glob allowed\n"
-    "  --deps-in=FUNCTION              find dependences only within its calls; implies --with=deps\n"
+    "  --deps-in=FUNCTION              as --with=deps, but only within its calls\n"
     "  --deps-memory=SIZE              deps stops when it needs more [4G; 1G on 32 bits]\n"
     "  --sharing-memory=SIZE           sharing stops when it needs more [4G; 1G on 32 bits]\n"
     "  --lock=FUNCTION                 it takes the lock that is its first argument; repeatable\n"

@@ -1,4 +1,4 @@
-/* The rows of one kind of record from several segments or slices, in which those with equal keys are one. */
+/* The rows of one kind of record from several segments or slices, joined by their keys. */
 #pragma once
 
 #include "core/base/pool.h"

@@ -21,9 +21,8 @@ static int write_layout(struct store *store, struct store_layout layout)
 /* Gives up the old tail, whose bytes may be written over from now on. */
 static int commit(struct store *store, uint64_t sealed_end, uint64_t tail_at, uint64_t tail_bytes)
 {
-    return write_layout(store,
-                        (struct store_layout){ sealed_end, tail_bytes ? tail_at : 0, tail_bytes,
-                                               store->layout.n_tails + 1 });
+    return write_layout(store, (struct store_layout){ sealed_end, tail_bytes ? tail_at : 0,
+                                                      tail_bytes, store->layout.n_tails + 1 });
 }
 
 int store_init(struct store *store, int fd, uint32_t pid, uint64_t run)

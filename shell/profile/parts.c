@@ -23,13 +23,12 @@ static const size_t key_bytes[N_ROW_TABLES] = {
 
 void part_reader_init(struct part_reader *reader, struct profile *profile, uint32_t version)
 {
-    *reader =
-        (struct part_reader){ .records = { .profile = profile,
-                                           .version = version,
-                                           .heap_sites = pair_map_new(),
-                                           .pooled_lanes = pair_map_new(),
-                                           .copies = g_string_chunk_new(BUFSIZ) },
-                              .n_sealed_moments = profile->moments->len };
+    *reader = (struct part_reader){ .records = { .profile = profile,
+                                                 .version = version,
+                                                 .heap_sites = pair_map_new(),
+                                                 .pooled_lanes = pair_map_new(),
+                                                 .copies = g_string_chunk_new(BUFSIZ) },
+                                    .n_sealed_moments = profile->moments->len };
 }
 
 static void forget_indexes(struct part_reader *reader)

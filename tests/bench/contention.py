@@ -17,9 +17,7 @@ NATIVE_RUNS = 5
 
 def build(directory: Path) -> str:
     source = workloads.INPUTS / "threaded.c"
-    subprocess.run(
-        ["gcc", "-O2", "-g", "-pthread", source, "-o", directory / "kernel"], check=True
-    )
+    subprocess.run(["gcc", "-O2", "-g", "-pthread", source, "-o", directory / "kernel"], check=True)
     return "./kernel"
 
 
@@ -29,9 +27,7 @@ def runner(livegrind: str, setting: str) -> list[str]:
 
 
 def report_costs(livegrind: str) -> None:
-    print(
-        "\n| Program    | plain s | locks / plain | sharing / accesses | sharing MiB |"
-    )
+    print("\n| Program    | plain s | locks / plain | sharing / accesses | sharing MiB |")
     print("|------------|--------:|--------------:|-------------------:|------------:|")
     with tempfile.TemporaryDirectory() as folder:
         directory = Path(folder)
@@ -41,10 +37,7 @@ def report_costs(livegrind: str) -> None:
         programs["xz -T4"] = ["xz", "-1", "-T4", "--block-size=1M", "-kf", "text"]
         programs["sort"] = ["sort", "--parallel=4", "-o", "sorted", "text"]
         for name, program in programs.items():
-            turns = [
-                (runner(livegrind, key) + program, turn)
-                for key, turn in SETTINGS.items()
-            ]
+            turns = [(runner(livegrind, key) + program, turn) for key, turn in SETTINGS.items()]
             plain, locks, accesses, sharing = measure_in_turns(turns, directory)
             print(
                 f"| {name:<10} | {plain.cpu_s:7.2f} | {locks.cpu_s / plain.cpu_s:13.2f} "
@@ -64,18 +57,14 @@ def native_s(program: list[str], directory: Path) -> float:
 
 
 def report_ranking(livegrind: str) -> None:
-    print(
-        "\n| Kernel             |   transfers | when padded | native s | when padded |"
-    )
+    print("\n| Kernel             |   transfers | when padded | native s | when padded |")
     print("|--------------------|------------:|------------:|---------:|------------:|")
     with tempfile.TemporaryDirectory() as folder:
         directory = Path(folder)
         kernel = build(directory)
         for name in FALSELY_SHARING:
             programs = [kernel, name], [kernel, name, "padded"]
-            transfers = [
-                count_transfers(livegrind, each, directory) for each in programs
-            ]
+            transfers = [count_transfers(livegrind, each, directory) for each in programs]
             times = [native_s(each, directory) for each in programs]
             print(
                 f"| {name:<18} | {transfers[0]:11,} | {transfers[1]:11,} "

@@ -35,9 +35,5 @@ def report(livegrind: str) -> None:
             command = [compiler, "-O2", "-g", "-fopenmp", INPUTS / "stencil.c"]
             subprocess.run([*command, "-o", directory / compiler], check=True)
         for kind, label in KINDS.items():
-            ratios = [
-                compare(livegrind, [f"./{it}", kind], directory) for it in compilers
-            ]
-            print(
-                f"| {label} | {ratios[0] - 1:+.1%} | {ratios[1] - 1:+.1%} |", flush=True
-            )
+            ratios = [compare(livegrind, [f"./{it}", kind], directory) for it in compilers]
+            print(f"| {label} | {ratios[0] - 1:+.1%} | {ratios[1] - 1:+.1%} |", flush=True)

@@ -5,8 +5,16 @@
 #include <vector>
 
 #ifndef FIELDS
-#define FIELDS char side; long id; char note[52]; int size; double price; bool open; long stamp; \
-               char text[44]; unsigned kind : 3;
+#define FIELDS     \
+    char side;     \
+    long id;       \
+    char note[52]; \
+    int size;      \
+    double price;  \
+    bool open;     \
+    long stamp;    \
+    char text[44]; \
+    unsigned kind : 3;
 #endif
 #ifndef RESERVED
 #define RESERVED 0
@@ -14,8 +22,13 @@
 #define KEPT __attribute__((noinline))
 #define USE(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 
-struct Order { FIELDS };
-struct Tight { long a; int b, c; };
+struct Order {
+    FIELDS
+};
+struct Tight {
+    long a;
+    int b, c;
+};
 
 KEPT long sweep(const std::vector<Order> &orders)
 {
@@ -57,8 +70,16 @@ KEPT void by_steps(int tenths, int more)
         free(numbers);
     }
 }
-KEPT void evenly() { by_steps(10, 8); USE(0); }
-KEPT void by_halves() { by_steps(15, 0); USE(0); }
+KEPT void evenly()
+{
+    by_steps(10, 8);
+    USE(0);
+}
+KEPT void by_halves()
+{
+    by_steps(15, 0);
+    USE(0);
+}
 
 // Rising sizes, but each is another buffer.
 KEPT void unrelated()

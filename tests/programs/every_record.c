@@ -4,7 +4,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-struct node { char flag; struct node *next; short weight; };
+struct node {
+    char flag;
+    struct node *next;
+    short weight;
+};
 
 struct node *list;
 long counts[2];

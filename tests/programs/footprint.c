@@ -7,10 +7,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20, N_SMALL = 16 * 1024 };
+enum {
+    MIB = 1 << 20,
+    N_SMALL = 16 * 1024
+};
 static void *volatile small[N_SMALL], *volatile untouched, *volatile brief;
 
-__attribute__((noinline)) static void reserve(void) { untouched = calloc(64, MIB); }
+__attribute__((noinline)) static void reserve(void)
+{
+    untouched = calloc(64, MIB);
+}
 
 int main(void)
 {

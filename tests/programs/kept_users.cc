@@ -7,15 +7,23 @@
 #include <unordered_map>
 #include <vector>
 
-struct User { std::string name; std::vector<int> scores; };
-namespace shop { struct { std::unordered_map<int, std::unique_ptr<User>> users; } state; }
+struct User {
+    std::string name;
+    std::vector<int> scores;
+};
+namespace shop
+{
+struct {
+    std::unordered_map<int, std::unique_ptr<User>> users;
+} state;
+} // namespace shop
 thread_local std::vector<char> buffer;
 
 __attribute__((noinline)) static void fill(std::map<std::string, User> &by_name)
 {
     for (int i = 0; i < 500; i++) {
         by_name[std::to_string(i)].scores.resize(100);
-        shop::state.users[i] = std::make_unique<User>(User{"someone", std::vector<int>(300)});
+        shop::state.users[i] = std::make_unique<User>(User{ "someone", std::vector<int>(300) });
     }
     buffer.resize(100000);
 }

@@ -3,10 +3,18 @@
 
 #ifdef SECOND
 #line 100 "second.c"
-struct node { char tag; double weight; char mark; long key; };
+struct node {
+    char tag;
+    double weight;
+    char mark;
+    long key;
+};
 #define MAKE make_second
 #else
-struct node { struct node *next; long value; };
+struct node {
+    struct node *next;
+    long value;
+};
 #define MAKE make_first
 #endif
 

@@ -2,7 +2,8 @@
 #include <omp.h>
 #include <vector>
 
-namespace physics {
+namespace physics
+{
 
 template <typename T> struct Grid {
     std::vector<T> cells = std::vector<T>(4000);
@@ -16,7 +17,7 @@ template <typename T> struct Grid {
     }
 };
 
-}
+} // namespace physics
 
 int main()
 {

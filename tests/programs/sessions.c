@@ -9,11 +9,26 @@
 
 #define APART __attribute__((noinline))
 
-struct entry { struct entry *next; long key; char *value; };
-struct table { long n_entries; struct entry **buckets; };
-struct line { struct line *older, *newer; char text[48]; };
-struct log { struct line *oldest, *newest; int n_lines; };
-struct batch { char *input, *output; };
+struct entry {
+    struct entry *next;
+    long key;
+    char *value;
+};
+struct table {
+    long n_entries;
+    struct entry **buckets;
+};
+struct line {
+    struct line *older, *newer;
+    char text[48];
+};
+struct log {
+    struct line *oldest, *newest;
+    int n_lines;
+};
+struct batch {
+    char *input, *output;
+};
 
 struct table *sessions;
 struct log recent;
@@ -25,7 +40,7 @@ static sem_t is_ready;
 APART static void remember(long key)
 {
     struct entry *entry = malloc(sizeof *entry);
-    *entry = (struct entry){sessions->buckets[key % 64], key};
+    *entry = (struct entry){ sessions->buckets[key % 64], key };
     entry->value = calloc(1, 200);
     strcpy(entry->value, "role=guest");
     last_role = entry->value + 5;
@@ -78,7 +93,7 @@ APART static void *work(void *unused)
 int main(void)
 {
     sem_init(&is_ready, 0, 0);
-    pthread_create(&(pthread_t){0}, NULL, work, NULL);
+    pthread_create(&(pthread_t){ 0 }, NULL, work, NULL);
     sem_wait(&is_ready);
     config = config_in_use = calloc(1, 5000);
     sessions = calloc(1, sizeof *sessions);

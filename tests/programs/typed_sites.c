@@ -6,16 +6,47 @@
 #define KEPT __attribute__((noinline))
 #define USE(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 
-struct link { struct link *next, *previous; };
-struct job { struct link link; long id, cost, state, owner; };
-struct point { double x, y, z; };
-struct table { long n; struct point **buckets; char *name; struct { int *counts; } inner; };
-struct packet { int length; short kind; char bytes[]; };
-struct row { int n; double cells[1]; };
-struct object { int kind, references; void *content; };
-struct header { size_t size; long magic; };
-typedef struct { float re, im; } complex_t;
-struct small { long a, b, c; };
+struct link {
+    struct link *next, *previous;
+};
+struct job {
+    struct link link;
+    long id, cost, state, owner;
+};
+struct point {
+    double x, y, z;
+};
+struct table {
+    long n;
+    struct point **buckets;
+    char *name;
+    struct {
+        int *counts;
+    } inner;
+};
+struct packet {
+    int length;
+    short kind;
+    char bytes[];
+};
+struct row {
+    int n;
+    double cells[1];
+};
+struct object {
+    int kind, references;
+    void *content;
+};
+struct header {
+    size_t size;
+    long magic;
+};
+typedef struct {
+    float re, im;
+} complex_t;
+struct small {
+    long a, b, c;
+};
 
 struct point *origin;
 struct job *jobs[40];
@@ -31,7 +62,10 @@ KEPT void *checked(size_t size)
     return block;
 }
 
-KEPT void *cleared(size_t size) { return memset(checked(size), 0, size); }
+KEPT void *cleared(size_t size)
+{
+    return memset(checked(size), 0, size);
+}
 
 KEPT void *with_header(size_t size)
 {
@@ -40,18 +74,24 @@ KEPT void *with_header(size_t size)
     return header + 1;
 }
 
-KEPT struct point *returned(void) { return malloc(sizeof(struct point)); } // is point
+KEPT struct point *returned(void)
+{
+    return malloc(sizeof(struct point)); // is point
+}
 
 KEPT void fill(struct table *table, int n)
 {
     table->buckets = calloc(n, sizeof(struct point *)); // is point *
-    table->name = strdup("name"); // is char
-    table->inner.counts = checked(n * sizeof(int)); // is int
+    table->name = strdup("name");                       // is char
+    table->inner.counts = checked(n * sizeof(int));     // is int
     for (int i = 0; i < n; i++)
         table->buckets[i] = malloc(sizeof(struct point)); // is point
 }
 
-KEPT void give(complex_t **out) { *out = malloc(9 * sizeof **out); } // is complex_t
+KEPT void give(complex_t **out)
+{
+    *out = malloc(9 * sizeof **out); // is complex_t
+}
 
 KEPT void enqueue(struct link *link)
 {
@@ -79,18 +119,20 @@ KEPT void varying(int n)
 
 KEPT void unknown(void)
 {
-    opaque = malloc(48); // is null
+    opaque = malloc(48);            // is null
     struct small *odd = malloc(40); // is null
     USE(odd);
     struct small *cut = malloc(8); // is null
     USE(cut);
-    queue.previous = malloc(sizeof(struct job)); // is null
-    enqueue(malloc(sizeof(struct job))); // is null
+    queue.previous = malloc(sizeof(struct job));          // is null
+    enqueue(malloc(sizeof(struct job)));                  // is null
     opaque = strcpy(malloc(sizeof(struct job)), "first"); // is null
-    opaque = with_header(16); // is null
+    opaque = with_header(16);                             // is null
 }
 
-static struct { char *next, *end; } arena;
+static struct {
+    char *next, *end;
+} arena;
 
 static inline __attribute__((always_inline)) void *cut(size_t size)
 {
@@ -102,7 +144,10 @@ static inline __attribute__((always_inline)) void *cut(size_t size)
     return arena.next - size;
 }
 
-KEPT void *cut_apart(size_t size) { return cut(size); }
+KEPT void *cut_apart(size_t size)
+{
+    return cut(size);
+}
 
 /* A chunk is no array of what happens to be cut from it first. */
 KEPT void chunks(void)

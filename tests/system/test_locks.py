@@ -92,19 +92,10 @@ def test_held_is_a_metric_by_context_and_by_line(made):
     made.check_laws_in_every_range()
     held = made.function("work", "metric=held")["self"]
     assert held == pytest.approx((17 * ROUNDS + 3 + 8) * unit_of(made), rel=0.01)
-    assert (
-        sum(
-            row["self"] for row in made.json("annotate", "work", "metric=held")["lines"]
-        )
-        == held
-    )
+    assert sum(row["self"] for row in made.json("annotate", "work", "metric=held")["lines"]) == held
     made.text("export", "folded", "stacks", "metric=held", "joined..")
-    total = sum(
-        int(line.split()[-1]) for line in Path("stacks").read_text().splitlines()
-    )
-    assert total == sum(
-        row["held_instructions"] for row in locks_of(made, "joined..").values()
-    )
+    total = sum(int(line.split()[-1]) for line in Path("stacks").read_text().splitlines())
+    assert total == sum(row["held_instructions"] for row in locks_of(made, "joined..").values())
 
 
 def test_it_follows_ranges_merge_and_diff(made):
@@ -117,12 +108,8 @@ def test_it_follows_ranges_merge_and_diff(made):
     assert {name: 2 * row["held_instructions"] for name, row in one.items()} == {
         name: row["held_instructions"] for name, row in two.items()
     }
-    changes = json.loads(succeed(LIVEGRIND, "diff", made.path, "sum", "format=json"))[
-        "locks"
-    ]
-    assert {row["name"]: row["acquisitions"]["change"] for row in changes}[
-        "inner"
-    ] == ROUNDS
+    changes = json.loads(succeed(LIVEGRIND, "diff", made.path, "sum", "format=json"))["locks"]
+    assert {row["name"]: row["acquisitions"]["change"] for row in changes}["inner"] == ROUNDS
 
 
 @pytest.mark.parametrize(
@@ -142,11 +129,7 @@ def test_the_answer_does_not_depend_on_how_it_is_run(made, program, option):
 def test_openmp_has_critical_sections_and_locks(compiler):
     program = build("omp_contention.c", compiler, "-O1", "-g", "-fopenmp")
     succeed(LIVEGRIND, "run", "--summary=off", "--with=locks", "-o", "profile", program)
-    rows = [
-        row
-        for row in Profile("profile").json("locks")["locks"]
-        if row["acquisitions"] >= 20
-    ]
+    rows = [row for row in Profile("profile").json("locks")["locks"] if row["acquisitions"] >= 20]
     assert [(row["name"], row["acquisitions"], row["threads"]) for row in rows] == [
         ("guard", 20, 2),
         ("omp critical (named)", 20, 2),
@@ -161,11 +144,7 @@ def test_rusts_locks_are_seen_or_said_not_to_be(level, counts):
         build("rust_locks.rs", "rustc", f"-Copt-level={level}", "-g"),
         options=["--with=locks"],
     )
-    found = [
-        row["acquisitions"]
-        for row in made.json("locks")["locks"]
-        if row["acquisitions"] > 50
-    ]
+    found = [row["acquisitions"] for row in made.json("locks")["locks"] if row["acquisitions"] > 50]
     assert sorted(found) == counts
     assert "too high" not in made.text("locks")
     assert ("inlines its locks" in made.text("locks")) == (not counts)
@@ -178,16 +157,12 @@ def test_switched_on_for_a_while_it_bounds_that_work():
         *("stop-when instructions > 50000000", "continue", "wait", "disable locks"),
         *("stop-when never", "continue", "wait"),
     ]
-    succeed(
-        LIVEGRIND, "shell", "-o", "profile", "--", program, input="\n".join(commands)
-    )
+    succeed(LIVEGRIND, "shell", "-o", "profile", "--", program, input="\n".join(commands))
     assert Profile("profile").json("locks")["max_speedup"] == pytest.approx(4, rel=0.05)
 
 
 def test_mistakes_are_told(program):
-    assert_one_line_error(
-        livegrind("run", "--lock=own_lock", program), 2, "--unlock too"
-    )
+    assert_one_line_error(livegrind("run", "--lock=own_lock", program), 2, "--unlock too")
     succeed(
         LIVEGRIND,
         "run",
@@ -203,8 +178,6 @@ def test_mistakes_are_told(program):
 
 def test_the_page_has_the_locks_and_the_metric(page, made):
     page.show(made)
-    assert "outer" in [
-        row["lock, and where it is taken"] for row in page.cells("table0")
-    ]
+    assert "outer" in [row["lock, and where it is taken"] for row in page.cells("table0")]
     page.click("#metric-held")
     assert "work" in page.functions()

@@ -28,18 +28,14 @@ def run_job(library, *flags, options=()):
     need(f"mpicc.{library}", f"mpirun.{library}")
     solver = build("uneven_ranks.c", f"mpicc.{library}", "-g", "-O1", *flags)
     launcher = [f"mpirun.{library}", *LAUNCHERS[library].split(), "-n", N_RANKS]
-    succeed(
-        *launcher, LIVEGRIND, "run", "--summary=off", *options, "-o", "out.%p", solver
-    )
+    succeed(*launcher, LIVEGRIND, "run", "--summary=off", *options, "-o", "out.%p", solver)
     files = sorted(name for name in os.listdir() if name.startswith("out."))
     text = succeed(LIVEGRIND, "merge", "-o", "all", *files)
     return Profile("all").quick, text
 
 
 def by_rank(merged, *words):
-    return sorted(
-        merged.json("processes", *words)["processes"], key=lambda row: row["rank"]
-    )
+    return sorted(merged.json("processes", *words)["processes"], key=lambda row: row["rank"])
 
 
 def check_job(merged, text):
@@ -49,11 +45,7 @@ def check_job(merged, text):
     assert f"The others wait for rank 2 ({last})" in merged.text("summary")
     answer = merged.json("processes")
     assert answer["imbalance"]["work"]["max_in"] == last
-    assert (
-        answer["busiest_functions"][0]["name"]
-        == answer["functions"][0]["name"]
-        == "step"
-    )
+    assert answer["busiest_functions"][0]["name"] == answer["functions"][0]["name"] == "step"
     unit = Profile(rows[0]["file"]).quick.function("step")["self"]
     assert answer["busiest_functions"][0]["excess"] == unit
     for row in rows:
@@ -74,9 +66,7 @@ def check_job(merged, text):
     return unit
 
 
-@pytest.mark.parametrize(
-    "library", [pytest.param("openmpi", marks=pytest.mark.long), "mpich"]
-)
+@pytest.mark.parametrize("library", [pytest.param("openmpi", marks=pytest.mark.long), "mpich"])
 def test_the_headline_names_the_rank_that_the_others_wait_for(library):
     merged, text = run_job(library)
     check_job(merged, text)
@@ -88,19 +78,13 @@ def test_the_headline_names_the_rank_that_the_others_wait_for(library):
     assert by_rank(again, "ready..solved") == by_rank(merged, "ready..solved")
     most = [p.json("processes")["busiest_functions"][0] for p in (again, merged)]
     assert most[0] == most[1]
-    assert_one_line_error(
-        livegrind("report", "all", "processes", "..50%"), 1, "between marks"
-    )
+    assert_one_line_error(livegrind("report", "all", "processes", "..50%"), 1, "between marks")
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(
-    "library, fair", [("openmpi", "no"), ("mpich", "no"), ("mpich", "yes")]
-)
+@pytest.mark.parametrize("library, fair", [("openmpi", "no"), ("mpich", "no"), ("mpich", "yes")])
 def test_hybrid(library, fair):
-    merged, text = run_job(
-        library, "-fopenmp", options=["--with=regions", f"--fair-sched={fair}"]
-    )
+    merged, text = run_job(library, "-fopenmp", options=["--with=regions", f"--fair-sched={fair}"])
     unit = check_job(merged, text)
     # The master's polling for other ranks is no work of the region.
     (row,) = merged.json("regions")["regions"]

@@ -72,9 +72,7 @@ def test_small_blocks_meet_though_each_thread_frees_its_own(program):
 
 def test_a_local_variable_is_named(program):
     (line,) = lines_of(run(program, "stack"))
-    assert [
-        (p["thread"], p["offset"], p["writes"]) for p in line["parts"] if p["writes"]
-    ] == [
+    assert [(p["thread"], p["offset"], p["writes"]) for p in line["parts"] if p["writes"]] == [
         (1, 0, TURNS),
         (2, 8, TURNS),
     ]
@@ -121,10 +119,7 @@ def test_the_answer_does_not_depend_on_how_it_is_run(program, options):
     ways = "blocks stack fields bytes watched alternate barriers joins messages".split()
     usual = run(program, *ways, options=["--fair-sched=no"], name="usual")
     answers = [
-        [
-            (line["name"], line["kind"], line["transfers"], figures_of(line))
-            for line in lines
-        ]
+        [(line["name"], line["kind"], line["transfers"], figures_of(line)) for line in lines]
         for lines in (lines_of(usual), lines_of(run(program, *ways, options=options)))
     ]
     assert len(answers[0]) == 6 and answers[0] == answers[1]
@@ -139,24 +134,16 @@ def test_openmp_hands_over_at_regions_and_barriers(compiler):
 def test_it_follows_ranges_threads_merge_and_diff(program):
     made = run(program, "phases")
     assert transfers_of(made, "..middle") == {"stats": 2 * TURNS}
-    assert (
-        transfers_of(made, "middle..")
-        == transfers_of(made, "thread=4")
-        == {"flags": 2 * TURNS}
-    )
+    assert transfers_of(made, "middle..") == transfers_of(made, "thread=4") == {"flags": 2 * TURNS}
     other = run(program, "fields", name="other")
     succeed(LIVEGRIND, "merge", "-o", "sum", "profile", "other")
     merged = Profile("sum")
     assert transfers_of(merged) == {"stats": 4 * TURNS, "flags": 2 * TURNS}
-    assert "left out" not in merged.text("sharing") and "use_field at" in merged.text(
-        "sharing"
-    )
-    changes = json.loads(
-        succeed(LIVEGRIND, "diff", made.path, other.path, "format=json")
-    )
-    assert [
-        (row["name"], row["transfers"]["change"]) for row in changes["sharing"]
-    ] == [("flags[]", -2 * TURNS)]
+    assert "left out" not in merged.text("sharing") and "use_field at" in merged.text("sharing")
+    changes = json.loads(succeed(LIVEGRIND, "diff", made.path, other.path, "format=json"))
+    assert [(row["name"], row["transfers"]["change"]) for row in changes["sharing"]] == [
+        ("flags[]", -2 * TURNS)
+    ]
 
 
 def test_a_forked_child_has_only_its_own(program):
@@ -183,9 +170,7 @@ def test_at_its_limit_it_stops_and_keeps_what_it_has(program):
 def test_the_cache_simulation_points_here(program):
     made = run(program, "fields", analyses="cache")
     assert "--with=sharing finds those" in made.quick.text("summary")
-    assert_one_line_error(
-        livegrind("report", made.path, "sharing"), 1, "use --with=sharing"
-    )
+    assert_one_line_error(livegrind("report", made.path, "sharing"), 1, "use --with=sharing")
 
 
 def test_the_page_has_the_lines(page, program):
