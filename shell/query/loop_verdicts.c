@@ -51,19 +51,36 @@ static void set_line(const struct profile *profile, struct loop_verdict *verdict
     verdict->file = is_first ? first.file : frame.file;
 }
 
-/* gcc keeps the line of a `for` whose counter it has replaced, in a row of no length. One at the
+static bool is_head_or_latch(const struct part *part, uint32_t number)
+{
+    const struct machine_block *block = &part->code->blocks[number];
+    if (block->header == part->header)
+        FOR_EACH_ITEM (const uint32_t, target, block->taken)
+            if (*target == part->header)
+                return true;
+    return number == part->header;
+}
+
+/* gcc keeps the line of a `for` whose test it has replaced, if only in a row of no length. One at a
  * block's start may be of the code before it. */
 static int find_lowest_line(const struct profile *profile, const struct part *part)
 {
-    const struct machine_block *block = &part->code->blocks[part->header];
     struct source_frame frame = own_frame_at(profile, &part->verdict.at_line);
-    Dwarf_Addr start = 0;
-    struct debug_info *info = binaries_debug_info(profile, &part->verdict.head, &start);
-    struct unit_lines *lines = info ? debug_info_lines(info, start) : NULL;
-    if (!lines || !frame.scope)
-        return 0;
-    return unit_lines_find_lowest(lines, start, start + block->last - block->start, frame.file,
-                                  frame.scope->line);
+    int lowest = 0;
+    for (uint32_t i = 0; frame.scope && i < part->code->n_blocks; i++) {
+        if (!is_head_or_latch(part, i))
+            continue;
+        const struct machine_block *block = &part->code->blocks[i];
+        struct code code = machine_code_at(part->code, block->start);
+        Dwarf_Addr start = 0;
+        struct debug_info *info = binaries_debug_info(profile, &code, &start);
+        struct unit_lines *lines = info ? debug_info_lines(info, start) : NULL;
+        int line = lines ? unit_lines_find_lowest(lines, start, start + block->last - block->start,
+                                                  frame.file, frame.scope->line)
+                         : 0;
+        lowest = line && (!lowest || line < lowest) ? line : lowest;
+    }
+    return lowest;
 }
 
 static void add_sighted_reasons(const struct machine *machine, struct loop_verdict *verdict)

@@ -54,7 +54,8 @@ struct loop_verdict {
     GArray *facts;
     /* The instructions of the longest iteration, summed over its runs. */
     uint64_t longest;
-    /* The lowest line in the block of its head, even one with no instruction of its own; or 0. */
+    /* The lowest line in its first and last blocks, even one with no instruction of its own; or 0.
+     */
     int lowest_line;
 };
 
