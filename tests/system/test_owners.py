@@ -86,7 +86,7 @@ def test_paths_growth_metric_and_copies():
     for words, cause in [
         ("nobody", "no owner fits"),
         ("at=peak", "no scan at the peak"),
-        ("97%..98%", "no scan for owners lies"),
+        ("50%..70%", "no scan for owners lies"),
     ]:
         assert_one_line_error(livegrind("report", made.path, "retained", words), 1, cause)
 

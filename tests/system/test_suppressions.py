@@ -36,7 +36,7 @@ def test_which_entries_match():
         (entry("match-leak-kinds: definite", "fun:malloc", "...", "fun:kno*"), 100),
         (entry("fun:malloc", "fun:fr?sh", "fun:main", "fun:(below main)"), 200),
         (entry("obj:*/vgpreload_memcheck*.so", "obj:*/suppressed"), 300),
-        (entry("...", "src:suppressed.c:6"), 100),
+        (entry("...", "src:suppressed.c:8"), 100),
         (entry("...", "fun:main", kind="Helgrind,Memcheck:Leak"), 300),
         (entry("match-leak-kinds: possible,reachable", "fun:malloc"), 0),
         (entry("fun:known"), 0),
@@ -100,7 +100,7 @@ def test_leaks_that_are_not_suppressed_set_the_exit_status():
     some = f"--suppressions={write('leak:known')}"
     failed = run("--error-exitcode=9", some, program)
     assert failed.returncode == 9
-    assert "suppressed.c:7" in failed.stderr and "suppressed.c:6" not in failed.stderr
+    assert "suppressed.c:13" in failed.stderr and "suppressed.c:8" not in failed.stderr
     rest = f"--suppressions={write('leak:fresh', 'rest.supp')}"
     wrapped = run("--error-exitcode=9", some, rest, "sh", "-c", f"cd / && exec {program}")
     assert (wrapped.returncode, wrapped.stderr) == (0, "")
