@@ -65,6 +65,25 @@ static void on_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *cont
         resume_call(&bell.sleepers[tid].call, context);
 }
 
+#if CAN_REPLACE
+void bell_end_call(ThreadId tid, Addr ip, SysRes result, Bool restarts,
+                   struct vki_ucontext *context)
+    REPLACES("vgPlain_fixup_guest_state_after_syscall_interrupted");
+void end_call(ThreadId tid, Addr ip, SysRes result, Bool restarts,
+              struct vki_ucontext
+                  *context) __asm__("__real_vgPlain_fixup_guest_state_after_syscall_interrupted");
+
+/* A signal that comes as our handler returns finds the call before its instruction, which Valgrind
+ * takes for the kernel's wish to restart it. */
+void bell_end_call(ThreadId tid, Addr ip, SysRes result, Bool restarts,
+                   struct vki_ucontext *context)
+{
+    const struct sleeper *sleeper = bell.sleepers ? &bell.sleepers[tid] : NULL;
+    bool must_fail = sleeper && sleeper->is_listed && sleeper->call.was_begun_again;
+    end_call(tid, ip, result, restarts && !must_fail, context);
+}
+#endif
+
 /* Valgrind sets its own handler only after the tool has started. An emulator gives signals other
  * numbers than the companion's, and has none for this one. */
 static bool install(void)
@@ -116,6 +135,7 @@ void bell_offer(ThreadId tid, UInt number, const UWord *arguments, uint64_t now_
         sleeper->kernel_id = VG_(gettid)();
     sleeper->call.number = number;
     sleeper->call.entered_us = now_us;
+    sleeper->call.was_begun_again = false;
     for (size_t i = 0; i < sizeof sleeper->call.arguments / sizeof *arguments; i++)
         sleeper->call.arguments[i] = arguments[i];
     sleeper->is_listed = true;

@@ -7,6 +7,8 @@ struct blocked_call {
     UInt number;
     UWord arguments[6];
     uint64_t entered_us;
+    /* It gave EINTR, and we began it again. So it is one that no SA_RESTART restarts. */
+    bool was_begun_again;
     /* What is left of the timeout, for the kernel to read. */
     union {
         struct vki_timespec of_words;

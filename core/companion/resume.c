@@ -174,6 +174,7 @@ void resume_call(struct blocked_call *call, struct vki_ucontext *context)
     if (result != -VKI_EINTR || stream_is_signal_due(&context->uc_sigmask))
         return;
     shorten_timeout(call, &registers);
+    call->was_begun_again = true;
     *registers.ip -= ARCH_SYSCALL_INSTRUCTION_BYTES;
     *registers.result = call->number;
 }

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 from collections import Counter
@@ -258,6 +259,25 @@ def test_no_wait_ends_early_late_or_short(spawn, compiler, arguments):
     assert program.returncode == 0, output
     # Several answers at one instruction came from within one wait.
     assert sum(count > 1 for count in clocks.values()) >= int(output) // 2
+
+
+@pytest.mark.long
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="it knows epoll_wait by its number")
+def test_a_signal_that_meets_a_command_still_ends_the_wait(spawn):
+    program = spawn([LIVEGRIND, "run", "-o", "profile", build("signalled.c")], **PIPES)
+    program.stdout.readline()
+    attached = spawn([LIVEGRIND, "attach", program.pid], **PIPES)
+    for number in range(5000):
+        wait_until(lambda: Path(f"/proc/{program.pid}/syscall").read_text().startswith("232 "))
+        attached.stdin.write("event begin x\nevent end x\n" * 2)
+        attached.stdout.readline()
+        for _ in range(number % 100 * 30):
+            pass
+        program.send_signal(signal.SIGUSR1)
+        assert select.select([program.stdout], [], [], 20)[0], "the wait went on"
+        program.stdout.readline()
+        for _ in range(3):
+            attached.stdout.readline()
 
 
 def test_the_program_of_a_wrapper_that_changes_its_user_takes_the_file(public):
