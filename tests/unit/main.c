@@ -32,5 +32,8 @@ int main(int argc, char **argv)
     printf("The random tests run with SEED=%u\n", (unsigned)seed);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
+    const char *left_out = g_getenv("UNITS_LEFT_OUT");
+    if (left_out && *left_out)
+        cmocka_set_skip_filter(left_out);
     return _cmocka_run_group_tests("unit", tests, n_tests, NULL, NULL) != 0;
 }
