@@ -235,14 +235,24 @@ const char *unit_lines_find(struct unit_lines *lines, uint64_t address, int *lin
     return low ? unit_lines_file(lines, rows[low - 1].file) : NULL;
 }
 
+/* For rows that share an address, which `rows` does not keep. False if no line has this one. */
+static bool start_sequence_at(struct unit_lines *lines, uint64_t address,
+                              struct line_program *program)
+{
+    if (!unit_lines_find(lines, address, &(int){ 0 }))
+        return false;
+    int number = spans_find(lines->spans, address, NULL);
+    *program = lines->program;
+    program->in = g_array_index(lines->sequences, struct sequence, number).operations;
+    return true;
+}
+
 int unit_lines_find_first(struct unit_lines *lines, uint64_t address, const char *file, int least,
                           int most)
 {
-    if (!unit_lines_find(lines, address, &(int){ 0 }))
+    struct line_program program;
+    if (!start_sequence_at(lines, address, &program))
         return 0;
-    struct line_program program = lines->program;
-    int number = spans_find(lines->spans, address, NULL);
-    program.in = g_array_index(lines->sequences, struct sequence, number).operations;
     while (line_program_next(&program) && !program.ends_sequence && program.address <= address)
         if (program.address == address && (int)program.line >= least && (int)program.line <= most &&
             unit_lines_file(lines, program.file) == file)
@@ -253,11 +263,9 @@ int unit_lines_find_first(struct unit_lines *lines, uint64_t address, const char
 int unit_lines_find_lowest(struct unit_lines *lines, uint64_t after, uint64_t last,
                            const char *file, int least)
 {
-    if (!unit_lines_find(lines, last, &(int){ 0 }))
+    struct line_program program;
+    if (!start_sequence_at(lines, last, &program))
         return 0;
-    struct line_program program = lines->program;
-    int number = spans_find(lines->spans, last, NULL);
-    program.in = g_array_index(lines->sequences, struct sequence, number).operations;
     int lowest = 0;
     while (line_program_next(&program) && !program.ends_sequence && program.address <= last) {
         int line = (int)program.line;
