@@ -9,6 +9,8 @@ enum {
     /* A zone's first steps, which spare a small program the huge pages. */
     SMALL_STEP_BYTES = HUGE_PAGE_BYTES / 4,
     MAX_ZONE_BYTES = 128 << 20,
+    /* Newer Valgrinds allocate while the place is held. */
+    SURVEY_BYTES = 8 << 20,
     ADVICE_HUGE_PAGES = 14,
 };
 
@@ -46,11 +48,14 @@ static bool hold_place(void)
          space.zone_bytes /= 2) {
         if ((Addr)space.start + whole_bytes() > INT32_MAX)
             continue;
-        long result = map(space.start, whole_bytes(), VKI_PROT_NONE, VKI_MAP_NORESERVE);
-        if (result == (long)space.start)
+        long result =
+            map(space.start, whole_bytes() + SURVEY_BYTES, VKI_PROT_NONE, VKI_MAP_NORESERVE);
+        if (result == (long)space.start) {
+            room_shelve(space.start + whole_bytes(), SURVEY_BYTES);
             return true;
+        }
         if (result > 0)
-            room_shelve((void *)result, whole_bytes());
+            room_shelve((void *)result, whole_bytes() + SURVEY_BYTES);
     }
     space.zone_bytes = 0;
     return false;

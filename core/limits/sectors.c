@@ -11,6 +11,9 @@ enum {
     /* A sector is full with about twice as much of either. */
     HALF_ENTRIES = 21000,
     HALF_CODE_BYTES = 4900000,
+    /* More than a small program runs. */
+    MANY_BLOCKS = HALF_ENTRIES / 4,
+    BLOCKS_BETWEEN_LOOKS = 512,
 };
 
 struct span {
@@ -23,7 +26,8 @@ static struct {
     /* Of the first sector. */
     struct span entries;
     struct span code;
-} sectors = { SECTOR_FAR, { (UWord)-1, 0 }, { (UWord)-1, 0 } };
+    uint32_t next_look_blocks;
+} sectors = { SECTOR_FAR, { (UWord)-1, 0 }, { (UWord)-1, 0 }, MANY_BLOCKS };
 
 void sectors_fit_into(uint64_t limit_bytes)
 {
@@ -40,13 +44,23 @@ static UWord widen(struct span *span, UWord value)
     return span->high - span->low;
 }
 
+/* VEX takes over all the copied code if counting ends, and then there is no room to find. So the
+ * tool's records of much code must not take a sector's room first. */
+static bool has_copied_much(void)
+{
+    uint32_t n_blocks = basic_blocks_count();
+    if (!engine_is_copying() || n_blocks < sectors.next_look_blocks)
+        return false;
+    sectors.next_look_blocks = n_blocks + BLOCKS_BETWEEN_LOOKS;
+    return n_blocks > HALF_ENTRIES || room_barely_holds_sector();
+}
+
 void sectors_watch(Addr ip)
 {
     Addr code = 0;
     UShort sector = 0;
     UShort entry = 0;
-    /* VEX takes over all the copied code if counting ends, and then there is no room to find. */
-    if (sectors.next == SECTOR_FAR && engine_is_copying() && basic_blocks_count() > HALF_ENTRIES)
+    if (sectors.next == SECTOR_FAR && has_copied_much())
         room_expect_sector(sectors.next = SECTOR_NEAR);
     if (sectors.next == SECTOR_NEVER || !VG_(search_transtab)(&code, &sector, &entry, ip, False))
         return;

@@ -76,31 +76,36 @@ void room_expect_sector(enum room_sector when)
     room.next_sector = when;
 }
 
-static size_t sector_bytes_if(enum room_sector when)
+bool room_barely_holds_sector(void)
 {
-    return room.next_sector == when ? ROOM_SECTOR_BYTES : 0;
+    const uint64_t least_bytes = ROOM_SECTOR_BYTES + SUNDRY_BYTES;
+    return !room_holds(least_bytes + 2 * ARENA_BLOCK_BYTES) && room_holds(least_bytes);
+}
+
+/* It may come just after the tool has taken a block. */
+static size_t near_sector_bytes(void)
+{
+    return room.next_sector == SECTOR_NEAR ? ROOM_SECTOR_BYTES + ARENA_BLOCK_BYTES : 0;
 }
 
 /* Beyond the reserve. */
 static size_t margin_bytes(void)
 {
-    return sector_bytes_if(SECTOR_FAR) + ARENA_BLOCK_BYTES;
+    return (room.next_sector == SECTOR_FAR ? ROOM_SECTOR_BYTES : 0) + ARENA_BLOCK_BYTES;
 }
 
 uint64_t room_withheld_bytes(void)
 {
-    return sector_bytes_if(SECTOR_NEAR) + SUNDRY_BYTES + 2 * STEP_BYTES;
+    return near_sector_bytes() + SUNDRY_BYTES + 2 * STEP_BYTES;
 }
 
 uint64_t room_needed_bytes(void)
 {
-    uint64_t step_bytes = sector_bytes_if(SECTOR_NEAR);
-    if (room.pages_bytes > step_bytes)
-        step_bytes = room.pages_bytes;
+    uint64_t step_bytes = room.pages_bytes;
     for (size_t i = 0; i < N_FOLLOWED_ARRAYS; i++)
         if (2 * (uint64_t)room.arrays[i].size_bytes > step_bytes)
             step_bytes = 2 * (uint64_t)room.arrays[i].size_bytes;
-    return step_bytes + SUNDRY_BYTES;
+    return step_bytes + near_sector_bytes() + SUNDRY_BYTES;
 }
 
 /* What is in pools can never be given back, so the tool leaves the program as much again. */
@@ -150,7 +155,7 @@ bool platform_has_room(size_t size_bytes)
 {
     if (LIKELY_TRUE(room.taken_bytes + size_bytes < room.granted_bytes))
         return true;
-    if (!room_holds(sector_bytes_if(SECTOR_NEAR) + SUNDRY_BYTES + margin_bytes() + STEP_BYTES +
+    if (!room_holds(near_sector_bytes() + SUNDRY_BYTES + margin_bytes() + STEP_BYTES +
                     (uint64_t)size_bytes)) {
         tell_of_shortage();
         return false;

@@ -51,6 +51,8 @@ enum room_sector {
     SECTOR_NEVER,
 };
 void room_expect_sector(enum room_sector when);
+/* Whether one fits beside the reserve now, but may not after the tool's next allocation. */
+bool room_barely_holds_sector(void);
 
 /* The program is to leave this much: a little more than the reserve, so that it does not end its
  * own profile. */

@@ -109,12 +109,18 @@ def test_analysis_works_the_same_under_a_limit(analysis):
         (100000, "", "events 2000", [CONTEXTS]),
         (100000, "--event=recursion", "recursion 250000", [CONTEXTS, HEAP, COUNTING]),
         (100000, "", "coroutines 50000 signals 9 child 4 mark 1", [CONTEXTS, HEAP, COUNTING]),
-        pytest.param(100000, "", "code 200000", [CONTEXTS, HEAP, COUNTING], marks=needs_x86_64),
     ],
 )
 def test_each_kind_of_growth_is_given_up(size_kib, options, arguments, expected):
     made = run(size_kib, "--summary=off", *options.split(), appetite(), *arguments.split())
     assert (made.run.stdout, given_up(made)) == ("done\n", expected)
+
+
+@needs_x86_64
+@pytest.mark.parametrize("size_kib", range(92000, 116000, 4000))
+def test_much_code_leaves_valgrind_its_room_under_any_limit(size_kib):
+    made = run(size_kib, "--summary=off", appetite(), "code", "200000")
+    assert (made.run.stdout, given_up(made)) == ("done\n", [CONTEXTS, HEAP, COUNTING])
 
 
 def test_no_limit_passes_on_an_analysis_that_was_given_up():
