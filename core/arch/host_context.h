@@ -35,6 +35,15 @@ static inline struct host_context arch_host_context(struct vki_ucontext *context
 #endif
 }
 
+static inline void arch_set_syscall_result(VexGuestArchState *guest, Word result)
+{
+#if defined(VGA_amd64)
+    guest->guest_RAX = (UWord)result;
+#else
+    guest->guest_EAX = (UWord)result;
+#endif
+}
+
 #else
 #define ARCH_HAS_HOST_CONTEXT 0
 #endif

@@ -65,25 +65,6 @@ static void on_signal(Int number, vki_siginfo_t *info, struct vki_ucontext *cont
         resume_call(&bell.sleepers[tid].call, context);
 }
 
-#if CAN_REPLACE
-void bell_end_call(ThreadId tid, Addr ip, SysRes result, Bool restarts,
-                   struct vki_ucontext *context)
-    REPLACES("vgPlain_fixup_guest_state_after_syscall_interrupted");
-void end_call(ThreadId tid, Addr ip, SysRes result, Bool restarts,
-              struct vki_ucontext
-                  *context) __asm__("__real_vgPlain_fixup_guest_state_after_syscall_interrupted");
-
-/* A signal that comes as our handler returns finds the call before its instruction, which Valgrind
- * takes for the kernel's wish to restart it. */
-void bell_end_call(ThreadId tid, Addr ip, SysRes result, Bool restarts,
-                   struct vki_ucontext *context)
-{
-    const struct sleeper *sleeper = bell.sleepers ? &bell.sleepers[tid] : NULL;
-    bool must_fail = sleeper && sleeper->is_listed && sleeper->call.was_begun_again;
-    end_call(tid, ip, result, restarts && !must_fail, context);
-}
-#endif
-
 /* Valgrind sets its own handler only after the tool has started. An emulator gives signals other
  * numbers than the companion's, and has none for this one. */
 static bool install(void)
@@ -157,6 +138,14 @@ void bell_withdraw(ThreadId tid)
     /* Left pending, it would reach gdb, or a later call that cannot be resumed. */
     if (!sleeper->previous && publish_oldest())
         take_signal(BELL_DELAY_NS);
+}
+
+void bell_before_handler(ThreadId tid)
+{
+    const struct sleeper *sleeper = &bell.sleepers[tid];
+    if (sleeper->is_listed && sleeper->call.was_begun_again)
+        resume_undo_restart(tid);
+    bell_withdraw(tid);
 }
 
 void bell_forget_thread(ThreadId tid)

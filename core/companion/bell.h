@@ -11,6 +11,8 @@ void bell_init(void (*answer)(void));
 /* Before a system call that may wait, and after any, or when a signal ends it. */
 void bell_offer(ThreadId tid, UInt number, const UWord *arguments, uint64_t now_us);
 void bell_withdraw(ThreadId tid);
+/* Before the program's handler of a signal gets its frame. */
+void bell_before_handler(ThreadId tid);
 /* After any that succeeded. */
 void bell_after_syscall(UInt number, const UWord *arguments);
 void bell_forget_thread(ThreadId tid);

@@ -1,5 +1,6 @@
 #include "core/companion/resume.h"
 
+#include "core/arch/arch.h"
 #include "core/arch/host_context.h"
 #include "core/arch/syscalls.h"
 #include "core/companion/stream.h"
@@ -179,11 +180,25 @@ void resume_call(struct blocked_call *call, struct vki_ucontext *context)
     *registers.result = call->number;
 }
 
+void resume_undo_restart(ThreadId tid)
+{
+    VexGuestArchState guest;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&guest, 0, 0, sizeof guest);
+    arch_set_ip(&guest, VG_(get_IP)(tid) + ARCH_SYSCALL_INSTRUCTION_BYTES);
+    arch_set_syscall_result(&guest, -VKI_EINTR);
+    VG_(set_shadow_regs_area)(tid, 0, 0, sizeof guest, (const UChar *)&guest);
+}
+
 #else
 
 void resume_call(struct blocked_call *call, struct vki_ucontext *context)
 {
     (void)call, (void)context;
+}
+
+void resume_undo_restart(ThreadId tid)
+{
+    (void)tid;
 }
 
 #endif

@@ -11,3 +11,6 @@ bool resume_knows(UInt number, const UWord *arguments);
 
 /* In the signal's handler, without Valgrind's lock. It may wait for as long as the call would. */
 void resume_call(struct blocked_call *call, struct vki_ucontext *context);
+/* A signal for the program that comes as that handler returns finds the call before its
+ * instruction, which Valgrind takes for the kernel's wish to restart it. This gives it EINTR. */
+void resume_undo_restart(ThreadId tid);

@@ -261,6 +261,7 @@ static void on_thread_exit(ThreadId tid)
 static void on_signal(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
     (void)signal, (void)on_alternate_stack;
+    bell_before_handler(tid);
     /* A fault is delivered from inside the block. */
     leave_generated_code(tid, true);
     scheduler_select(tid);

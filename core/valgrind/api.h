@@ -30,7 +30,7 @@
 
 /* For a function that stands in for one of Valgrind's. Makefile.in has the linker's --wrap.
  * That misses calls within a Valgrind that was built with LTO. There configure makes CAN_REPLACE 0,
- * and such code is left out, so the tool must work without it. */
+ * and such code is left out, so it may only ever save time. */
 #define REPLACES(symbol) __asm__("__wrap_" symbol) __attribute__((used))
 /* The same for one that must stand in on every build, and never calls the original. With LTO it
  * takes the original's very name, and Makefile.in lets the linker choose ours. */
