@@ -86,7 +86,7 @@ static void slice_details(struct slice_draft *draft)
 {
     /* A fraction of the real work, since the run is slower too. */
     enum {
-        WORK_PER_ROW = 30
+        WORK_PER_ROW = 90
     };
     if (!accesses.was_ever_on)
         return;

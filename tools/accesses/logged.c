@@ -82,10 +82,18 @@ static enum access_kind kind_of(const struct logged_access *access)
 
 static void count_repeated(const struct logged_access *start, const struct logged_access *end)
 {
+    enum {
+        MIN_ELEMENTS_AT_ONCE = 16
+    };
     unsigned size_log2 = start->kind % LOGGED_WRITE;
     enum access_kind kind = kind_of(start);
     Addr size_bytes = (Addr)1 << size_log2;
     Addr step = end->address < start->address ? -size_bytes : size_bytes;
+    Addr lowest = end->address < start->address ? end->address + size_bytes : start->address;
+    UWord n_elements = (UWord)((Word)(end->address - (Addr)start->address) / (Word)step);
+    if (n_elements >= MIN_ELEMENTS_AT_ONCE &&
+        slow_path_count_elements(lowest, size_bytes, n_elements, kind))
+        return;
     uint32_t n_turns = 0;
     for (Addr address = start->address, stop = end->address; address != stop; address += step) {
         if (!fast_path_count(address, kind, size_log2))
@@ -131,11 +139,28 @@ static const struct logged_access *count_sparse(const struct logged_access *acce
     }
 }
 
+/* Where that has not paid, it is tried only now and then. */
+static const struct logged_access *try_sparse(const struct logged_access *first)
+{
+    enum {
+        PAYING_ENTRIES = 64,
+        PAUSE = 15,
+    };
+    static unsigned n_to_skip;
+    if (n_to_skip) {
+        n_to_skip--;
+        return first;
+    }
+    const struct logged_access *rest = count_sparse(first);
+    n_to_skip = rest->kind == LOGGED_END || rest - first >= PAYING_ENTRIES ? 0 : PAUSE;
+    return rest;
+}
+
 void logged_count(const struct logged_access *first)
 {
     if (!heap_is_outside_allocator || !heap_listeners.see_accesses)
         return;
-    for (const struct logged_access *access = count_sparse(first);
+    for (const struct logged_access *access = try_sparse(first);
          (access = count_open(access))->kind != LOGGED_END; access++) {
         if (access->kind & LOGGED_REPEATED) {
             count_repeated(access, access + 1);

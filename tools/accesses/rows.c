@@ -61,6 +61,8 @@ static uint32_t drain_line(uint32_t first, enum access_kind kind, unsigned size_
 {
     uint32_t *counts = &rows_counts[kind][size_log2][start][first];
     uint64_t any = 0;
+    /* The CPU follows no stream among so many columns. */
+    __builtin_prefetch(counts + ROWS_PER_LINE);
 #pragma GCC unroll 8
     for (size_t i = 0; i < ROWS_PER_LINE / 2; i++)
         any |= ((const uint64_t *)counts)[i];

@@ -45,6 +45,18 @@ __attribute__((flatten)) void slow_path_count_and_open(Addr address, UWord size_
         fast_path_open_unused(address);
 }
 
+bool slow_path_count_elements(Addr address, UWord element_bytes, UWord n_elements,
+                              enum access_kind kind)
+{
+    uint32_t number = block_index_find(address);
+    const struct live_block *block = &live_blocks[number];
+    UWord size_bytes = element_bytes * n_elements;
+    if (!number || block->has_pieces || address + size_bytes > block->address + block->size_bytes)
+        return false;
+    count(number, address, size_bytes, kind)->by_kind[kind].n_accesses += n_elements - 1;
+    return true;
+}
+
 void slow_path_count(Addr address, UWord size_bytes, enum access_kind kind)
 {
     count(block_index_find(address), address, size_bytes, kind);
