@@ -36,9 +36,21 @@ struct way_out;
 /* A read or a write by copied code. */
 struct logged_access {
     uint64_t address : 56;
-    /* The size's logarithm, LOGGED_WRITE and LOGGED_REPEATED; or LOGGED_END. */
+    /* The size from logged_size_code, LOGGED_WRITE and LOGGED_REPEATED; or LOGGED_END. */
     uint64_t kind : 8;
 };
+
+/* Turns a size's logarithm into its part of a kind, and back. The commonest kind is then 0, which
+ * an address has there anyway. */
+static inline unsigned logged_size_code(unsigned size_log2)
+{
+    return size_log2 ^ 3;
+}
+
+static inline unsigned logged_size_log2(unsigned kind)
+{
+    return logged_size_code(kind % LOGGED_WRITE);
+}
 
 static inline uint32_t logged_tag(const struct logged_access *access)
 {

@@ -247,6 +247,8 @@ static void stop_short(void)
             shared.log = (struct logged_access *)registers[hazard->spilled[i]] + hazard->n_logged;
         registers[hazard->spilled[i]] = shared.spills[i];
     }
+    if (hazard->has_bare_entry)
+        shared.log[-1].kind = 0;
     if (hazard->has_saved_flags)
         shared.flags = guards_mend_flags(shared.flags);
     uint64_t n_turns = hazard->is_repeating ? shared.scratch - machine->guest.guest_RCX : 0;

@@ -26,9 +26,9 @@ static unsigned spare_from(const struct step *first, const struct step *end)
     return spare;
 }
 
-/* `retry` is the state before the step's first. */
+/* `retry` is the state before the step's first; `is_alone` says that it has no other. */
 static void put_entry(const struct step *step, const struct shape_access *access, unsigned kind,
-                      struct hazard *state, struct hazard retry)
+                      bool is_alone, struct hazard *state, struct hazard retry)
 {
     uint8_t **at = &space_next[ZONE_HOT];
     unsigned address = access->base;
@@ -44,8 +44,11 @@ static void put_entry(const struct step *step, const struct shape_access *access
     retry.host = space_pack(*at);
     pieces_add_hazard(retry);
     x86_put(at, X86_STORE, address, parking_next_entry(state, 0));
-    x86_put_with(at, X86_SET_BYTE, parking_next_entry(state, sizeof(struct logged_access) - 1),
-                 __builtin_ctz(access->size_bytes) | (int32_t)kind);
+    kind |= logged_size_code((unsigned)__builtin_ctz(access->size_bytes));
+    state->has_bare_entry = !kind && is_alone;
+    if (!state->has_bare_entry)
+        x86_put_with(at, X86_SET_BYTE, parking_next_entry(state, sizeof(struct logged_access) - 1),
+                     (int32_t)kind);
     if (tags_accesses)
         x86_put_with(at, X86_SET_32, parking_next_entry(state, LOGGED_TAG_DISTANCE),
                      (int32_t)tags_accesses(step->address));
@@ -61,13 +64,15 @@ void logging_put(const struct step *step, const struct step *end, struct hazard 
         parking_put_advance(at, state);
     struct hazard retry = *state;
     struct memory_shape shape = memory_shape_of(step->address, &step->instruction);
+    bool is_alone = step->instruction.kind == X86_PLAIN && shape.n_accesses == 1 &&
+                    !shape.accesses[0].is_written;
     for (unsigned i = 0; i < shape.n_accesses; i++) {
         if (!scan_logs(step, &shape.accesses[i]))
             continue;
         if (shape.accesses[i].is_read)
-            put_entry(step, &shape.accesses[i], 0, state, retry);
+            put_entry(step, &shape.accesses[i], 0, is_alone, state, retry);
         if (shape.accesses[i].is_written)
-            put_entry(step, &shape.accesses[i], LOGGED_WRITE, state, retry);
+            put_entry(step, &shape.accesses[i], LOGGED_WRITE, false, state, retry);
     }
 }
 
@@ -79,10 +84,10 @@ void logging_put_string_starts(const struct step *step, struct hazard *state)
          access < shape.accesses + shape.n_accesses; access++) {
         if (!shape_access_may_be_in_heap(access))
             continue;
-        put_entry(step, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), state,
+        put_entry(step, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), false, state,
                   retry);
         /* So that a full log faults before the instruction. */
-        put_entry(step, access, 0, state, retry);
+        put_entry(step, access, 0, false, state, retry);
     }
 }
 
@@ -104,7 +109,7 @@ void logging_put_string_ends(const struct step *step, struct hazard *state)
 void logging_end_strings(unsigned n_entries, int64_t n_steps_up)
 {
     for (struct logged_access *start = shared.log - n_entries; start < shared.log; start += 2)
-        *(Addr *)&start[1] = start->address + ((Addr)n_steps_up << start->kind % LOGGED_WRITE);
+        *(Addr *)&start[1] = start->address + ((Addr)n_steps_up << logged_size_log2(start->kind));
 }
 
 void logging_reset(void)

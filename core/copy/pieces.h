@@ -40,6 +40,8 @@ struct hazard {
     bool is_repeating : 1;
     /* See guards.h. */
     bool has_saved_flags : 1;
+    /* The log's last entry is a bare address, so a wild one would pass for some kind. */
+    bool has_bare_entry : 1;
     /* By `enum spill`: the register that is there, or X86_NO_REGISTER. */
     uint8_t spilled[N_SPILLS];
 };

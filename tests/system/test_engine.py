@@ -147,3 +147,9 @@ def test_stock_gdb_that_comes_late_sees_the_flags_and_leaves_them(spawn):
     commands += ["print $eflags", "tbreak *live", "continue", "print meddle()", "continue"]
     assert flags_in(call("gdb", "-nx", "-batch", *as_options(commands), program).stdout) == [LESS]
     assert child.stdout.read() == UNDISTURBED
+
+
+def test_a_read_through_a_wild_pointer_changes_no_count_of_accesses():
+    made = profile(build("wild_reads.c"), options=["--with=accesses"])
+    (site,) = made.json("accesses")["sites"]
+    assert (site["reads"], site["writes"]) == (0, 256)

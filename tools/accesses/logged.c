@@ -21,7 +21,7 @@ void logged_init(void)
             uint32_t top = -(uint32_t)fast_path_openness_for(kind)
                            << (32 - FAST_PATH_OPENNESS_BITS);
             for (unsigned size_log2 = 0; size_log2 < ROW_SIZES; size_log2++)
-                columns[start][size_log2 | (kind == ACCESS_WRITE ? LOGGED_WRITE : 0)] =
+                columns[start][logged_size_code(size_log2) | (kind == ACCESS_WRITE ? LOGGED_WRITE : 0)] =
                     top | (uint32_t)(rows_counts[kind][size_log2][start] - (uint32_t *)rows_counts);
         }
     }
@@ -85,7 +85,7 @@ static void count_repeated(const struct logged_access *start, const struct logge
     enum {
         MIN_ELEMENTS_AT_ONCE = 16
     };
-    unsigned size_log2 = start->kind % LOGGED_WRITE;
+    unsigned size_log2 = logged_size_log2(start->kind);
     enum access_kind kind = kind_of(start);
     Addr size_bytes = (Addr)1 << size_log2;
     Addr step = end->address < start->address ? -size_bytes : size_bytes;
@@ -134,7 +134,7 @@ static const struct logged_access *count_sparse(const struct logged_access *acce
          paid += MIN_MEAN_GAP, access++) {
         access = skip_outside_heap(access);
         if (access < paid || access->kind >= LOGGED_REPEATED ||
-            !fast_path_count(access->address, kind_of(access), access->kind % LOGGED_WRITE))
+            !fast_path_count(access->address, kind_of(access), logged_size_log2(access->kind)))
             return access;
     }
 }
@@ -167,7 +167,7 @@ void logged_count(const struct logged_access *first)
             access++;
         } else if (!(access->kind & LOGGED_FIXED) &&
                    access->address / FAST_PATH_PAGE_BYTES <= block_index_last_page) {
-            slow_path_count_and_open(access->address, 1U << access->kind % LOGGED_WRITE,
+            slow_path_count_and_open(access->address, 1U << logged_size_log2(access->kind),
                                      kind_of(access));
         }
     }

@@ -137,7 +137,7 @@ static void count(struct strand *strand, Addr address, UWord size_bytes, bool is
 /* As one access to each line, since the CPU moves them whole. */
 static void count_repeated(struct strand *strand, const struct logged_access *start)
 {
-    Addr size_bytes = (Addr)1 << start->kind % LOGGED_WRITE;
+    Addr size_bytes = (Addr)1 << logged_size_log2(start->kind);
     Addr from = start[0].address;
     Addr to = start[1].address;
     count(strand, from <= to ? from : to + size_bytes, from <= to ? to - from : from - to,
@@ -150,7 +150,7 @@ static uint64_t plain_bits[LINE_BYTES << 8];
 static void fill_plain_bits(void)
 {
     for (unsigned kind = 0; kind <= UINT8_MAX; kind++)
-        for (unsigned start = 0, end = 1U << kind % LOGGED_WRITE;
+        for (unsigned start = 0, end = 1U << logged_size_log2(kind);
              kind % LOGGED_FIXED < LOGGED_REPEATED && end <= LINE_BYTES; start++, end++)
             plain_bits[start << 8 | kind] = line_bits(start, end);
 }
@@ -193,7 +193,7 @@ void line_probes_count_logged(const struct logged_access *first)
         if (logged_tag(access) && access->kind & LOGGED_REPEATED)
             count_repeated(strand, access);
         else if (logged_tag(access))
-            count(strand, access->address, 1U << access->kind % LOGGED_WRITE,
+            count(strand, access->address, 1U << logged_size_log2(access->kind),
                   access->kind & LOGGED_WRITE, logged_tag(access));
         access += (access->kind & LOGGED_REPEATED) != 0;
     }
