@@ -218,7 +218,8 @@ struct cell *contexts_search(struct cell *from, uint64_t edge)
 
 struct cell *contexts_in_lane(const struct cell *cell, uint32_t lane)
 {
-    return cell_for(node_at(cell->node), lane);
+    struct cell *twin = find_cell(cell->parent, lane, cell->edge);
+    return LIKELY_TRUE(twin) ? twin : add_cell(node_at(cell->node), lane);
 }
 
 struct cell *contexts_find_above(const struct cell *cell, const struct cell *floor,

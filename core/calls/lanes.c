@@ -8,6 +8,8 @@ static struct {
     struct table by_key;
     uint32_t max_lanes;
     unsigned holders_bank;
+    /* Without labels, by `is_holding`. */
+    const struct lane *recent[2];
 } lanes = { .all = { "lanes", sizeof(struct lane) }, .max_lanes = MAX_LANES };
 
 bool lanes_any_holds;
@@ -68,7 +70,7 @@ static const struct lane *look_up(const struct lane_key *key)
     return NULL;
 }
 
-const struct lane *lanes_find(const struct lane_key *key)
+static __attribute__((noinline)) const struct lane *find_or_add(const struct lane_key *key)
 {
     const struct lane *known = look_up(key);
     struct lane_key plain = { key->thread, key->is_collecting, key->is_holding };
@@ -90,6 +92,18 @@ const struct lane *lanes_find(const struct lane_key *key)
     lanes_any_holds |= key->is_holding;
     table_add(&lanes.by_key, lane);
     return lane;
+}
+
+const struct lane *lanes_find(const struct lane_key *key)
+{
+    /* A lock takes its thread to and fro between two. */
+    const struct lane **recent = &lanes.recent[key->is_holding];
+    if (key->n_labels)
+        return find_or_add(key);
+    if (!*recent || (*recent)->key.thread != key->thread ||
+        (*recent)->key.is_collecting != key->is_collecting)
+        *recent = find_or_add(key);
+    return *recent;
 }
 
 uint32_t lanes_count(void)

@@ -138,6 +138,21 @@ HOT_PATH void learn(struct gate *gate, struct cell *from)
     callees_add(from, gate->place, (struct cell *)((Addr)to - (is_noted ? CALLEE_MARK : 0)));
 }
 
+/* A call has changed the lane, as one that releases a lock does. Its caller catches up now, which
+ * spares a call of C at the return; and at the caller's own, if that comes back to this lane. */
+static void align_caller(void)
+{
+    struct stack *stack = running.stack;
+    struct frame *caller = stack->top - 1;
+    if (caller <= stack_last_watched(stack))
+        return;
+    caller->cell = contexts_in_lane(caller->cell, running.lane->id);
+    caller->needs_care = caller[-1].cell->lane == running.lane->id ? 0 : FRAME_NEEDS_CARE;
+    stack->top->needs_care = 0;
+    if (caller->cell->callees.generation != callees_generation)
+        callees_open(caller->cell);
+}
+
 bool handlers_call(void)
 {
     struct machine *machine = shared.machine;
@@ -147,6 +162,7 @@ bool handlers_call(void)
     Addr way_back = *slot;
     *slot = origin->return_address;
     struct cell *from = shared.top->cell;
+    const struct lane *lane = running.lane;
     take_over();
     if (origin->is_through_stub) {
         machine->ours.stub_site = origin->site;
@@ -157,6 +173,8 @@ bool handlers_call(void)
     struct gate *gate = gate_for(origin, target);
     if (!gate || !hand_back(routines_go_back, target))
         return leave(target);
+    if (RARELY_TRUE(running.lane != lane))
+        align_caller();
     struct frame *top = shared.top;
     if (top->return_address == origin->return_address && top->exit_sp == (Addr)(slot + 1) &&
         top[-1].cell->callees.generation == callees_generation) {
@@ -184,6 +202,7 @@ bool handlers_jump(void)
     struct gate *origin = space_unpack(shared.subject);
     Addr target = origin->is_direct ? origin->target : shared.target;
     struct cell *from = shared.top->cell;
+    const struct lane *lane = running.lane;
     take_over();
     if (gates_stays_within(origin, target))
         return jump_within(origin, target);
@@ -196,6 +215,8 @@ bool handlers_jump(void)
     struct gate *gate = gate_for(origin, target);
     if (!gate || !hand_back(space_unpack(gate->host), target))
         return leave(target);
+    if (RARELY_TRUE(running.lane != lane))
+        align_caller();
     learn(gate, from);
     return true;
 }
