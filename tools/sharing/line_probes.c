@@ -155,30 +155,53 @@ static void fill_plain_bits(void)
             plain_bits[start << 8 | kind] = line_bits(start, end);
 }
 
-/* Up to an entry that needs more than an addition, which it returns. Each instruction here shows in
- * the time of a run, so it takes an entry as one word. */
-static __attribute__((noinline, target("bmi2"))) const struct logged_access *
+/* As count_in, up to an entry that needs more than an addition, which it returns. Each instruction
+ * here shows in the time of a run, and a compiler takes half as many again. */
+static __attribute__((noinline)) const struct logged_access *
 count_plain(const struct logged_access *access, uint64_t salt)
 {
-    const struct cached_sheet *cache = sheets.cache;
-    for (;; access++) {
-        uint64_t word = *(const uint64_t *)access;
-        uint64_t bytes = plain_bits[(word << 8 | word >> 56) % N_ITEMS(plain_bits)];
-        uint64_t key = salt | (word & SHEETS_KEY_BITS);
-        const struct cached_sheet *cached = &cache[sheets_place_in_cache(key)];
-        uint32_t tag = logged_tag(access);
-        if (RARELY_TRUE(!bytes) || RARELY_TRUE(cached->key != key) || RARELY_TRUE(!tag))
-            return access;
-        struct line_tally *tally =
-            (void *)((char *)cached->lines + (word & (CHUNK_BYTES - LINE_BYTES)));
-        tally->bytes |= bytes;
-        tally->tags[tag % N_TALLY_TAGS] = tag;
-        uint16_t *counter = &tally->counts[word / GRANULE_BYTES % N_GRANULES];
-        if (RARELY_TRUE(++*counter == 0)) {
-            --*counter;
-            return access;
-        }
-    }
+    UWord word, key, place, bytes;
+    /* clang-format off */
+    __asm__ volatile(
+        ".p2align 5\n"
+        "1: .irp ahead, 0, 8, 16, 24\n"
+            "mov \\ahead(%[access]), %[word]\n"
+            "andn %[word], %[not_key], %[key]; or %[salt], %[key]\n"
+            "mov %[key], %[place]; imul %[factor], %[place]\n"
+            "shr %[hash_shift], %[place]; and %[entry_mask], %k[place]\n"
+            "cmp (%[cache], %[place]), %[key]; jne 2f\n"
+            "rorx $56, %[word], %[bytes]; and %[bits_mask], %k[bytes]\n"
+            "mov %c[bits](, %[bytes], 8), %[bytes]; test %[bytes], %[bytes]; jz 2f\n"
+            /* From here on, `key` has the tag and `place` the tally. */
+            "mov %c[tag_distance] + \\ahead(%[access]), %k[key]; test %k[key], %k[key]; jz 2f\n"
+            "mov %c[lines](%[cache], %[place]), %[place]\n"
+            "andn %k[word], %k[not_line], %%eax; add %%rax, %[place]\n"
+            "or %[bytes], %c[tally_bytes](%[place])\n"
+            "andn %k[key], %k[not_tag], %%eax; mov %k[key], %c[tags](%[place], %%rax, 4)\n"
+            "bextr %k[granule], %k[word], %%eax\n"
+            "incw %c[counts](%[place], %%rax, 2); jz 4f\n"
+            ".subsection 1\n"
+                "4: decw %c[counts](%[place], %%rax, 2)\n"
+                "2: add $\\ahead, %[access]; jmp 3f\n"
+            ".previous\n"
+        ".endr; add $32, %[access]; jmp 1b\n"
+        "3:"
+        /* clang-format on */
+        : [access] "+r"(access), [word] "=&r"(word), [key] "=&r"(key), [place] "=&r"(place),
+          [bytes] "=&r"(bytes)
+        : [cache] "r"(sheets.cache), [salt] "r"(salt), [factor] "r"(SHEETS_HASH_FACTOR),
+          [not_key] "r"(~SHEETS_KEY_BITS), [not_line] "r"(~(CHUNK_BYTES - LINE_BYTES)),
+          [not_tag] "r"(-N_TALLY_TAGS),
+          [granule] "r"(__builtin_ctz(GRANULE_BYTES) | __builtin_ctz(N_GRANULES) << 8),
+          [hash_shift] "i"(64 - SHEETS_CACHE_LOG2 - __builtin_ctz(sizeof *sheets.cache)),
+          [entry_mask] "i"(-(int)sizeof *sheets.cache), [bits] "i"(plain_bits),
+          [bits_mask] "i"(N_ITEMS(plain_bits) - 1), [tag_distance] "i"(LOGGED_TAG_DISTANCE),
+          [lines] "i"(offsetof(struct cached_sheet, lines)),
+          [tally_bytes] "i"(offsetof(struct line_tally, bytes)),
+          [tags] "i"(offsetof(struct line_tally, tags)),
+          [counts] "i"(offsetof(struct line_tally, counts))
+        : "rax", "memory");
+    return access;
 }
 
 void line_probes_count_logged(const struct logged_access *first)

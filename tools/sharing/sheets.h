@@ -77,6 +77,7 @@ static inline size_t sheets_hash(Addr chunk)
  * fills the rest, and keeps strands apart. */
 #define SHEETS_WRITE_BIT ((uint64_t)LOGGED_WRITE << 56)
 #define SHEETS_KEY_BITS (SHEETS_WRITE_BIT | ((UINT64_C(1) << 48) - CHUNK_BYTES))
+#define SHEETS_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
 static inline uint64_t sheets_salt(const struct strand *strand)
 {
@@ -91,7 +92,7 @@ static inline uint64_t sheets_key(uint64_t salt, Addr address, bool is_write)
 
 static inline size_t sheets_place_in_cache(uint64_t key)
 {
-    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHEETS_CACHE_LOG2));
+    return (size_t)(key * SHEETS_HASH_FACTOR >> (64 - SHEETS_CACHE_LOG2));
 }
 
 /* The strand's open tallies for the address's chunk, which are in the cache afterwards. */
