@@ -91,6 +91,17 @@ def test_paths_growth_metric_and_copies():
         assert_one_line_error(livegrind("report", made.path, "retained", words), 1, cause)
 
 
+def test_sharing_identical_blocks_saves_what_was_said():
+    def run(*flags):
+        made = profile(build("labels.c", "gcc", "-O2", "-g", *flags), options=["--with=retained"])
+        rows = [row for row in made.json("findings")["findings"] if row["kind"] == "identical"]
+        return made.json("summary")["heap"]["live_bytes"], sum(row["bytes"] for row in rows)
+
+    before, promised = run()
+    assert promised == (3000 - 3) * 40
+    assert run("-DIS_SHARED=1") == (before - promised, 0)
+
+
 @pytest.mark.long
 def test_the_flame_graph_has_what_each_call_keeps_alive(page):
     page.show(sessions())
