@@ -15,6 +15,8 @@ struct part {
     struct loop_verdict verdict;
     const struct machine_graph *code;
     uint32_t header;
+    /* Tells the inlined copies of its function apart. */
+    const struct source_scope *copy;
     /* How many of the loops around it are of the same line. */
     int n_outer_alike;
     /* Its test has the line of its first instruction, so that may be the body's. */
@@ -159,6 +161,7 @@ static void study_part(const struct dep_survey *survey, struct value_library *li
     set_line(survey->profile, verdict, machine_code_at(part->code, test), graph->is_optimised);
     if (graph->is_optimised)
         verdict->lowest_line = find_lowest_line(survey->profile, part);
+    part->copy = own_frame_at(survey->profile, &verdict->at_line).scope;
     part->is_of_one_line = own_frame_at(survey->profile, &verdict->head).line == verdict->line;
 }
 
@@ -213,7 +216,13 @@ static bool has_line_in_body(const struct profile *profile, const struct part *b
     return false;
 }
 
-static void join(struct loop_verdict *whole, struct loop_verdict *part)
+/* The parts of one copy take turns in each of its runs. */
+static uint64_t over_runs(uint64_t first, uint64_t second, bool is_one_copy)
+{
+    return is_one_copy ? MAX(first, second) : first + second;
+}
+
+static void join(struct loop_verdict *whole, struct loop_verdict *part, bool is_one_copy)
 {
     if (part->figures.values[DEP_SERIAL] > whole->figures.values[DEP_SERIAL]) {
         struct loop_verdict costlier = *part;
@@ -222,14 +231,24 @@ static void join(struct loop_verdict *whole, struct loop_verdict *part)
     }
     whole->figures.values[DEP_SERIAL] += part->figures.values[DEP_SERIAL];
     whole->figures.values[DEP_ITERATIONS] += part->figures.values[DEP_ITERATIONS];
-    whole->longest = MAX(whole->longest, part->longest);
+    whole->longest = over_runs(whole->longest, part->longest, is_one_copy);
     whole->figures.values[DEP_RUNS] =
-        MAX(whole->figures.values[DEP_RUNS], part->figures.values[DEP_RUNS]);
+        over_runs(whole->figures.values[DEP_RUNS], part->figures.values[DEP_RUNS], is_one_copy);
     for (enum loop_reason reason = 0; reason < N_LOOP_REASONS; reason++)
         if (part->reasons >> reason & 1)
             loop_verdict_add_reason(whole, reason, part->reason_code[reason]);
     g_array_append_vals(whole->facts, part->facts->data, part->facts->len);
     loop_verdict_clear(part);
+}
+
+static void join_alike(GArray *parts, bool are_of_one_copy)
+{
+    FOR_EACH_ITEM (struct part, part, parts)
+        FOR_EACH_ITEM (struct part, other, parts)
+            if (other > part && part->verdict.facts && other->verdict.facts &&
+                has_same_line(part, other) && part->n_outer_alike == other->n_outer_alike &&
+                (!are_of_one_copy || part->copy == other->copy))
+                join(&part->verdict, &other->verdict, are_of_one_copy);
 }
 
 /* A vectorised loop and its remainder are one, and so are the copies of an inlined one. */
@@ -242,11 +261,8 @@ static void join_parts(const struct profile *profile, GArray *parts, uint32_t fu
             part->n_outer_alike += other != part && other->code == part->code &&
                                    has_same_line(part, other) &&
                                    machine_is_in_loop(part->code, part->header, other->header);
-    FOR_EACH_ITEM (struct part, part, parts)
-        FOR_EACH_ITEM (struct part, other, parts)
-            if (other > part && part->verdict.facts && other->verdict.facts &&
-                has_same_line(part, other) && part->n_outer_alike == other->n_outer_alike)
-                join(&part->verdict, &other->verdict);
+    join_alike(parts, true);
+    join_alike(parts, false);
     FOR_EACH_ITEM (struct part, part, parts)
         FOR_EACH_ITEM (struct part, other, parts) {
             if (!part->verdict.facts || !other->verdict.facts ||
@@ -254,7 +270,7 @@ static void join_parts(const struct profile *profile, GArray *parts, uint32_t fu
                 continue;
             other->verdict.line = part->verdict.line;
             other->verdict.at_line = part->verdict.at_line;
-            join(&part->verdict, &other->verdict);
+            join(&part->verdict, &other->verdict, true);
         }
 }
 

@@ -22,10 +22,22 @@ static int compare_blockers(const void *first, const void *second)
                ?: COMPARE(a->from.line, b->from.line) ?: COMPARE(a->to.line, b->to.line);
 }
 
+static bool is_same_line(const struct source_frame *a, const struct source_frame *b)
+{
+    return a->line == b->line && g_strcmp0(a->file, b->file) == 0;
+}
+
+/* Each inlined copy of a function, and each instance of a template, has its own identity for it. */
+static bool is_same_variable(const struct blocker *a, const struct blocker *b)
+{
+    return a->name == b->name && (a->identity == b->identity || (is_same_line(&a->from, &b->from) &&
+                                                                 is_same_line(&a->to, &b->to)));
+}
+
 void blockers_add(GArray *blockers, const struct dep_sources *sources, const struct loop_fact *fact,
                   const struct dep_name *name, const struct source_spot *home)
 {
-    struct blocker new = {
+    struct blocker added = {
         name->text,
         name->identity,
         !name->root,
@@ -39,25 +51,25 @@ void blockers_add(GArray *blockers, const struct dep_sources *sources, const str
         fact->op,
     };
     /* clang gives no line to code that it has made of several. */
-    new.from_line = new.from_line ?: home->frame.line;
-    new.to_line = new.to_line ?: home->frame.line;
-    new.from = new.from.line ? new.from : home->frame;
-    new.to = new.to.line ? new.to : home->frame;
+    added.from_line = added.from_line ?: home->frame.line;
+    added.to_line = added.to_line ?: home->frame.line;
+    added.from = added.from.line ? added.from : home->frame;
+    added.to = added.to.line ? added.to : home->frame;
     FOR_EACH_ITEM (struct blocker, known, blockers) {
-        if (known->name != new.name || known->identity != new.identity)
+        if (!is_same_variable(known, &added))
             continue;
         struct blocker other = *known;
-        if (compare_blockers(&new, known) < 0) {
-            *known = new;
-            new = other;
+        if (compare_blockers(&added, known) < 0) {
+            *known = added;
+            added = other;
         }
-        if (new.kind == known->kind &&new.op != known->op)
+        if (added.kind == known->kind && added.op != known->op)
             known->op = REDUCE_NONE;
-        if (new.kind == known->kind &&new.distance)
-            known->distance = MIN(known->distance ?: new.distance, new.distance);
+        if (added.kind == known->kind && added.distance)
+            known->distance = MIN(known->distance ?: added.distance, added.distance);
         return;
     }
-    g_array_append_val(blockers, new);
+    g_array_append_val(blockers, added);
 }
 
 void blockers_sort(GArray *blockers)

@@ -92,3 +92,10 @@ def test_a_pass_that_ends_before_the_jump_back_is_an_iteration():
     line = line_of(source, "do first")
     (row,) = [row for row in made.json("deps", "work")["loops"] if row["line"] == line]
     assert row["iterations"] == len(range(1, 204, 16))
+
+
+def test_the_copies_of_a_loop_add_their_runs_and_share_their_blockers():
+    program = build("twin_loops.cc", "g++", "-O1", "-g")
+    (row,) = profile(program, options=["--with=deps"]).json("deps")["serial_loops"]
+    assert row["line"] == line_of("twin_loops.cc", "@loop")
+    assert (row["runs"], row["iterations"], len(row["blockers"])) == (3, 300, 1)
