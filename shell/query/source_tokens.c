@@ -132,6 +132,7 @@ struct source_tokens *source_tokens_new(const char *path, const GPtrArray *lines
 void source_tokens_free(struct source_tokens *tokens)
 {
     g_array_unref(tokens->all);
+    g_clear_pointer(&tokens->definitions, g_hash_table_unref);
     g_string_chunk_free(tokens->texts);
     g_free(tokens);
 }

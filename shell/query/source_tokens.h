@@ -17,6 +17,8 @@ struct source_tokens {
     bool is_fixed_form;
     GArray *all;
     GStringChunk *texts;
+    /* By name, for source_callees.c; NULL until that needs them. */
+    GHashTable *definitions;
 };
 
 /* `lines` are the file's, and may be none. The path tells the form of Fortran. */

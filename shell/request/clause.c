@@ -140,7 +140,8 @@ bool clause_find_item(struct clause *clause, const struct loop_text *text, bool 
     case ROLE_FIRSTPRIVATE:
     case ROLE_LASTPRIVATE:
         return is_reached &&
-               (dep_name_is_plain(name) || name->is_certain || variable_is_array(&name->variable));
+               (dep_name_is_plain(name) || name->is_certain ||
+                              (variable_is_array(&name->variable) && name->variable.is_automatic));
     case ROLE_REDUCTION:
         if (is_optimised && is_inverted(text, name))
             return false;

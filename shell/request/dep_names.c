@@ -199,13 +199,26 @@ static bool is_in_head(const struct source_tokens *tokens, int at)
     return false;
 }
 
+/* The line's assignments may all be to others then, if it has a declaration or a macro too. */
+static bool is_written_by_name(const struct inquiry *inquiry)
+{
+    if (!inquiry->name.is_certain)
+        return false;
+    FOR_EACH_ITEM (const struct assignment, assignment, inquiry->assignments)
+        if (assignment->is_declaration &&
+            g_str_equal(token_text(inquiry->tokens, assignment->root), inquiry->name.root))
+            return true;
+    return inquiry->fact->role <= ROLE_REDUCTION && !inquiry->fact->is_indirect;
+}
+
 static enum fit fit_of(const struct inquiry *inquiry, const struct assignment *assignment)
 {
     const struct dep_name *known = &inquiry->name;
     enum place_kind kind = inquiry->fact->place.kind;
     const char *root = token_text(inquiry->tokens, assignment->root);
     bool is_plain = assignment_is_plain(assignment);
-    if (assignment->is_declaration)
+    if (assignment->is_declaration ||
+        (is_written_by_name(inquiry) && !g_str_equal(root, known->root)))
         return FIT_NONE;
     if (inquiry->member
             ? g_str_equal(token_text(inquiry->tokens, assignment->member), inquiry->member)
@@ -220,8 +233,13 @@ static enum fit fit_of(const struct inquiry *inquiry, const struct assignment *a
         !dep_sources_look_up(inquiry->sources, &known->spot, inquiry->around, root, &variable) ||
         variable.is_alias)
         return FIT_POSSIBLE;
+    if (kind == PLACE_REGISTER && !is_in_head(inquiry->tokens, assignment->sign))
+        return FIT_LIKELY;
+    /* What steps by a constant is never in the way. */
     if (kind == PLACE_REGISTER)
-        return is_in_head(inquiry->tokens, assignment->sign) ? FIT_UNLIKELY : FIT_LIKELY;
+        return inquiry->fact->role > ROLE_REDUCTION && assignment_step(inquiry->tokens, assignment)
+                   ? FIT_NONE
+                   : FIT_UNLIKELY;
     /* A variable of a common block or of a thread; or one that is spilled. */
     return !known->is_certain && kind != PLACE_HEAP &&
                    (kind == PLACE_FRAME) == variable.is_automatic

@@ -1,6 +1,7 @@
 #include "shell/request/loop_clauses.h"
 
 #include "shell/profile/entries.h"
+#include "shell/request/loop_aliases.h"
 #include "shell/request/loop_overlaps.h"
 
 #include <dwarf.h>
@@ -228,6 +229,51 @@ static void take_addresses(const struct drafter *drafter)
     }
 }
 
+/* The first statement of the loop that is a name in capitals with arguments; or -1. */
+static int find_macro_statement(const struct loop_text *text)
+{
+    const struct source_tokens *tokens = text->tokens;
+    for (int at = text->loop.body; !tokens->is_fortran && at < text->loop.whole.end; at++)
+        if (token_is_name(tokens, at) && token_is(tokens, at - 1, "; { } ) else") &&
+            token_is(tokens, at + 1, "(") && !strpbrk(token_text(tokens, at), G_CSET_a_2_z))
+            return at;
+    return -1;
+}
+
+static bool is_set_before_loop(const struct loop_text *text, const struct variable *variable)
+{
+    struct token_range before = { tokens_on_line(text->tokens, variable->line).first,
+                                  text->loop.body };
+    g_autoptr(GArray) assignments = source_assignments(text->tokens, before);
+    FOR_EACH_ITEM (const struct assignment, assignment, assignments)
+        if (g_str_equal(token_text(text->tokens, assignment->root), variable->name))
+            return true;
+    return dwarf_tag((Dwarf_Die *)&variable->die) == DW_TAG_formal_parameter;
+}
+
+/* A variable that has no value yet may be such a macro's scratch, and have left no trace. */
+static void take_macros(const struct drafter *drafter)
+{
+    const struct loop_text *text = drafter->text;
+    int at = find_macro_statement(text);
+    FOR_EACH_ITEM (const struct variable, variable, text->around)
+        if (at >= 0 && variable->is_automatic && variable->is_in_scope &&
+            variable->inlining == text->home.inlining && variable->line <= text->home.frame.line &&
+            !loop_text_declares(text, variable) &&
+            !g_hash_table_contains(drafter->seen, variable->name) &&
+            !is_set_before_loop(text, variable) &&
+            !variable_has_known_place(text->sources->survey->profile, variable, &text->home.code))
+            note_unseen(drafter, variable->name, at);
+}
+
+static void take_callees(const struct drafter *drafter)
+{
+    g_autoptr(GPtrArray) names = loop_callees_assign(drafter->text);
+    for (guint i = 0; i < names->len; i++)
+        if (!g_hash_table_contains(drafter->seen, names->pdata[i]))
+            note_unseen(drafter, names->pdata[i], drafter->text->loop.whole.first);
+}
+
 static void take_source(const struct drafter *drafter)
 {
     const struct loop_text *text = drafter->text;
@@ -247,8 +293,43 @@ static void take_source(const struct drafter *drafter)
         if (!is_settled)
             note_unseen(drafter, target, assignment->sign);
     }
-    if (drafter->is_optimised)
+    if (drafter->is_optimised) {
         take_addresses(drafter);
+        take_macros(drafter);
+        take_callees(drafter);
+    }
+}
+
+static void block_by_name(const struct drafter *drafter, const char *name, enum dep_kind kind)
+{
+    const struct source_frame *head = &drafter->text->home.frame;
+    struct blocker blocker = { name,  0,     false, kind, head->line, head->line,
+                               *head, *head, 1 };
+    g_array_append_val(drafter->found->blockers, blocker);
+}
+
+/* The counter is private too, though no clause says so. */
+static void take_aliases(const struct drafter *drafter)
+{
+    const struct loop_text *text = drafter->text;
+    const char *counter = g_intern_string(text->loop.counter);
+    bool is_counter_blocked = false;
+    FOR_EACH_ITEM (struct clause, clause, drafter->found->clauses) {
+        if (!clause->name.root || !loop_has_alias_of(text, clause->name.root))
+            continue;
+        if (clause->fact.role == ROLE_REDUCTION) {
+            clause->is_informal = true;
+            continue;
+        }
+        clause->name.text = clause->name.root;
+        clause->name.identity = 0;
+        block_by_name(drafter, clause->name.root,
+                      clause->fact.role == ROLE_LINEAR ? DEP_RAW : DEP_WAW);
+    }
+    FOR_EACH_ITEM (const struct blocker, blocker, drafter->found->blockers)
+        is_counter_blocked |= blocker->name == counter;
+    if (counter && !is_counter_blocked && loop_has_alias_of(text, counter))
+        block_by_name(drafter, counter, DEP_WAW);
 }
 
 static int compare_clauses(const void *first, const void *second)
@@ -282,6 +363,7 @@ void loop_clauses_init(struct loop_clauses *found, const struct loop_text *text,
     FOR_EACH_ITEM (const struct loop_fact, fact, facts)
         take_fact(&drafter, fact);
     take_source(&drafter);
+    take_aliases(&drafter);
     drop_blocked(found);
     g_array_sort(found->clauses, compare_clauses);
     blockers_sort(found->blockers);

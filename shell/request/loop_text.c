@@ -43,14 +43,16 @@ void loop_text_init(struct loop_text *text, struct dep_sources *sources,
     /* In unoptimised code that is a loop of a macro's, or of an assignment to a whole array. */
     if (!text->is_certain && !locals_are_optimised(sources->survey->profile, home->code.function))
         *text = (struct loop_text){ sources, *home, text->tokens };
-    text->assignments = source_assignments(
-        text->tokens, (struct token_range){ text->loop.body, text->loop.whole.end });
+    struct token_range body = { text->loop.body, text->loop.whole.end };
+    text->assignments = source_assignments(text->tokens, body);
+    text->callees = source_callees(text->tokens, body);
     text->around = variables_around(sources->survey->profile, &home->code);
 }
 
 void loop_text_clear(struct loop_text *text)
 {
     g_array_unref(text->assignments);
+    g_array_unref(text->callees);
     g_array_unref(text->around);
 }
 

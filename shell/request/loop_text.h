@@ -2,6 +2,7 @@
  * kept, but OpenMP shares all that the source declares outside the loop. */
 #pragma once
 
+#include "shell/query/source_callees.h"
 #include "shell/request/dep_sources.h"
 
 struct loop_text {
@@ -17,6 +18,8 @@ struct loop_text {
     struct source_loop loop;
     /* Of struct assignment: those of the body. */
     GArray *assignments;
+    /* Of struct source_callee: those of the body. */
+    GArray *callees;
     /* The variables around `home`. */
     GArray *around;
 };

@@ -32,6 +32,11 @@ SAFE = [
         "for (int k = 0; k < 8; k++)\nv@[k] = a[i + k];\nout[@][i] = v@[a[i] & 7];",
         "",
     ),
+    ("", "{\nlong own = out[@][i];\nout[@][i] = out[@][N + i] + 1;\nout[@][N + i] = own;\n}", ""),
+    ("", "{\nstruct pair own = pairs[@][i];\npairs[@][i].x = own.y + 1;\npairs[@][i].y = own.x;\n}", ""),
+    ("struct pair v@;", "v@ = pairs[@][i];\npairs[@][i].x = v@.y + a[i];\npairs[@][i].y = v@.x;", ""),
+    ("long v@;", "ROTATE(v@, out[@][i], out[@][N + i]);", ""),
+    ("long v@ = 3;", "ADD(v@, b[i]);", "v@"),
 ]
 UNSAFE = [
     ("", "out[@][i + 1] = out[@][i] + a[i];", ""),
@@ -52,6 +57,9 @@ PRELUDE = f"""#include <stdio.h>
 #define N {N}
 long a[2 * N], b[2 * N], out[4][2 * N + 2], total[4], tallied;
 double d[N];
+struct pair {{ long x, y; }} pairs[4][N];
+#define ROTATE(scratch, x, y) (scratch = x, x = y + 1, y = scratch)
+#define ADD(sum, amount) sum += amount
 void add(long *sum, long amount) {{ *sum += amount; }}
 void tally(long amount) {{ tallied += amount; }}
 void show(void)
@@ -59,6 +67,8 @@ void show(void)
 unsigned long hash = tallied + total[0] + total[1] + total[2] + total[3];
 for (long *cell = out[0]; cell < out[0] + sizeof out / sizeof(long); cell++)
 hash = hash * 31 + *cell;
+for (struct pair *pair = pairs[0]; pair < pairs[0] + 4 * N; pair++)
+hash = hash * 31 + pair->x - 2 * pair->y;
 printf("%lu\\n", hash % 1000003);
 }}
 """
@@ -81,7 +91,8 @@ def make(seed, n_loops):
         text += "".join(line + "\n" for line in before + ["int i;"] * is_outside)
         is_safe[text.count("\n") + 1] = not has_trap
         text += f"for ({'' if is_outside else 'int '}i = 0; i < n; i++) {{\n"
-        text += "\n".join(body) + "\n}\n"
+        is_crowded = chance.random() < 0.3
+        text += "\n".join(body).replace("\n", " " if is_crowded else "\n") + "\n}\n"
         text += "".join(f'printf("%.17g\\n", (double){result});\n' for result in results)
         text += "show();\n}\n"
     text += "int main(int argc, char **argv)\n{\nunsigned state = argc;\n"

@@ -191,6 +191,25 @@ def test_fortran(level):
     assert numbers(threaded) == pytest.approx(numbers(succeed(program)), rel=1e-12)
 
 
+@pytest.mark.parametrize(
+    "source, command",
+    [
+        ("aliased.cc", "g++ -O0"),
+        ("aliased.cc", "g++ -O2"),
+        ("aliased.f90", "gfortran -O0"),
+        pytest.param("aliased.cc", "clang++ -O2", marks=pytest.mark.long),
+        pytest.param("aliased.f90", "gfortran -O2", marks=pytest.mark.long),
+    ],
+)
+def test_no_line_where_a_clause_would_miss_a_second_way_to_the_variable(source, command):
+    loops = all_loops(profile(build(source, *command.split(), "-g"), options=DEPS))
+    lines = list(enumerate((PROGRAMS / source).read_text().splitlines(), 1))
+    for marker, has_line in ("has no line", False), ("has its line", True):
+        marked = [number for number, line in lines if marker in line]
+        found = {n: bool(loops[n]["directive"]) for n in marked if n in loops}
+        assert found == dict.fromkeys(marked if "-O0" in command else found, has_line) != {}
+
+
 def check_random_loops(seed, n_loops, *compiler):
     source, is_safe = random_openmp.make(seed, n_loops)
     program = build(write_with({}, source, "serial.c"), *compiler, "-g")

@@ -1,0 +1,12 @@
+/* A clause gives the loop's own text a new variable. Whatever else leads to the old one goes on
+ * using that, and the run need not show it: the compiler may have seen through it. */
+#pragma once
+
+#include "shell/request/loop_text.h"
+
+/* Whether the loop also reaches the variable through a callee, or through a pointer or reference
+ * that was made before it. */
+bool loop_has_alias_of(const struct loop_text *text, const char *name);
+
+/* Interned: the variables that callees assign to and do not declare. */
+GPtrArray *loop_callees_assign(const struct loop_text *text);
