@@ -10,6 +10,8 @@ enum {
     MAX_GRAPH_BLOCKS = 1 << 15,
     /* In an operation's shape, beside its width in bytes. */
     SHAPE_FLOATING = 64,
+    /* Of an OP_LESS or an OP_MAX. */
+    SHAPE_UNSIGNED = 128,
     /* The number of the OP_OTHER that shifts the sign of each lane into it. */
     SPREADS_SIGN = 1,
 };

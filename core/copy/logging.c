@@ -84,8 +84,8 @@ void logging_put_string_starts(const struct step *step, struct hazard *state)
          access < shape.accesses + shape.n_accesses; access++) {
         if (!shape_access_may_be_in_heap(access))
             continue;
-        put_entry(step, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), false, state,
-                  retry);
+        put_entry(step, access, LOGGED_REPEATED | (access->is_written ? LOGGED_WRITE : 0), false,
+                  state, retry);
         /* So that a full log faults before the instruction. */
         put_entry(step, access, 0, false, state, retry);
     }

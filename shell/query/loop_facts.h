@@ -61,6 +61,8 @@ struct loop_fact {
     /* Also for ROLE_CARRIED, if it is spread and every access is such an update. */
     enum reduction_op op;
     bool is_floating;
+    /* An extreme is found by comparing without a sign. */
+    bool is_unsigned;
     /* Some access is in a callee or through a pointer, where a clause may not reach it. */
     bool is_indirect;
     /* For each pass of the machine's loop, as the bytes count; 0 if it is no constant. */

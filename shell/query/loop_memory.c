@@ -297,6 +297,7 @@ static void judge_group(struct loop_inquiry *inquiry, const GPtrArray *group)
         struct loop_fact fact = loop_fact_of_row(inquiry->profile, row, role);
         fact.op = reduction.op;
         fact.is_floating = reduction.is_floating;
+        fact.is_unsigned = reduction.is_unsigned;
         fact.is_indirect =
             role == ROLE_REDUCTION && !(is_in_own_frame(row) && takes_address(inquiry, row));
         g_array_append_val(inquiry->verdict->facts, fact);

@@ -162,6 +162,7 @@ static bool judge_carried(struct loop_inquiry *inquiry, const struct scalar *sca
         fact->role = ROLE_REDUCTION;
         fact->op = reduction.op;
         fact->is_floating = reduction.is_floating;
+        fact->is_unsigned = reduction.is_unsigned;
     } else if (steps && carried_is_foreign(scope, carried, carried == inquiry->counter)) {
         fact->role = ROLE_CARRIED;
     } else if (steps && (!is_shared || value_cell(scope->graph, scalar->variable)->base)) {

@@ -204,9 +204,9 @@ bool machine_read_operation(const struct machine_block *block, struct cursor *in
     if (!cursor_has_more(in))
         return false;
     uint32_t kind = cursor_index(in, N_MACHINE_OPS * (MAX_OPERANDS + 1));
-    uint32_t shape = cursor_index(in, 2 * SHAPE_FLOATING);
+    uint32_t shape = cursor_index(in, 2 * SHAPE_UNSIGNED);
     *operation = (struct machine_operation){ kind / (MAX_OPERANDS + 1), shape % SHAPE_FLOATING,
-                                             shape & SHAPE_FLOATING,
+                                             shape & SHAPE_FLOATING, shape & SHAPE_UNSIGNED,
                                              .n_operands = kind % (MAX_OPERANDS + 1) };
     operation->at = block->start + cursor_index(in, UINT32_MAX);
     operation->number = cursor_number(in);

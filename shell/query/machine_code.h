@@ -47,6 +47,7 @@ struct machine_operation {
     enum machine_op op;
     unsigned width;
     bool is_floating;
+    bool is_unsigned;
     uint64_t at;
     uint64_t number;
     unsigned n_operands;

@@ -119,9 +119,20 @@ static void encode_fact(struct encoder *out, const struct loop_fact *fact)
 {
     const struct dep_place *place = &fact->place;
     const uint64_t fields[] = {
-        place->kind,          place->number, place->offset,  place->block_bytes, place->size_bytes,
-        place->is_spread,     fact->role,    fact->op,       fact->is_floating,  fact->is_indirect,
-        (uint64_t)fact->step, fact->kind,    fact->distance, fact->count,
+        place->kind,
+        place->number,
+        place->offset,
+        place->block_bytes,
+        place->size_bytes,
+        place->is_spread,
+        fact->role,
+        fact->op,
+        fact->is_floating | (unsigned)fact->is_unsigned << 1,
+        fact->is_indirect,
+        (uint64_t)fact->step,
+        fact->kind,
+        fact->distance,
+        fact->count,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         encode_number(out, fields[i]);
@@ -170,7 +181,9 @@ static struct loop_fact decode_fact(const struct profile *profile, struct cursor
     fact.place.is_spread = cursor_number(in);
     fact.role = cursor_index(in, ROLE_UNSURE + 1);
     fact.op = cursor_index(in, N_REDUCTION_OPS);
-    fact.is_floating = cursor_number(in);
+    uint64_t arithmetic = cursor_number(in);
+    fact.is_floating = arithmetic & 1;
+    fact.is_unsigned = arithmetic >> 1 & 1;
     fact.is_indirect = cursor_number(in);
     fact.step = (int64_t)cursor_number(in);
     fact.kind = cursor_index(in, N_DEP_KINDS);

@@ -150,6 +150,7 @@ static void check_operation(struct chain *chain, const struct value *member)
         object(chain, member);
     chain->result.op = op;
     chain->result.is_floating |= member->is_floating;
+    chain->result.is_unsigned |= member->is_unsigned;
     chain->result.update = member;
 }
 

@@ -8,6 +8,7 @@ struct reduction {
     /* REDUCE_NONE if there is no operation at all. */
     enum reduction_op op;
     bool is_floating;
+    bool is_unsigned;
     /* Some path puts another value in its place. */
     bool is_overwritten;
     /* Some path hands it to the next iteration, updated or not. */

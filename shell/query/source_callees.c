@@ -124,6 +124,6 @@ bool source_callee_shares(const struct source_tokens *tokens, const struct sourc
                           const char *name)
 {
     int first = tokens_find_variable(tokens, callee->whole, name);
-    return first >= 0 && !(tokens->is_fortran ? is_declared_in_fortran
-                                              : is_declared_in_c)(tokens, first, callee->whole.first);
+    return first >= 0 && !(tokens->is_fortran ? is_declared_in_fortran : is_declared_in_c)(
+                             tokens, first, callee->whole.first);
 }

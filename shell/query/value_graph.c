@@ -28,6 +28,7 @@ struct value *value_add(struct value_graph *graph, const struct value *like, uns
     *value = (struct value){ op,
                              like->width,
                              like->is_floating,
+                             like->is_unsigned,
                              graph->values->len,
                              like->block,
                              like->at,
@@ -256,7 +257,9 @@ static void read_block(struct value_graph *graph, uint32_t number, unsigned resu
         struct value *operands[MAX_OPERANDS];
         for (unsigned i = 0; i < each.n_operands; i++)
             operands[i] = value_at(made, each.operands[i]);
-        struct value like = { 0, each.width, each.is_floating, .block = number, .at = each.at };
+        struct value like = {
+            0, each.width, each.is_floating, each.is_unsigned, .block = number, .at = each.at
+        };
         struct value *value = value_add(graph, &like, each.op, each.n_operands, operands);
         value->number = each.number;
         g_ptr_array_add(made, value);

@@ -31,6 +31,7 @@ struct value {
     unsigned op;
     unsigned width;
     bool is_floating;
+    bool is_unsigned;
     uint32_t id;
     uint32_t block;
     /* The instruction. */

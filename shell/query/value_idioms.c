@@ -116,6 +116,16 @@ static bool is_alike(const struct value_graph *graph, const struct value *a, con
     return true;
 }
 
+/* So a comparison of signed lanes serves for unsigned ones. */
+static bool is_biased(const struct value *test)
+{
+    const struct value *left = value_origin(test->operands[0]);
+    const struct value *right = value_origin(test->operands[1]);
+    return test->width > sizeof(uint64_t) && !test->is_floating && left->op == right->op &&
+           (left->op == OP_XOR || left->op == OP_SUBTRACT) &&
+           value_is_like(left->operands[1], right->operands[1]);
+}
+
 /* OP_MIN or OP_MAX if choosing so is that; else OP_OTHER. */
 static unsigned extreme_of(const struct value_graph *graph, const struct value *condition,
                            const struct value *if_true, const struct value *if_false)
@@ -126,12 +136,7 @@ static unsigned extreme_of(const struct value_graph *graph, const struct value *
         return OP_OTHER;
     const struct value *sides[] = { value_origin(test->operands[0]),
                                     value_origin(test->operands[1]) };
-    /* So a comparison of signed lanes serves for unsigned ones. */
-    bool is_biased = test->width > sizeof(uint64_t) && !test->is_floating &&
-                     sides[0]->op == sides[1]->op &&
-                     (sides[0]->op == OP_XOR || sides[0]->op == OP_SUBTRACT) &&
-                     value_is_like(sides[0]->operands[1], sides[1]->operands[1]);
-    for (int i = 0; is_biased && i < 2; i++)
+    for (int i = 0; i < 2 && is_biased(test); i++)
         sides[i] = sides[i]->operands[0];
     for (int first = 0; first < 2; first++)
         if (is_alike(graph, sides[first], if_true, MAX_WRAPPINGS) &&
@@ -304,6 +309,7 @@ void idioms_find_extremes(struct value_graph *graph)
         if (op != OP_OTHER) {
             const struct value *test = find_test(value->operands[0], &(bool){ false });
             value->is_floating = test->is_floating;
+            value->is_unsigned = test->is_unsigned || is_biased(test);
             value->width = MIN(value->width, test->width);
             become(value, op, value->operands[1], value->operands[2]);
         }

@@ -139,8 +139,7 @@ bool clause_find_item(struct clause *clause, const struct loop_text *text, bool 
     case ROLE_PRIVATE:
     case ROLE_FIRSTPRIVATE:
     case ROLE_LASTPRIVATE:
-        return is_reached &&
-               (dep_name_is_plain(name) || name->is_certain ||
+        return is_reached && (dep_name_is_plain(name) || name->is_certain ||
                               (variable_is_array(&name->variable) && name->variable.is_automatic));
     case ROLE_REDUCTION:
         if (is_optimised && is_inverted(text, name))
@@ -178,6 +177,13 @@ static const char *spell_operator(const struct clause *clause, enum language lan
     bool is_logical =
         type && entry_number((Dwarf_Die *)&type->die, DW_AT_encoding, 0) == DW_ATE_boolean;
     return signs[clause->fact.op][language == LANGUAGE_FORTRAN ? 1 + is_logical : 0];
+}
+
+bool clause_loses_sign(const struct clause *clause)
+{
+    const struct data_type *type = clause->name.variable.type;
+    return clause->fact.op == REDUCE_MAX && clause->fact.is_unsigned && type &&
+           entry_number((Dwarf_Die *)&type->die, DW_AT_encoding, 0) == DW_ATE_signed;
 }
 
 static void add_text(GPtrArray *texts, char *text)

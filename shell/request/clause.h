@@ -27,3 +27,5 @@ bool clause_name_moves(const struct loop_text *text, const struct dep_name *name
 
 /* Appends the interned texts: one, or two if it needs the first value and leaves the last. */
 void clause_spell(const struct clause *clause, enum language language, GPtrArray *texts);
+/* Each thread's maximum starts as the lowest of its type, which such a comparison takes as huge. */
+bool clause_loses_sign(const struct clause *clause);

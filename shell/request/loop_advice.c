@@ -176,6 +176,8 @@ static const char *find_obstacle(const struct adviser *adviser)
         return words("OpenMP needs it written as %s", adviser->language == LANGUAGE_C
                                                           ? "for (i = a; i < b; i += c)"
                                                           : "do i = a, b");
+    if (has_source && loop_text_changes_counter(text))
+        return words("OpenMP lets nothing but the loop's head change %s", text->loop.counter);
     if (exit >= 0)
         return words("OpenMP allows no jump out of it, as on line %d",
                      token_line(text->tokens, exit));
@@ -185,6 +187,8 @@ static const char *find_obstacle(const struct adviser *adviser)
         else if (clause->is_informal)
             return words("no clause reaches %s: use a local variable, or make line %d atomic",
                          clause->item, clause->name.spot.frame.line);
+        else if (clause_loses_sign(clause))
+            return words("%s is compared as unsigned: give it that type", clause->item);
     return NULL;
 }
 

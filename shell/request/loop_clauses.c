@@ -57,6 +57,7 @@ static void add_clause(const struct drafter *drafter, const struct clause *new)
             block(drafter, is_private(role) ? known : new);
         }
         known->is_informal |= new->is_informal;
+        known->fact.is_unsigned |= new->fact.is_unsigned;
         return;
     }
     g_array_append_vals(drafter->found->clauses, new, 1);
@@ -303,8 +304,7 @@ static void take_source(const struct drafter *drafter)
 static void block_by_name(const struct drafter *drafter, const char *name, enum dep_kind kind)
 {
     const struct source_frame *head = &drafter->text->home.frame;
-    struct blocker blocker = { name,  0,     false, kind, head->line, head->line,
-                               *head, *head, 1 };
+    struct blocker blocker = { name, 0, false, kind, head->line, head->line, *head, *head, 1 };
     g_array_append_val(drafter->found->blockers, blocker);
 }
 

@@ -130,6 +130,19 @@ static bool is_assigned(const struct loop_text *text, const char *name)
     return false;
 }
 
+bool loop_text_changes_counter(const struct loop_text *text)
+{
+    const char *counter = text->loop.counter;
+    /* That of a loop over a container is an element. */
+    if (token_is(text->tokens, next_use(text, text->loop.whole.first, counter) + 1, ":"))
+        return false;
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
+        if (assignment_is_plain(assignment) &&
+            g_str_equal(token_text(text->tokens, assignment->root), counter))
+            return !assignment->is_declaration;
+    return false;
+}
+
 bool loop_text_declares_name(const struct loop_text *text, const char *name)
 {
     int first = next_use(text, text->loop.whole.first, name);

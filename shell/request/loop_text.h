@@ -32,6 +32,8 @@ void loop_text_clear(struct loop_text *text);
 
 bool loop_text_has_line(const struct loop_text *text, const struct source_frame *frame);
 bool loop_text_mentions(const struct loop_text *text, const char *name);
+/* For a loop that has one: whether its body assigns to it. */
+bool loop_text_changes_counter(const struct loop_text *text);
 /* Whether each iteration has a variable of its own. */
 bool loop_text_declares(const struct loop_text *text, const struct variable *variable);
 /* The same for the variable that the name means where the loop first has it. */

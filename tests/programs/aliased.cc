@@ -1,7 +1,8 @@
-// Loops that reach a variable by a second way, and some that only seem to.
+// Loops that an OpenMP line would spoil, though the run does not show it; and some that seem so.
 #define CASE __attribute__((constructor, noinline)) static void
 
 double in[208], out[208];
+unsigned long lengths[208];
 int n = 200;
 volatile double sink;
 static double shared;
@@ -94,6 +95,38 @@ CASE with_a_method()
 {
     for (int i = 0; i < n; i++) // has its line
         points[i].step();
+}
+
+CASE with_a_second_step()
+{
+    for (int i = 0; i < n; i++) { // has no line
+        out[i] = in[i] + 1;
+        i++;
+    }
+}
+
+CASE with_a_namesake_of_the_counter()
+{
+    for (int i = 0; i < n; i++) { // has its line
+        double *cell = &out[i];
+        for (int i = 0; i < 2; i++)
+            *cell += in[i];
+    }
+}
+
+CASE with_mixed_signs()
+{
+    for (int i = 0; i < n; i++)
+        lengths[i] = i * 37 % 101;
+    int longest = 0;
+    for (int i = 0; i < n; i++) // has no line
+        if (lengths[i] > (unsigned long)longest)
+            longest = (int)lengths[i];
+    unsigned long widest = 0;
+    for (int i = 0; i < n; i++) // has its line
+        if (lengths[i] > widest)
+            widest = lengths[i];
+    sink = (double)(widest + longest);
 }
 
 int main()

@@ -33,8 +33,16 @@ SAFE = [
         "",
     ),
     ("", "{\nlong own = out[@][i];\nout[@][i] = out[@][N + i] + 1;\nout[@][N + i] = own;\n}", ""),
-    ("", "{\nstruct pair own = pairs[@][i];\npairs[@][i].x = own.y + 1;\npairs[@][i].y = own.x;\n}", ""),
-    ("struct pair v@;", "v@ = pairs[@][i];\npairs[@][i].x = v@.y + a[i];\npairs[@][i].y = v@.x;", ""),
+    (
+        "",
+        "{\nstruct pair own = pairs[@][i];\npairs[@][i].x = own.y + 1;\npairs[@][i].y = own.x;\n}",
+        "",
+    ),
+    (
+        "struct pair v@;",
+        "v@ = pairs[@][i];\npairs[@][i].x = v@.y + a[i];\npairs[@][i].y = v@.x;",
+        "",
+    ),
     ("long v@;", "ROTATE(v@, out[@][i], out[@][N + i]);", ""),
     ("long v@ = 3;", "ADD(v@, b[i]);", "v@"),
 ]

@@ -201,7 +201,7 @@ def test_fortran(level):
         pytest.param("aliased.f90", "gfortran -O2", marks=pytest.mark.long),
     ],
 )
-def test_no_line_where_a_clause_would_miss_a_second_way_to_the_variable(source, command):
+def test_no_line_where_its_private_variables_would_change_the_result(source, command):
     loops = all_loops(profile(build(source, *command.split(), "-g"), options=DEPS))
     lines = list(enumerate((PROGRAMS / source).read_text().splitlines(), 1))
     for marker, has_line in ("has no line", False), ("has its line", True):

@@ -21,7 +21,8 @@ void logged_init(void)
             uint32_t top = -(uint32_t)fast_path_openness_for(kind)
                            << (32 - FAST_PATH_OPENNESS_BITS);
             for (unsigned size_log2 = 0; size_log2 < ROW_SIZES; size_log2++)
-                columns[start][logged_size_code(size_log2) | (kind == ACCESS_WRITE ? LOGGED_WRITE : 0)] =
+                columns[start][logged_size_code(size_log2) |
+                               (kind == ACCESS_WRITE ? LOGGED_WRITE : 0)] =
                     top | (uint32_t)(rows_counts[kind][size_log2][start] - (uint32_t *)rows_counts);
         }
     }
