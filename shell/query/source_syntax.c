@@ -337,7 +337,7 @@ int source_loop_find_exit(const struct source_tokens *tokens, const struct sourc
             nested_end = skip_statement(tokens, at, 0);
         } else if (begins_lambda(tokens, at)) {
             at = MAX(at, tokens_partner(tokens, seek(tokens, at, "{ ;")));
-        } else if (token_is(tokens, at, "return co_return") ||
+        } else if (token_is(tokens, at, "return co_return throw") ||
                    (token_is(tokens, at, "break") && at >= nested_end) ||
                    (token_is(tokens, at, "goto") && !has_label(tokens, loop->whole, at + 1))) {
             return at;

@@ -144,7 +144,9 @@ bool clause_find_item(struct clause *clause, const struct loop_text *text, bool 
     case ROLE_REDUCTION:
         if (is_optimised && is_inverted(text, name))
             return false;
-        if (!is_scalar && !(is_reached && (clause->item = spell_element(text, name)))) {
+        if (is_scalar && name->variable.type && name->variable.type->kind == TYPE_POINTER) {
+            clause->is_informal = true;
+        } else if (!is_scalar && !(is_reached && (clause->item = spell_element(text, name)))) {
             clause->item = name->text;
             clause->is_informal = true;
         }
@@ -192,9 +194,22 @@ static void add_text(GPtrArray *texts, char *text)
     g_free(text);
 }
 
+/* A private one would need a constructor with no arguments. */
+static bool has_methods(const struct variable *variable)
+{
+    if (!variable->type || !data_type_has_members(variable->type))
+        return false;
+    FOR_EACH_CHILD (child, (Dwarf_Die *)&variable->type->die)
+        if (dwarf_tag(&child) == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_artificial))
+            return true;
+    return false;
+}
+
 void clause_spell(const struct clause *clause, enum language language, GPtrArray *texts)
 {
-    enum loop_role role = clause->fact.role;
+    enum loop_role role = clause->fact.role == ROLE_PRIVATE && has_methods(&clause->name.variable)
+                              ? ROLE_FIRSTPRIVATE
+                              : clause->fact.role;
     /* The last copy replaces all of it, with the parts that the loop never writes. */
     if (role == ROLE_FIRSTPRIVATE || clause->needs_first ||
         (role == ROLE_LASTPRIVATE && variable_has_parts(&clause->name.variable)))

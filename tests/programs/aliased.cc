@@ -129,6 +129,23 @@ CASE with_mixed_signs()
     sink = (double)(widest + longest);
 }
 
+CASE with_a_pointer_as_a_sum()
+{
+    const double *end = in;
+    for (int i = 0; i < n; i++) // has no line
+        end += i * 37 % 101 & 1;
+    sink = *end;
+}
+
+CASE with_a_throw()
+{
+    for (int i = 0; i < n; i++) { // has no line
+        if (in[i] < 0)
+            throw i;
+        out[i] = in[i] + 1;
+    }
+}
+
 int main()
 {
 }
