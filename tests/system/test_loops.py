@@ -94,6 +94,16 @@ def test_a_pass_that_ends_before_the_jump_back_is_an_iteration():
     assert row["iterations"] == len(range(1, 204, 16))
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_an_array_on_the_stack_is_one_variable_however_long(level):
+    made = profile(build("stack_array.c", "gcc", level, "-g"), options=["--with=deps"])
+    assert Path(made.path).stat().st_size < 300_000
+    report = made.json("deps", "walk")
+    verdicts = {row["line"]: row["verdict"] for row in report["loops"]}
+    assert verdicts[line_of("stack_array.c", "@steps")] == "parallel"
+    assert verdicts[line_of("stack_array.c", "@chain")] == "serial"
+
+
 def test_the_copies_of_a_loop_add_their_runs_and_share_their_blockers():
     program = build("twin_loops.cc", "g++", "-O1", "-g")
     (row,) = profile(program, options=["--with=deps"]).json("deps")["serial_loops"]
