@@ -34,7 +34,7 @@ static bool adopts_orphans(void)
 }
 
 /* The rest of the program's environment may preload libraries. These say where debug files are. */
-static void choose_variables(const char *environment[MAX_VARIABLES + 3])
+static void choose_variables(const char *environment[MAX_VARIABLES + 2])
 {
     static const char *const starts[] = { "DEBUGINFOD_",  "LIVEGRIND_KEEP=", "XDG_CACHE_HOME=",
                                           "HOME=",        "http_proxy=",     "https_proxy=",
@@ -44,8 +44,6 @@ static void choose_variables(const char *environment[MAX_VARIABLES + 3])
         for (size_t i = 0; i < N_ITEMS(starts); i++)
             if (VG_(strncmp)(*variable, starts[i], VG_(strlen)(starts[i])) == 0)
                 environment[n_chosen++] = *variable;
-    /* A report on a large profile spends a quarter of its time in faults on small pages. */
-    environment[n_chosen++] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
     struct vki_termios settings;
     if (system_call(__NR_ioctl, 2, VKI_TCGETS, (UWord)&settings, 0) == 0)
         environment[n_chosen++] = "DEBUGINFOD_PROGRESS=1";
@@ -57,7 +55,7 @@ static _Noreturn void become_companion(int socket_fd)
     char program[MAX_PATH_BYTES];
     VG_(snprintf)(program, sizeof program, "%s/livegrind", VG_(libdir));
     const char *arguments[] = { "livegrind", "companion", NULL };
-    const char *environment[MAX_VARIABLES + 3];
+    const char *environment[MAX_VARIABLES + 2];
     choose_variables(environment);
     VG_(dup2)(socket_fd, 0);
     system_call(__NR_execve, (UWord)program, (UWord)arguments, (UWord)environment, 0);
