@@ -2,25 +2,7 @@
 #pragma once
 
 #include "core/x86/instruction.h"
-
-enum x86_register {
-    RAX,
-    RCX,
-    RDX,
-    RBX,
-    RSP,
-    RBP,
-    RSI,
-    RDI,
-    R8,
-    R9,
-    R10,
-    R11,
-    R12,
-    R13,
-    R14,
-    R15,
-};
+#include "core/x86/register_numbers.h"
 
 enum x86_segment {
     X86_FLAT = 0,

@@ -2,20 +2,10 @@
 #pragma once
 
 #include "core/x86/instruction.h"
+#include "core/x86/register_numbers.h"
 #include "shell/profile/elf_image.h"
 
-/* As the CPU numbers them. */
 enum {
-    RAX,
-    RCX,
-    RDX,
-    RBX,
-    RSP,
-    RBP,
-    RSI,
-    RDI,
-    R8,
-    R9,
     N_REGISTERS = 16,
     CALLER_SAVED = 0x0fc7,
 };

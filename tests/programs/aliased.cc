@@ -101,7 +101,7 @@ CASE with_a_second_step()
 {
     for (int i = 0; i < n; i++) { // has no line
         out[i] = in[i] + 1;
-        i++;
+        i += 1;
     }
 }
 
