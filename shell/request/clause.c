@@ -56,6 +56,9 @@ static bool is_only_assigned(const struct loop_text *text, const struct dep_name
         int end = token_is(tokens, at + 1, "[ (") ? tokens_partner(tokens, at + 1) + 1 : at + 1;
         const char *use = tokens_join(tokens, (struct token_range){ first, end });
         bool is_target = false;
+        /* A callee may read any element. */
+        if (!is_one_element && !tokens->is_fortran && end == at + 1)
+            return false;
         FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
             is_target |= token_line(tokens, assignment->root) == token_line(tokens, at) &&
                          g_str_has_prefix(tokens_join(tokens, assignment->target), use);
@@ -63,6 +66,53 @@ static bool is_only_assigned(const struct loop_text *text, const struct dep_name
             return false;
     }
     return text->is_found;
+}
+
+static bool is_to(const struct loop_text *text, const struct assignment *assignment,
+                  const struct dep_name *name)
+{
+    return g_strcmp0(token_text(text->tokens, assignment->root), name->root) == 0;
+}
+
+static bool is_of_member(const struct dep_name *name)
+{
+    int depth = 0;
+    for (const char *at = name->text; *at; at++) {
+        depth += (*at == '[' || *at == '(') - (*at == ']' || *at == ')');
+        if (!depth && strchr(".%-", *at))
+            return true;
+    }
+    return false;
+}
+
+static bool adds_to_itself(const struct source_tokens *tokens, const struct assignment *assignment)
+{
+    int first = assignment->sign + 1;
+    struct token_range same = { first, first + assignment->target.end - assignment->target.first };
+    return token_is(tokens, assignment->sign, "+= -= ++ --") ||
+           (token_is(tokens, assignment->sign, "=") && token_is(tokens, same.end, "+ -") &&
+            tokens_join(tokens, same) == tokens_join(tokens, assignment->target));
+}
+
+/* The clause takes the whole array, also the elements that only one iteration writes. */
+static bool is_updated_one_way(const struct loop_text *text, const struct clause *clause)
+{
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
+        if (is_to(text, assignment, &clause->name) &&
+            tokens_join(text->tokens, assignment->target) != clause->name.text &&
+            !(clause->fact.op == REDUCE_SUM && adds_to_itself(text->tokens, assignment)))
+            return false;
+    return true;
+}
+
+/* Then the last iteration's copy lacks what the others wrote. */
+static bool has_moving_part(const struct loop_text *text, const struct dep_name *name)
+{
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
+        if (is_to(text, assignment, name) && !assignment_is_plain(assignment) &&
+            !loop_text_is_fixed(text, assignment))
+            return true;
+    return false;
 }
 
 bool clause_name_moves(const struct loop_text *text, const struct dep_name *name)
@@ -127,6 +177,29 @@ static bool is_inverted(const struct loop_text *text, const struct dep_name *nam
     return false;
 }
 
+/* An optimiser cuts `s = (s + x) & 255` short once, after the loop. */
+static bool is_cut_short(const struct loop_text *text, const struct dep_name *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments) {
+        int sign = assignment->sign;
+        if (!is_to(text, assignment, name) || !assignment_is_plain(assignment))
+            continue;
+        if (token_is(tokens, sign, "&= %="))
+            return true;
+        for (int at = sign + 1; token_is(tokens, sign, "=") && at < text->loop.whole.end &&
+                                !token_is(tokens, at, "; ,");
+             at++) {
+            int end = token_is(tokens, at, "( [") ? MAX(at, tokens_partner(tokens, at)) : at;
+            if (token_is(tokens, at, "&") ||
+                tokens_find_variable(tokens, (struct token_range){ at, end }, name->root) >= 0)
+                return true;
+            at = end;
+        }
+    }
+    return false;
+}
+
 bool clause_find_item(struct clause *clause, const struct loop_text *text, bool is_optimised)
 {
     const struct dep_name *name = &clause->name;
@@ -139,10 +212,14 @@ bool clause_find_item(struct clause *clause, const struct loop_text *text, bool 
     case ROLE_PRIVATE:
     case ROLE_FIRSTPRIVATE:
     case ROLE_LASTPRIVATE:
+        if (clause->fact.role == ROLE_LASTPRIVATE && has_moving_part(text, name))
+            return false;
         return is_reached && (dep_name_is_plain(name) || name->is_certain ||
                               (variable_is_array(&name->variable) && name->variable.is_automatic));
     case ROLE_REDUCTION:
-        if (is_optimised && is_inverted(text, name))
+        if (is_optimised &&
+            (is_inverted(text, name) || (clause->fact.op <= REDUCE_PRODUCT &&
+                                         !clause->fact.is_floating && is_cut_short(text, name))))
             return false;
         if (is_scalar && name->variable.type && name->variable.type->kind == TYPE_POINTER) {
             clause->is_informal = true;
@@ -155,8 +232,8 @@ bool clause_find_item(struct clause *clause, const struct loop_text *text, bool 
     case ROLE_CARRIED:
         /* A histogram. */
         if (clause->fact.op == REDUCE_NONE || !is_reached || !variable_is_array(&name->variable) ||
-            name->variable.type->size_bytes - 1 >= MAX_REDUCED_ARRAY_BYTES ||
-            strpbrk(name->text, ".%") || !is_only_assigned(text, name, false))
+            name->variable.type->size_bytes - 1 >= MAX_REDUCED_ARRAY_BYTES || is_of_member(name) ||
+            !is_only_assigned(text, name, false) || !is_updated_one_way(text, clause))
             return false;
         clause->fact.role = ROLE_REDUCTION;
         return true;

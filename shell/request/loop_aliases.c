@@ -22,21 +22,41 @@ static bool makes_alias(const struct source_tokens *tokens, const struct assignm
            (takes_address || binds || (is_array && !token_is(tokens, value + 1, "[")));
 }
 
-static bool uses_pointer_to(const struct loop_text *text, const char *name)
+static bool has_alias_in_c(const struct loop_text *text, struct token_range before,
+                           const struct variable *variable)
 {
-    const struct source_tokens *tokens = text->tokens;
-    const struct source_scope *function = text->home.frame.scope;
-    struct variable variable;
-    if (tokens->is_fortran || !function || !loop_text_look_up(text, name, &variable))
-        return false;
-    g_autoptr(GArray) assignments = source_assignments(
-        tokens, (struct token_range){ tokens_on_line(tokens, function->line).first,
-                                      text->loop.whole.first });
+    g_autoptr(GArray) assignments = source_assignments(text->tokens, before);
     FOR_EACH_ITEM (const struct assignment, assignment, assignments)
-        if (makes_alias(tokens, assignment, name, variable_is_array(&variable)) &&
-            loop_text_mentions(text, token_text(tokens, assignment->root)))
+        if (makes_alias(text->tokens, assignment, variable->name, variable_is_array(variable)) &&
+            loop_text_mentions(text, token_text(text->tokens, assignment->root)))
             return true;
     return false;
+}
+
+/* By a pointer, an `associate` or an `equivalence`. */
+static bool has_alias_in_fortran(const struct loop_text *text, struct token_range before,
+                                 const char *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    for (int at = 0; (at = tokens_find_variable(tokens, before, name)) >= 0; before.first = at + 1)
+        if ((token_is(tokens, at - 1, "=>") &&
+             loop_text_mentions(text, token_text(tokens, at - 2))) ||
+            token_is(tokens, tokens_around_line(tokens, token_line(tokens, at)).first,
+                     "equivalence"))
+            return true;
+    return false;
+}
+
+static bool uses_earlier_alias(const struct loop_text *text, const char *name)
+{
+    const struct source_scope *function = text->home.frame.scope;
+    struct variable variable;
+    if (!function || !loop_text_look_up(text, name, &variable))
+        return false;
+    struct token_range before = { tokens_on_line(text->tokens, function->line).first,
+                                  text->loop.whole.first };
+    return text->tokens->is_fortran ? has_alias_in_fortran(text, before, name)
+                                    : has_alias_in_c(text, before, &variable);
 }
 
 bool loop_has_alias_of(const struct loop_text *text, const char *name)
@@ -46,7 +66,7 @@ bool loop_has_alias_of(const struct loop_text *text, const char *name)
     FOR_EACH_ITEM (const struct source_callee, callee, text->callees)
         if (is_shared_with(text, callee, name))
             return true;
-    return uses_pointer_to(text, name);
+    return uses_earlier_alias(text, name);
 }
 
 GPtrArray *loop_callees_assign(const struct loop_text *text)

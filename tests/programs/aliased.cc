@@ -146,6 +146,39 @@ CASE with_a_throw()
     }
 }
 
+__attribute__((noinline)) static double element(const double *array, int index)
+{
+    return array[index];
+}
+
+CASE with_parts_of_two_uses()
+{
+    double bins[216];
+    for (int i = 0; i < n + 16; i++)
+        bins[i] = sink;
+    for (int i = 0; i < n; i++) // has its line
+        bins[i * 37 % 7] += in[i];
+    for (int i = 0; i < n; i++) // has no line
+        bins[i * 37 % 7] += element(bins, 8 + i);
+    for (int i = 0; i < n; i++) { // has no line
+        bins[i * 37 % 7] += 1;
+        bins[8 + i] = in[i] + 1;
+    }
+    for (int i = 0; i < n; i++) { // has no line
+        bins[0] = in[i];
+        bins[8 + i] = bins[0] * bins[0] + 1;
+    }
+    sink = element(bins, n - 200) + element(bins, n);
+}
+
+CASE with_a_sum_that_is_cut_short()
+{
+    unsigned long sum = 0;
+    for (int i = 0; i < n; i++) // has no line
+        sum = (sum + lengths[i]) & 255;
+    sink = (double)sum;
+}
+
 int main()
 {
 }

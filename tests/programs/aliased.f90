@@ -1,8 +1,10 @@
-! Loops whose callees see their variables, and one whose callee has its own.
+! Loops that reach a variable by a second way, and one whose callee has its own.
 program aliased
   implicit none
   integer :: i, n
-  real(8) :: in(200), out(200), cell
+  real(8) :: in(200), out(200), cell, part, whole
+  integer(8) :: bits
+  equivalence (whole, bits)
   external :: fill
   n = 200 + command_argument_count()
   in = 1
@@ -15,6 +17,16 @@ program aliased
   end do
   do i = 1, n ! has its line
     call fill(in(i))
+  end do
+  associate (same => part)
+    do i = 1, n ! has no line
+      part = in(i)
+      out(i) = out(i) + same * same
+    end do
+  end associate
+  do i = 1, n ! has no line
+    whole = in(i)
+    out(i) = out(i) + iand(bits, 255_8)
   end do
   print *, sum(out) + sum(in)
 contains
