@@ -93,7 +93,7 @@ def test_paths_growth_metric_and_copies():
 
 def test_sharing_identical_blocks_saves_what_was_said():
     def run(*flags):
-        made = profile(build("labels.c", "gcc", "-O2", "-g", *flags), options=["--with=retained"])
+        made = profile(build("copied_labels.c", "gcc", "-O2", *flags), options=["--with=retained"])
         rows = [row for row in made.json("findings")["findings"] if row["kind"] == "identical"]
         return made.json("summary")["heap"]["live_bytes"], sum(row["bytes"] for row in rows)
 

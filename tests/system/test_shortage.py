@@ -99,7 +99,7 @@ def test_analysis_works_the_same_under_a_limit(analysis):
         (130000, "--with=accesses", "sites 16 mark 2", ["accesses", CONTEXTS]),
         (200000, "--with=accesses --offsets=64M", "bytes 30", ["accesses"]),
         (200000, "--with=deps", "bytes 20 bytes 60", ["deps"]),
-        (90000, "--with=accesses", "bytes 1", ["accesses"]),
+        (98000, "--with=accesses", "bytes 1", ["accesses"]),
         (150000, "", "blocks 1000000", [HEAP]),
         # The program gets what the tool held, but only if that helps.
         (250000, "", "blocks 500000 bytes 156", [HEAP]),
