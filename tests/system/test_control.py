@@ -1,5 +1,6 @@
 """Asking never harms the program, whatever it has done to itself, and lets no other user in."""
 
+import glob
 import json
 import os
 import re
@@ -184,7 +185,8 @@ def test_a_program_outlives_its_companion(spawn):
     assert "marked a" in attached.stdout.readline()
     companion = companion_of(phases.pid)
     os.kill(companion, signal.SIGKILL)
-    wait_until(lambda: is_gone(companion))
+    # A command that it had taken could not be repeated, and its sockets outlast its memory.
+    wait_until(lambda: is_gone(companion) and not glob.glob(f"/proc/{companion}/fd/*"))
     phases.do("a")
     assert "marked b" in attached.communicate("mark b\n", timeout=DEADLINE_S)[0]
     assert "livegrind report" in phases.vgdb("top")
