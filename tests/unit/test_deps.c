@@ -5,6 +5,7 @@
 #include "tools/deps/compaction.h"
 #include "tools/deps/conflicts.h"
 #include "tools/deps/findings.h"
+#include "tools/deps/folding.h"
 #include "tools/deps/loops.h"
 
 #include <glib.h>
@@ -114,7 +115,7 @@ static void begin_line(int line)
         model.running->frames[i].cost += n_instructions;
     }
     int number = frame->function * N_LINES + line;
-    history_step(&(struct piece){ &model.statements[number], &model.blocks[number], true,
+    history_step(&(struct piece){ &model.statements[number], &model.blocks[number], true, below(2),
                                   n_instructions, STACK });
 }
 
@@ -208,6 +209,7 @@ static void touch(bool is_write)
             g_ptr_array_add(byte->readers, (void *)access);
         }
     }
+    history_record();
     (is_write ? conflicts_write : conflicts_read)(MEMORY + (uintptr_t)start, (uintptr_t)size, STACK,
                                                   0);
 }
@@ -261,7 +263,7 @@ static void start(uint32_t seed)
         model.bytes[i].readers = g_ptr_array_new();
     for (int i = 0; i < N_STATEMENTS; i += N_LINES)
         add_loops(&model.blocks[i]);
-    conflicts_init(describe);
+    relations_init(describe);
     present.is_collecting = true;
     for (int thread = 0; thread < N_THREADS; thread++) {
         model.threads[thread].history = history_new();
@@ -278,8 +280,10 @@ static void run(int writes_in_100)
             touch(below(100) < writes_in_100);
         else if (choice < 490 && model.running->depth < MAX_DEPTH)
             call();
-        else if (choice < 985)
+        else if (choice < 975)
             go_on();
+        else if (choice < 985)
+            folding_collect();
         else if (choice < 990)
             compaction_run();
         else if (choice < 993)
