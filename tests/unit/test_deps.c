@@ -263,7 +263,7 @@ static void start(uint32_t seed)
         model.bytes[i].readers = g_ptr_array_new();
     for (int i = 0; i < N_STATEMENTS; i += N_LINES)
         add_loops(&model.blocks[i]);
-    relations_init(describe);
+    flows_init(describe);
     present.is_collecting = true;
     for (int thread = 0; thread < N_THREADS; thread++) {
         model.threads[thread].history = history_new();
