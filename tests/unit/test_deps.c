@@ -115,8 +115,11 @@ static void begin_line(int line)
         model.running->frames[i].cost += n_instructions;
     }
     int number = frame->function * N_LINES + line;
-    history_step(&(struct piece){ &model.statements[number], &model.blocks[number], true, below(2),
-                                  n_instructions, STACK });
+    const struct piece piece = {
+        &model.statements[number], &model.blocks[number], true, below(2), n_instructions, STACK,
+    };
+    if (line == 0 || !history_try_step(&piece))
+        history_step(&piece);
 }
 
 static void call(void)
