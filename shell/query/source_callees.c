@@ -29,8 +29,10 @@ static void define_in_c(const struct source_tokens *tokens)
             continue;
         bool is_lambda = token_is(tokens, at + 1, "=") && token_is(tokens, at + 2, "[");
         int first = is_lambda ? tokens_partner(tokens, at + 2) + 1 : at + 1;
+        if (token_is(tokens, at, "operator") && token_is(tokens, first + 1, ")"))
+            first += 2;
         int end = is_lambda || token_is(tokens, first, "(") ? end_of_body(tokens, first) : 0;
-        struct source_callee callee = { { first, end } };
+        struct source_callee callee = { tokens, { first, end }, !tokens->macros };
         for (int capture = at + 3; is_lambda && capture < first; capture++)
             callee.sees_locals |= token_is(tokens, capture, "&");
         if (end)
@@ -56,7 +58,7 @@ static void define_in_fortran(const struct source_tokens *tokens)
         if (is_end && depth) {
             depth--;
             define(tokens, open[depth],
-                   (struct source_callee){ { open[depth], at }, depth || is_in_program });
+                   (struct source_callee){ tokens, { open[depth], at }, depth || is_in_program });
         } else if (token_is(tokens, at, "subroutine function") && depth < MAX_DEPTH &&
                    !token_is(tokens, at - 1, "end") && token_is_name(tokens, at + 1)) {
             open[depth++] = at + 1;
@@ -64,29 +66,46 @@ static void define_in_fortran(const struct source_tokens *tokens)
     }
 }
 
-static void add_called(const struct source_tokens *tokens, struct token_range range,
-                       GHashTable *named, GArray *callees)
-{
-    for (int at = range.first; at < range.end; at++) {
-        const GArray *namesakes = g_hash_table_lookup(tokens->definitions, token_text(tokens, at));
-        if (namesakes && g_hash_table_add(named, (void *)namesakes))
-            g_array_append_vals(callees, namesakes->data, namesakes->len);
-    }
-}
-
-GArray *source_callees(const struct source_tokens *tokens, struct token_range range)
+static const GArray *namesakes_in(const struct source_tokens *tokens, const char *name)
 {
     if (!tokens->definitions) {
         ((struct source_tokens *)tokens)->definitions =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
         (tokens->is_fortran ? define_in_fortran : define_in_c)(tokens);
     }
+    return g_hash_table_lookup(tokens->definitions, name);
+}
+
+static void add_named(GArray *callees, const GPtrArray *files, const char *name)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const GArray *namesakes = namesakes_in(files->pdata[i], name);
+        if (namesakes)
+            g_array_append_vals(callees, namesakes->data, namesakes->len);
+    }
+}
+
+GArray *source_callees_named(const GPtrArray *files, const char *name)
+{
     GArray *callees = g_array_new(FALSE, FALSE, sizeof(struct source_callee));
-    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    add_called(tokens, range, named, callees);
-    for (guint i = 0; i < callees->len; i++)
-        add_called(tokens, g_array_index(callees, struct source_callee, i).whole, named, callees);
+    add_named(callees, files, name);
     return callees;
+}
+
+void source_callees_add(GArray *callees, const GPtrArray *files, const struct source_tokens *tokens,
+                        struct token_range range)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint next = callees->len;; next++) {
+        for (int at = range.first; at < range.end; at++)
+            if (token_is_name(tokens, at) &&
+                g_hash_table_add(named, (void *)token_text(tokens, at)))
+                add_named(callees, files, token_text(tokens, at));
+        if (next == callees->len)
+            return;
+        tokens = g_array_index(callees, struct source_callee, next).tokens;
+        range = g_array_index(callees, struct source_callee, next).whole;
+    }
 }
 
 static bool is_declared_in_fortran(const struct source_tokens *tokens, int at, int head)
@@ -120,9 +139,9 @@ static bool is_declared_in_c(const struct source_tokens *tokens, int at, int hea
            (token_is_name(tokens, at + 1) || token_is(tokens, at + 1, "* & :: : <"));
 }
 
-bool source_callee_shares(const struct source_tokens *tokens, const struct source_callee *callee,
-                          const char *name)
+bool source_callee_shares(const struct source_callee *callee, const char *name)
 {
+    const struct source_tokens *tokens = callee->tokens;
     int first = tokens_find_variable(tokens, callee->whole, name);
     return first >= 0 && !(tokens->is_fortran ? is_declared_in_fortran : is_declared_in_c)(
                              tokens, first, callee->whole.first);

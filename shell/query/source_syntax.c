@@ -107,16 +107,6 @@ GArray *source_assignments(const struct source_tokens *tokens, struct token_rang
     return assignments;
 }
 
-/* The next of `stops` outside brackets, or else the bracket that closes around `at`. */
-static int seek(const struct source_tokens *tokens, int at, const char *stops)
-{
-    for (; token_line(tokens, at) && !token_is(tokens, at, stops) && !token_is(tokens, at, ") ] }");
-         at++)
-        if (token_is(tokens, at, "( [ {"))
-            at = MAX(at, tokens_partner(tokens, at));
-    return at;
-}
-
 int64_t assignment_step(const struct source_tokens *tokens, const struct assignment *assignment)
 {
     int sign = assignment->sign;
@@ -136,9 +126,9 @@ int64_t assignment_step(const struct source_tokens *tokens, const struct assignm
 
 bool assignment_updates(const struct source_tokens *tokens, const struct assignment *assignment)
 {
-    struct token_range value = { assignment->sign, seek(tokens, assignment->sign, "; ,") };
     return !token_is(tokens, assignment->sign, "= =>") ||
-           tokens_find_variable(tokens, value, token_text(tokens, assignment->root)) >= 0;
+           tokens_find_variable(tokens, assignment_value(tokens, assignment),
+                                token_text(tokens, assignment->root)) >= 0;
 }
 
 /* The token after the statement of C that begins at `at`. */
@@ -148,12 +138,12 @@ static int skip_statement(const struct source_tokens *tokens, int at, int depth)
     if (token_is(tokens, at, "{"))
         return MAX(at, tokens_partner(tokens, at)) + 1;
     if (depth == MAX_NESTING || !token_is(tokens, at, "for while if switch do"))
-        return seek(tokens, at, ";") + 1;
+        return tokens_seek(tokens, at, ";") + 1;
     if (token_is(tokens, at, "do"))
-        return seek(tokens, skip_statement(tokens, at + 1, depth + 1), ";") + 1;
+        return tokens_seek(tokens, skip_statement(tokens, at + 1, depth + 1), ";") + 1;
     int head = at + 1 + token_is(tokens, at + 1, "constexpr");
     int body = token_is(tokens, head, "(") ? MAX(head, tokens_partner(tokens, head)) + 1
-                                           : seek(tokens, head, "{");
+                                           : tokens_seek(tokens, head, "{");
     int end = skip_statement(tokens, body, depth + 1);
     return token_is(tokens, at, "if") && token_is(tokens, end, "else")
                ? skip_statement(tokens, end + 1, depth + 1)
@@ -169,10 +159,10 @@ static bool is_alone(const struct source_tokens *tokens, struct token_range rang
 static bool is_bound(const struct source_tokens *tokens, struct token_range test, const char *name,
                      bool steps_by_one)
 {
-    int sign = seek(tokens, test.first, steps_by_one ? "; < <= > >= !=" : "; < <= > >=");
+    int sign = tokens_seek(tokens, test.first, steps_by_one ? "; < <= > >= !=" : "; < <= > >=");
     struct token_range left = { test.first, sign };
     struct token_range right = { sign + 1, test.end };
-    if (sign >= test.end || seek(tokens, test.first, "; && || , ? & | ^ ==") != test.end)
+    if (sign >= test.end || tokens_seek(tokens, test.first, "; && || , ? & | ^ ==") != test.end)
         return false;
     return is_alone(tokens, left, name)
                ? tokens_find_variable(tokens, right, name) < 0
@@ -194,14 +184,14 @@ static bool is_increment(const struct source_tokens *tokens, const struct assign
 
 static const char *counter_of_for(const struct source_tokens *tokens, int open, int close)
 {
-    int first = seek(tokens, open + 1, ";");
-    int colon = seek(tokens, open + 1, ":");
+    int first = tokens_seek(tokens, open + 1, ";");
+    int colon = tokens_seek(tokens, open + 1, ":");
     if (first == close)
         return colon < close ? token_text(tokens, colon - 1) : NULL;
-    int second = seek(tokens, first + 1, ";");
+    int second = tokens_seek(tokens, first + 1, ";");
     g_autoptr(GArray) starts = source_assignments(tokens, (struct token_range){ open, first });
     g_autoptr(GArray) steps = source_assignments(tokens, (struct token_range){ second, close });
-    if (starts->len != 1 || steps->len != 1 || seek(tokens, second + 1, ",") != close)
+    if (starts->len != 1 || steps->len != 1 || tokens_seek(tokens, second + 1, ",") != close)
         return NULL;
     const struct assignment *start = &g_array_index(starts, struct assignment, 0);
     const struct assignment *step = &g_array_index(steps, struct assignment, 0);
@@ -257,7 +247,7 @@ static int end_of_do(const struct source_tokens *tokens, int first)
         if (!depth)
             break;
     }
-    return seek(tokens, at, ";") + 1;
+    return tokens_seek(tokens, at, ";") + 1;
 }
 
 static bool parse_fortran_loop(const struct source_tokens *tokens, int at, struct source_loop *loop)
@@ -268,7 +258,7 @@ static bool parse_fortran_loop(const struct source_tokens *tokens, int at, struc
     name += token_is(tokens, name, ",");
     *loop =
         (struct source_loop){ { at, end_of_do(tokens, at) },
-                              seek(tokens, at, ";") + 1,
+                              tokens_seek(tokens, at, ";") + 1,
                               token_is(tokens, name + 1, "=") ? token_text(tokens, name) : NULL };
     return true;
 }
@@ -336,7 +326,7 @@ int source_loop_find_exit(const struct source_tokens *tokens, const struct sourc
         } else if (at >= nested_end && token_is(tokens, at, "switch")) {
             nested_end = skip_statement(tokens, at, 0);
         } else if (begins_lambda(tokens, at)) {
-            at = MAX(at, tokens_partner(tokens, seek(tokens, at, "{ ;")));
+            at = MAX(at, tokens_partner(tokens, tokens_seek(tokens, at, "{ ;")));
         } else if (token_is(tokens, at, "return co_return throw") ||
                    (token_is(tokens, at, "break") && at >= nested_end) ||
                    (token_is(tokens, at, "goto") && !has_label(tokens, loop->whole, at + 1))) {
@@ -354,13 +344,13 @@ static int skip_compound(const struct source_tokens *tokens, int at)
         return inner.whole.end;
     if (!tokens->is_fortran)
         return token_is(tokens, at, "if switch") ? skip_statement(tokens, at, 0)
-               : token_is(tokens, at, "? && ||") ? seek(tokens, at, ";")
+               : token_is(tokens, at, "? && ||") ? tokens_seek(tokens, at, ";")
                                                  : at;
     int end = at;
     bool is_choice = token_is(tokens, at, "if select") && !token_is(tokens, at - 1, "end else");
     for (int depth = 0; is_choice && token_line(tokens, end);) {
         int first = end;
-        end = seek(tokens, first, ";") + 1;
+        end = tokens_seek(tokens, first, ";") + 1;
         depth += token_is(tokens, first, "select") ||
                  (token_is(tokens, end - 2, "then") && !token_is(tokens, first, "else elseif"));
         depth -= token_is(tokens, first, "endif endselect") ||
@@ -375,7 +365,7 @@ static int skip_compound(const struct source_tokens *tokens, int at)
 static bool starts_counter(const struct source_tokens *tokens, int keyword, int at)
 {
     return token_is(tokens, keyword, tokens->is_fortran ? "do" : "for") &&
-           seek(tokens, keyword + 2, ";") > at;
+           tokens_seek(tokens, keyword + 2, ";") > at;
 }
 
 bool source_loop_always_reaches(const struct source_tokens *tokens, const struct source_loop *loop,
@@ -437,7 +427,7 @@ bool source_loop_sets_both_ways(const struct source_tokens *tokens, const struct
     struct assignment assignment;
     /* After `else if`, an earlier branch may have been taken. */
     return token_is(tokens, *choice, "if") && !token_is(tokens, *choice - 1, "else") &&
-           seek(tokens, *choice, "else elseif") > at && use >= 0 &&
+           tokens_seek(tokens, *choice, "else elseif") > at && use >= 0 &&
            token_is(tokens, use + 1, "=") && parse_assignment(tokens, use + 1, &assignment) &&
            assignment_is_plain(&assignment) && !assignment_updates(tokens, &assignment) &&
            source_loop_always_reaches(tokens, &other, use);

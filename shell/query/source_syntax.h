@@ -23,6 +23,20 @@ static inline bool assignment_is_plain(const struct assignment *assignment)
     return assignment->target.end - assignment->target.first == 1;
 }
 
+/* Also to a part of it, or through it. */
+static inline bool assignment_is_to(const struct source_tokens *tokens,
+                                    const struct assignment *assignment, const char *name)
+{
+    return g_strcmp0(token_text(tokens, assignment->root), name) == 0;
+}
+
+static inline struct token_range assignment_value(const struct source_tokens *tokens,
+                                                  const struct assignment *assignment)
+{
+    return (struct token_range){ assignment->sign + 1,
+                                 tokens_seek(tokens, assignment->sign, "; ,") };
+}
+
 /* Of struct assignment, in order. */
 GArray *source_assignments(const struct source_tokens *tokens, struct token_range range);
 /* The constant that it adds to a plain variable, and that alone; else 0. */

@@ -16,14 +16,16 @@ struct scanner {
     int line;
     bool is_in_comment;
     bool is_in_directive;
+    bool is_in_macro;
 };
 
 static void add(struct scanner *scanner, const char *text, size_t length)
 {
-    char *copy = g_string_chunk_insert_len(scanner->tokens->texts, text, (gssize)length);
-    for (char *next = copy; scanner->tokens->is_fortran && *next; next++)
+    struct source_tokens *tokens = scanner->is_in_macro ? scanner->tokens->macros : scanner->tokens;
+    char *copy = g_string_chunk_insert_len(tokens->texts, text, (gssize)length);
+    for (char *next = copy; tokens->is_fortran && *next; next++)
         *next = g_ascii_tolower(*next);
-    g_array_append_vals(scanner->tokens->all, &(struct token){ copy, scanner->line }, 1);
+    g_array_append_vals(tokens->all, &(struct token){ copy, scanner->line }, 1);
 }
 
 static bool is_word_byte(char byte)
@@ -71,7 +73,8 @@ static void scan_code(struct scanner *scanner, const char *text)
             text += 2;
         } else {
             size_t length = measure_token(text, is_fortran);
-            if (!g_ascii_isspace(*text) && !scanner->is_in_directive)
+            if (!g_ascii_isspace(*text) &&
+                (scanner->is_in_macro ? *text != '\\' : !scanner->is_in_directive))
                 add(scanner, text, length);
             text = *text == '"' || *text == '\'' ? skip_quoted(text, is_fortran) : text + length;
         }
@@ -104,37 +107,80 @@ static void scan_fortran(struct scanner *scanner, const char *text)
     drop_last(tokens, "&");
 }
 
+/* Returns the rest of the line. */
+static const char *begin_directive(struct scanner *scanner, const char *text)
+{
+    const char *word = text + strspn(text, "# \t");
+    scanner->is_in_directive = true;
+    if (scanner->tokens->is_fortran || !g_str_has_prefix(word, "define"))
+        return text;
+    text = word + strlen("define");
+    text += strspn(text, " \t");
+    if (!is_word_byte(*text))
+        return text;
+    scanner->is_in_macro = true;
+    size_t length = measure_token(text, false);
+    bool has_parameters = text[length] == '(' && strchr(text, ')');
+    length = has_parameters ? strcspn(text, ")") + 1 : length;
+    g_autofree char *head =
+        g_strdup_printf("%.*s%s{", (int)length, text, has_parameters ? "" : "()");
+    scan_code(scanner, head);
+    return text + length;
+}
+
+static void end_directive(struct scanner *scanner)
+{
+    if (scanner->is_in_macro) {
+        add(scanner, ";", 1);
+        add(scanner, "}", 1);
+    }
+    scanner->is_in_directive = scanner->is_in_macro = false;
+}
+
+static struct source_tokens *new_stream(void)
+{
+    struct source_tokens *tokens = g_new0(struct source_tokens, 1);
+    tokens->all = g_array_new(FALSE, FALSE, sizeof(struct token));
+    tokens->texts = g_string_chunk_new(BUFSIZ);
+    return tokens;
+}
+
 struct source_tokens *source_tokens_new(const char *path, const GPtrArray *lines, bool is_fortran)
 {
-    struct source_tokens *tokens = g_new(struct source_tokens, 1);
-    *tokens = (struct source_tokens){
-        is_fortran,
+    struct source_tokens *tokens = new_stream();
+    tokens->macros = new_stream();
+    tokens->is_fortran = is_fortran;
+    tokens->is_fixed_form =
         is_fortran && path &&
-            g_regex_match_simple("\\.(f|for|ftn|f77|fpp)$", path, G_REGEX_CASELESS | G_REGEX_RAW,
-                                 0),
-        g_array_new(FALSE, FALSE, sizeof(struct token)),
-        g_string_chunk_new(BUFSIZ),
-    };
+        g_regex_match_simple("\\.(f|for|ftn|f77|fpp)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     struct scanner scanner = { tokens };
     for (guint i = 0; i < lines->len; i++) {
         const char *text = lines->pdata[i];
         scanner.line++;
-        scanner.is_in_directive |= !scanner.is_in_comment && text[strspn(text, " \t")] == '#';
+        if (!scanner.is_in_comment && !scanner.is_in_directive && text[strspn(text, " \t")] == '#')
+            text = begin_directive(&scanner, text);
         if (is_fortran)
             scan_fortran(&scanner, text);
         else
             scan_code(&scanner, text);
-        scanner.is_in_directive &= g_str_has_suffix(text, "\\");
+        if (!g_str_has_suffix(text, "\\"))
+            end_directive(&scanner);
     }
     return tokens;
 }
 
-void source_tokens_free(struct source_tokens *tokens)
+static void free_stream(struct source_tokens *tokens)
 {
     g_array_unref(tokens->all);
     g_clear_pointer(&tokens->definitions, g_hash_table_unref);
     g_string_chunk_free(tokens->texts);
     g_free(tokens);
+}
+
+void source_tokens_free(struct source_tokens *tokens)
+{
+    free_stream(tokens->macros);
+    free_stream(tokens);
 }
 
 const char *token_text(const struct source_tokens *tokens, int at)
@@ -175,6 +221,23 @@ int tokens_partner(const struct source_tokens *tokens, int at)
             return at;
     }
     return -1;
+}
+
+int tokens_seek(const struct source_tokens *tokens, int at, const char *stops)
+{
+    for (; token_line(tokens, at) && !token_is(tokens, at, stops) && !token_is(tokens, at, ") ] }");
+         at++)
+        if (token_is(tokens, at, "( [ {"))
+            at = MAX(at, tokens_partner(tokens, at));
+    return at;
+}
+
+bool tokens_follow_word(const struct source_tokens *tokens, int at, const char *words)
+{
+    while (token_line(tokens, --at) && !token_is(tokens, at, "; { } ("))
+        if (token_is(tokens, at, words))
+            return true;
+    return false;
 }
 
 static int first_from_line(const struct source_tokens *tokens, int64_t line)

@@ -17,6 +17,8 @@ struct source_tokens {
     bool is_fixed_form;
     GArray *all;
     GStringChunk *texts;
+    /* Its macros, each as if it were a function: `NAME(a){ body; }`. NULL in those themselves. */
+    struct source_tokens *macros;
     /* By name, for source_callees.c; NULL until that needs them. */
     GHashTable *definitions;
 };
@@ -40,6 +42,10 @@ struct token_range {
     int end;
 };
 
+/* The next of `stops` outside brackets, or else the bracket that closes around `at`. */
+int tokens_seek(const struct source_tokens *tokens, int at, const char *stops);
+/* Whether one of the words stands before the token in its statement, as `static` may. */
+bool tokens_follow_word(const struct source_tokens *tokens, int at, const char *words);
 /* The bracket that closes or opens the one at `at`; -1 if there is none. */
 int tokens_partner(const struct source_tokens *tokens, int at);
 struct token_range tokens_on_line(const struct source_tokens *tokens, int line);

@@ -34,6 +34,8 @@ static void replace_choice(struct value_graph *graph, GPtrArray *accesses, guint
     const struct value *call = result->operands[0];
     if (call->n_operands != 2 || !idioms_is_choice(graph->machine, (uint32_t)call->number))
         return;
+    load->is_unsigned = strstr(names_function(graph->machine->profile, (uint32_t)call->number),
+                               "<unsigned") != NULL;
     struct value *both[2];
     for (int i = 0; i < 2; i++)
         both[i] = value_add(graph, load, OP_LOAD, 1, &call->operands[i]);

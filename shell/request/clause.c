@@ -24,8 +24,9 @@ static bool is_reached_by_name(const struct loop_text *text, const struct clause
     const struct dep_name *name = &clause->name;
     const struct loop_fact *fact = &clause->fact;
     struct variable visible;
-    if (!name->root || (loop_text_look_up(text, name->root, &visible) && name->variable.name &&
-                        name->variable.is_automatic != visible.is_automatic))
+    if (!name->root || !loop_text_may_list(text, name->root) ||
+        (loop_text_look_up(text, name->root, &visible) && name->variable.name &&
+         name->variable.is_automatic != visible.is_automatic))
         return false;
     bool is_written_here = loop_text_has_line(text, &name->spot.frame);
     if (!fact->is_indirect && is_written_here)
@@ -68,12 +69,6 @@ static bool is_only_assigned(const struct loop_text *text, const struct dep_name
     return text->is_found;
 }
 
-static bool is_to(const struct loop_text *text, const struct assignment *assignment,
-                  const struct dep_name *name)
-{
-    return g_strcmp0(token_text(text->tokens, assignment->root), name->root) == 0;
-}
-
 static bool is_of_member(const struct dep_name *name)
 {
     int depth = 0;
@@ -98,7 +93,7 @@ static bool adds_to_itself(const struct source_tokens *tokens, const struct assi
 static bool is_updated_one_way(const struct loop_text *text, const struct clause *clause)
 {
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
-        if (is_to(text, assignment, &clause->name) &&
+        if (assignment_is_to(text->tokens, assignment, clause->name.root) &&
             tokens_join(text->tokens, assignment->target) != clause->name.text &&
             !(clause->fact.op == REDUCE_SUM && adds_to_itself(text->tokens, assignment)))
             return false;
@@ -109,8 +104,8 @@ static bool is_updated_one_way(const struct loop_text *text, const struct clause
 static bool has_moving_part(const struct loop_text *text, const struct dep_name *name)
 {
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
-        if (is_to(text, assignment, name) && !assignment_is_plain(assignment) &&
-            !loop_text_is_fixed(text, assignment))
+        if (assignment_is_to(text->tokens, assignment, name->root) &&
+            !assignment_is_plain(assignment) && !loop_text_is_fixed(text, assignment))
             return true;
     return false;
 }
@@ -183,19 +178,18 @@ static bool is_cut_short(const struct loop_text *text, const struct dep_name *na
     const struct source_tokens *tokens = text->tokens;
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments) {
         int sign = assignment->sign;
-        if (!is_to(text, assignment, name) || !assignment_is_plain(assignment))
+        if (!assignment_is_to(text->tokens, assignment, name->root) ||
+            !assignment_is_plain(assignment))
             continue;
         if (token_is(tokens, sign, "&= %="))
             return true;
-        for (int at = sign + 1; token_is(tokens, sign, "=") && at < text->loop.whole.end &&
-                                !token_is(tokens, at, "; ,");
-             at++) {
-            int end = token_is(tokens, at, "( [") ? MAX(at, tokens_partner(tokens, at)) : at;
-            if (token_is(tokens, at, "&") ||
-                tokens_find_variable(tokens, (struct token_range){ at, end }, name->root) >= 0)
-                return true;
-            at = end;
-        }
+        /* The variable is in brackets, or the sum is masked. */
+        struct token_range value = assignment_value(tokens, assignment);
+        if (token_is(tokens, sign, "=") &&
+            (tokens_seek(tokens, value.first, "& ; ,") != value.end ||
+             (tokens_find_variable(tokens, value, name->root) >= 0 &&
+              tokens_seek(tokens, value.first, name->root) >= value.end)))
+            return true;
     }
     return false;
 }

@@ -98,7 +98,7 @@ static void find_in_frame(struct inquiry *inquiry)
 static bool is_assigned(const struct inquiry *inquiry, const char *name)
 {
     FOR_EACH_ITEM (const struct assignment, assignment, inquiry->assignments)
-        if (g_str_equal(token_text(inquiry->tokens, assignment->root), name))
+        if (assignment_is_to(inquiry->tokens, assignment, name))
             return true;
     return false;
 }
@@ -206,7 +206,7 @@ static bool is_written_by_name(const struct inquiry *inquiry)
         return false;
     FOR_EACH_ITEM (const struct assignment, assignment, inquiry->assignments)
         if (assignment->is_declaration &&
-            g_str_equal(token_text(inquiry->tokens, assignment->root), inquiry->name.root))
+            assignment_is_to(inquiry->tokens, assignment, inquiry->name.root))
             return true;
     return inquiry->fact->role <= ROLE_REDUCTION && !inquiry->fact->is_indirect;
 }

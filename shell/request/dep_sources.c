@@ -1,5 +1,7 @@
 #include "shell/request/dep_sources.h"
 
+#include "shell/profile/binaries.h"
+#include "shell/profile/unit_lines.h"
 #include "shell/request/source_text.h"
 
 void dep_sources_init(struct dep_sources *sources, struct report *report,
@@ -79,6 +81,34 @@ const struct source_tokens *dep_sources_tokens(struct dep_sources *sources,
                                            LANGUAGE_FORTRAN);
     g_hash_table_insert(sources->tokens, (void *)path, tokens);
     return tokens;
+}
+
+static void add_file(GPtrArray *files, const struct source_tokens *tokens)
+{
+    if (g_ptr_array_find(files, tokens, NULL))
+        return;
+    g_ptr_array_add(files, (void *)tokens);
+    g_ptr_array_add(files, tokens->macros);
+}
+
+GPtrArray *dep_sources_unit(struct dep_sources *sources, const struct source_spot *spot)
+{
+    GPtrArray *files = g_ptr_array_new();
+    const struct source_tokens *own = dep_sources_tokens(sources, spot);
+    add_file(files, own);
+    Dwarf_Addr address = 0;
+    struct debug_info *info = binaries_debug_info(sources->survey->profile, &spot->code, &address);
+    struct unit_lines *lines =
+        info && own->all->len && !own->is_fortran ? debug_info_lines(info, address) : NULL;
+    struct source_spot other = *spot;
+    for (guint i = 0; lines && i < unit_lines_count_files(lines); i++) {
+        other.frame.file = unit_lines_file(lines, i);
+        /* Not gcc's `<built-in>`. */
+        if (other.frame.file && !g_str_has_suffix(other.frame.file, ">") &&
+            !own_code_is_library_file(other.frame.file))
+            add_file(files, dep_sources_tokens(sources, &other));
+    }
+    return files;
 }
 
 bool dep_sources_look_up(const struct dep_sources *sources, const struct source_spot *spot,

@@ -46,6 +46,8 @@ struct source_spot dep_sources_spot_on(const struct dep_sources *sources, const 
 /* Those of its file. There are none if that cannot be read, or is not the user's. */
 const struct source_tokens *dep_sources_tokens(struct dep_sources *sources,
                                                const struct source_spot *spot);
+/* Of struct source_tokens: its file and the user's headers of its unit, each with its macros. */
+GPtrArray *dep_sources_unit(struct dep_sources *sources, const struct source_spot *spot);
 /* What the name means there. `around` is of variables_around. */
 bool dep_sources_look_up(const struct dep_sources *sources, const struct source_spot *spot,
                          const GArray *around, const char *name, struct variable *variable);

@@ -48,20 +48,19 @@ static enum verdict judge(const struct adviser *adviser)
 {
     const struct loop_verdict *loop = adviser->loop;
     bool has_reduction = false;
-    bool has_histogram = false;
+    /* A histogram, or a logical reduction, is serial to the analysis. */
+    bool is_up_to_clauses = false;
     FOR_EACH_ITEM (const struct clause, clause, adviser->found.clauses)
         has_reduction |= clause->fact.role == ROLE_REDUCTION;
-    bool carries = false;
-    FOR_EACH_ITEM (const struct loop_fact, fact, loop->facts) {
-        has_histogram |= fact->role == ROLE_CARRIED;
-        carries |= fact->role == ROLE_CARRIED && fact->op == REDUCE_NONE;
-    }
+    FOR_EACH_ITEM (const struct loop_fact, fact, loop->facts)
+        is_up_to_clauses |= fact->role == ROLE_CARRIED;
+    bool carries = adviser->found.carries;
     FOR_EACH_ITEM (const struct blocker, blocker, adviser->found.blockers)
         carries |= blocker->kind == DEP_RAW;
     if (loop->verdict == VERDICT_UNKNOWN)
         return VERDICT_UNKNOWN;
     if (carries || loop->reasons & SERIAL_REASONS ||
-        (loop->verdict == VERDICT_SERIAL && !has_histogram))
+        (loop->verdict == VERDICT_SERIAL && !is_up_to_clauses))
         return VERDICT_SERIAL;
     if (loop->reasons || adviser->found.is_in_doubt)
         return VERDICT_UNKNOWN;
@@ -150,6 +149,8 @@ static const char *explain(const struct adviser *adviser, enum verdict verdict)
         return words("serial%s%s", text->len ? ": " : "", text->str);
     }
     append_reasons(text, adviser, reasons);
+    if (!reasons && !adviser->found.unseen && adviser->found.is_in_doubt)
+        append_reasons(text, adviser, 1 << REASON_OBSCURE_CODE);
     if (!reasons && adviser->found.unseen)
         g_string_printf(text, "the compiled code does not show what %s (line %d) carries",
                         adviser->found.unseen, adviser->found.unseen_line);

@@ -1,13 +1,13 @@
 #include "shell/request/loop_aliases.h"
 
-static bool is_shared_with(const struct loop_text *text, const struct source_callee *callee,
-                           const char *name)
+bool loop_shares_with(const struct loop_text *text, const struct source_callee *callee,
+                      const char *name)
 {
     struct variable variable;
     bool is_known = loop_text_look_up(text, name, &variable);
     bool is_in_sight = is_known && variable.is_automatic ? callee->sees_locals
                                                          : is_known || !text->tokens->is_fortran;
-    return is_in_sight && source_callee_shares(text->tokens, callee, name);
+    return is_in_sight && source_callee_shares(callee, name);
 }
 
 /* `p = &x`, `p = array` or `T &r = x`. */
@@ -22,11 +22,9 @@ static bool makes_alias(const struct source_tokens *tokens, const struct assignm
            (takes_address || binds || (is_array && !token_is(tokens, value + 1, "[")));
 }
 
-static bool has_alias_in_c(const struct loop_text *text, struct token_range before,
-                           const struct variable *variable)
+static bool has_alias_in_c(const struct loop_text *text, const struct variable *variable)
 {
-    g_autoptr(GArray) assignments = source_assignments(text->tokens, before);
-    FOR_EACH_ITEM (const struct assignment, assignment, assignments)
+    FOR_EACH_ITEM (const struct assignment, assignment, text->earlier_assignments)
         if (makes_alias(text->tokens, assignment, variable->name, variable_is_array(variable)) &&
             loop_text_mentions(text, token_text(text->tokens, assignment->root)))
             return true;
@@ -34,10 +32,10 @@ static bool has_alias_in_c(const struct loop_text *text, struct token_range befo
 }
 
 /* By a pointer, an `associate` or an `equivalence`. */
-static bool has_alias_in_fortran(const struct loop_text *text, struct token_range before,
-                                 const char *name)
+static bool has_alias_in_fortran(const struct loop_text *text, const char *name)
 {
     const struct source_tokens *tokens = text->tokens;
+    struct token_range before = text->before;
     for (int at = 0; (at = tokens_find_variable(tokens, before, name)) >= 0; before.first = at + 1)
         if ((token_is(tokens, at - 1, "=>") &&
              loop_text_mentions(text, token_text(tokens, at - 2))) ||
@@ -49,14 +47,10 @@ static bool has_alias_in_fortran(const struct loop_text *text, struct token_rang
 
 static bool uses_earlier_alias(const struct loop_text *text, const char *name)
 {
-    const struct source_scope *function = text->home.frame.scope;
     struct variable variable;
-    if (!function || !loop_text_look_up(text, name, &variable))
-        return false;
-    struct token_range before = { tokens_on_line(text->tokens, function->line).first,
-                                  text->loop.whole.first };
-    return text->tokens->is_fortran ? has_alias_in_fortran(text, before, name)
-                                    : has_alias_in_c(text, before, &variable);
+    return loop_text_look_up(text, name, &variable) &&
+           (text->tokens->is_fortran ? has_alias_in_fortran(text, name)
+                                     : has_alias_in_c(text, &variable));
 }
 
 bool loop_has_alias_of(const struct loop_text *text, const char *name)
@@ -64,24 +58,7 @@ bool loop_has_alias_of(const struct loop_text *text, const char *name)
     if (!text->is_found || loop_text_declares_name(text, name))
         return false;
     FOR_EACH_ITEM (const struct source_callee, callee, text->callees)
-        if (is_shared_with(text, callee, name))
+        if (!source_callee_is_macro(callee) && loop_shares_with(text, callee, name))
             return true;
     return uses_earlier_alias(text, name);
-}
-
-GPtrArray *loop_callees_assign(const struct loop_text *text)
-{
-    GPtrArray *names = g_ptr_array_new();
-    FOR_EACH_ITEM (const struct source_callee, callee, text->callees) {
-        g_autoptr(GArray) assignments = source_assignments(text->tokens, callee->whole);
-        FOR_EACH_ITEM (const struct assignment, assignment, assignments) {
-            const char *name = token_text(text->tokens, assignment->root);
-            /* A method's members are those of whichever object it is called for. */
-            if (assignment_is_plain(assignment) && !assignment->is_declaration &&
-                loop_text_look_up(text, name, &(struct variable){ 0 }) &&
-                is_shared_with(text, callee, name))
-                g_ptr_array_add(names, (void *)g_intern_string(name));
-        }
-    }
-    return names;
 }

@@ -8,5 +8,6 @@
  * that was made before it. */
 bool loop_has_alias_of(const struct loop_text *text, const char *name);
 
-/* Interned: the variables that callees assign to and do not declare. */
-GPtrArray *loop_callees_assign(const struct loop_text *text);
+/* Whether the callee has the variable that the name means in the loop. */
+bool loop_shares_with(const struct loop_text *text, const struct source_callee *callee,
+                      const char *name);

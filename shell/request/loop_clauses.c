@@ -2,6 +2,7 @@
 
 #include "shell/profile/entries.h"
 #include "shell/request/loop_aliases.h"
+#include "shell/request/loop_blind_spots.h"
 #include "shell/request/loop_overlaps.h"
 
 #include <dwarf.h>
@@ -103,12 +104,27 @@ static bool needs_no_clause(const struct drafter *drafter, const struct clause *
     return name->text == g_intern_string(text->loop.counter) && fact->role != ROLE_LASTPRIVATE;
 }
 
+static enum reduction_op operation_of(enum use use)
+{
+    return use == USE_ANY      ? REDUCE_ANY
+           : use == USE_ALL    ? REDUCE_ALL
+           : use == USE_SUMMED ? REDUCE_SUM
+                               : REDUCE_NONE;
+}
+
 static void take_fact(const struct drafter *drafter, const struct loop_fact *fact)
 {
     const struct loop_text *text = drafter->text;
     struct clause clause = { dep_name_of(text->sources, fact, &text->home), *fact };
     const struct dep_name *name = &clause.name;
-    clause.needs_first = fact->role == ROLE_FIRSTPRIVATE;
+    enum use use = dep_name_is_plain(name) ? loop_text_use(text, name->root) : USE_NONE;
+    /* Branches hide such an operation from the run. */
+    if (fact->role >= ROLE_PRIVATE && fact->role != ROLE_UNSURE &&
+        (use == USE_ANY || use == USE_ALL)) {
+        clause.fact.role = ROLE_REDUCTION;
+        clause.fact.op = operation_of(use);
+    }
+    clause.needs_first = clause.fact.role == ROLE_FIRSTPRIVATE;
     /* An optimiser tests whichever counter it likes. */
     if (fact->role == ROLE_COUNTER && text->loop.counter && name->root &&
         !g_str_equal(name->root, text->loop.counter))
@@ -119,16 +135,17 @@ static void take_fact(const struct drafter *drafter, const struct loop_fact *fac
         !name->root && fact->place.kind == PLACE_FRAME && is_private(fact->role);
     if (needs_no_clause(drafter, &clause) || fact->role == ROLE_UNSURE)
         return;
+    drafter->found->carries |= clause.fact.role == ROLE_CARRIED && fact->op == REDUCE_NONE;
+    /* Such a sum is one of the optimiser's counters, and has its name from a line nearby. */
+    drafter->found->is_in_doubt |= fact->role == ROLE_REDUCTION &&
+                                   fact->place.kind == PLACE_REGISTER && !name->is_certain &&
+                                   name->root && clause_name_moves(text, name);
     /* The optimiser may compute the last value of what the source carries. */
-    enum use use = drafter->is_optimised && is_private(fact->role) && dep_name_is_plain(name)
-                       ? loop_text_use(text, name->root)
-                       : USE_NONE;
-    if (use >= USE_STEPPED)
+    if (drafter->is_optimised && is_private(clause.fact.role) && use >= USE_STEPPED)
         return;
     /* A count that goes up in every iteration is as well a sum, unless it is used. */
-    if (clause.fact.role == ROLE_LINEAR && dep_name_is_plain(name) &&
-        !clause_find_step(&clause, text, drafter->is_optimised) &&
-        loop_text_use(text, name->root) == USE_SUMMED)
+    if (clause.fact.role == ROLE_LINEAR && use == USE_SUMMED &&
+        !clause_find_step(&clause, text, drafter->is_optimised))
         clause.fact =
             (struct loop_fact){ .role = ROLE_REDUCTION, .op = REDUCE_SUM, .place = fact->place };
     g_hash_table_add(drafter->seen, (void *)name->text);
@@ -144,7 +161,8 @@ static void add_written(const struct drafter *drafter, const char *name, enum lo
 {
     struct clause clause = { { name, name }, { .role = role }, name };
     loop_text_look_up(drafter->text, name, &clause.name.variable);
-    clause.fact.op = role == ROLE_REDUCTION ? REDUCE_SUM : REDUCE_NONE;
+    clause.fact.op =
+        role == ROLE_REDUCTION ? operation_of(loop_text_use(drafter->text, name)) : REDUCE_NONE;
     clause.step = role == ROLE_LINEAR ? loop_text_step(drafter->text, name) : NULL;
     g_array_append_val(drafter->found->clauses, clause);
 }
@@ -164,12 +182,14 @@ static bool take_variable(const struct drafter *drafter, const char *name)
     loop_text_look_up(text, name, &variable);
     if (use == USE_NONE)
         return true;
+    if (!loop_text_may_list(text, name))
+        return false;
     bool is_read_later = loop_text_is_read_later(text, name);
     if (use == USE_ALWAYS_SET || (use == USE_SET && !is_read_later))
         add_written(drafter, name, is_read_later ? ROLE_LASTPRIVATE : ROLE_PRIVATE);
     else if (use == USE_STEPPED && !variable_has_parts(&variable) && !is_floating(&variable))
         add_written(drafter, name, ROLE_LINEAR);
-    else if (use == USE_SUMMED && variable.type && variable.type->kind == TYPE_SCALAR)
+    else if (operation_of(use) && variable.type && variable.type->kind == TYPE_SCALAR)
         add_written(drafter, name, ROLE_REDUCTION);
     else if (use == USE_MAYBE_SET && !is_read_later && !drafter->is_optimised)
         add_written(drafter, name, ROLE_FIRSTPRIVATE);
@@ -215,66 +235,6 @@ static void note_unseen(const struct drafter *drafter, const char *name, int at)
     drafter->found->unseen_line = token_line(drafter->text->tokens, at);
 }
 
-/* An inlined function may write a variable that it gets by address, and leave no store. */
-static void take_addresses(const struct drafter *drafter)
-{
-    const struct loop_text *text = drafter->text;
-    for (int at = text->loop.body; at < text->loop.whole.end; at++) {
-        struct variable variable;
-        if (token_is(text->tokens, at, "&") && token_is(text->tokens, at - 1, "( , =") &&
-            token_is(text->tokens, at + 2, ", ) ;") &&
-            loop_text_look_up(text, token_text(text->tokens, at + 1), &variable) &&
-            !g_hash_table_contains(drafter->seen, variable.name) &&
-            !variable_is_in_memory(text->sources->survey->profile, &variable, &text->home.code))
-            note_unseen(drafter, variable.name, at);
-    }
-}
-
-/* The first statement of the loop that is a name in capitals with arguments; or -1. */
-static int find_macro_statement(const struct loop_text *text)
-{
-    const struct source_tokens *tokens = text->tokens;
-    for (int at = text->loop.body; !tokens->is_fortran && at < text->loop.whole.end; at++)
-        if (token_is_name(tokens, at) && token_is(tokens, at - 1, "; { } ) else") &&
-            token_is(tokens, at + 1, "(") && !strpbrk(token_text(tokens, at), G_CSET_a_2_z))
-            return at;
-    return -1;
-}
-
-static bool is_set_before_loop(const struct loop_text *text, const struct variable *variable)
-{
-    struct token_range before = { tokens_on_line(text->tokens, variable->line).first,
-                                  text->loop.body };
-    g_autoptr(GArray) assignments = source_assignments(text->tokens, before);
-    FOR_EACH_ITEM (const struct assignment, assignment, assignments)
-        if (g_str_equal(token_text(text->tokens, assignment->root), variable->name))
-            return true;
-    return dwarf_tag((Dwarf_Die *)&variable->die) == DW_TAG_formal_parameter;
-}
-
-/* A variable that has no value yet may be such a macro's scratch, and have left no trace. */
-static void take_macros(const struct drafter *drafter)
-{
-    const struct loop_text *text = drafter->text;
-    int at = find_macro_statement(text);
-    FOR_EACH_ITEM (const struct variable, variable, text->around)
-        if (at >= 0 && variable->is_automatic && variable->is_in_scope &&
-            variable->inlining == text->home.inlining && variable->line <= text->home.frame.line &&
-            !loop_text_declares(text, variable) &&
-            !g_hash_table_contains(drafter->seen, variable->name) &&
-            !is_set_before_loop(text, variable) &&
-            !variable_has_known_place(text->sources->survey->profile, variable, &text->home.code))
-            note_unseen(drafter, variable->name, at);
-}
-
-static void take_callees(const struct drafter *drafter)
-{
-    g_autoptr(GPtrArray) names = loop_callees_assign(drafter->text);
-    for (guint i = 0; i < names->len; i++)
-        if (!g_hash_table_contains(drafter->seen, names->pdata[i]))
-            note_unseen(drafter, names->pdata[i], drafter->text->loop.whole.first);
-}
-
 static void take_source(const struct drafter *drafter)
 {
     const struct loop_text *text = drafter->text;
@@ -294,11 +254,10 @@ static void take_source(const struct drafter *drafter)
         if (!is_settled)
             note_unseen(drafter, target, assignment->sign);
     }
-    if (drafter->is_optimised) {
-        take_addresses(drafter);
-        take_macros(drafter);
-        take_callees(drafter);
-    }
+    struct blind_spot spot = drafter->is_optimised ? loop_find_blind_spot(text, drafter->seen)
+                                                   : (struct blind_spot){ 0 };
+    if (spot.name)
+        note_unseen(drafter, spot.name, spot.at);
 }
 
 static void block_by_name(const struct drafter *drafter, const char *name, enum dep_kind kind)

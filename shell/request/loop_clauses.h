@@ -13,6 +13,8 @@ struct loop_clauses {
     int unseen_line;
     /* It may have been overwritten all the same, under no name or by no store. */
     bool is_in_doubt;
+    /* An iteration reads what another wrote, and that is no update of a reduction's kind. */
+    bool carries;
     /* The iterations overwrite some of the frame that has no name. */
     bool has_nameless;
 };

@@ -4,5 +4,5 @@
 
 #include "shell/request/loop_text.h"
 
-/* Whether the loop also uses the assignment's array in a way that may be another iteration's. */
+/* Whether the element that it assigns to may be one that another iteration uses. */
 bool loop_may_overlap(const struct loop_text *text, const struct assignment *assignment);

@@ -40,18 +40,30 @@ void loop_text_init(struct loop_text *text, struct dep_sources *sources,
 {
     *text = (struct loop_text){ sources, *home, dep_sources_tokens(sources, home) };
     find_loop(text, counter, lowest_line);
+    bool is_optimised = locals_are_optimised(sources->survey->profile, home->code.function);
     /* In unoptimised code that is a loop of a macro's, or of an assignment to a whole array. */
-    if (!text->is_certain && !locals_are_optimised(sources->survey->profile, home->code.function))
+    if (!text->is_certain && !is_optimised)
         *text = (struct loop_text){ sources, *home, text->tokens };
     struct token_range body = { text->loop.body, text->loop.whole.end };
     text->assignments = source_assignments(text->tokens, body);
-    text->callees = source_callees(text->tokens, body);
+    if (home->frame.scope && text->is_found)
+        text->before =
+            (struct token_range){ tokens_on_line(text->tokens, home->frame.scope->line).first,
+                                  text->loop.whole.first };
+    text->earlier_assignments = source_assignments(text->tokens, text->before);
+    text->files = is_optimised ? dep_sources_unit(sources, home) : g_ptr_array_new();
+    if (!is_optimised)
+        g_ptr_array_add(text->files, (void *)text->tokens);
+    text->callees = g_array_new(FALSE, FALSE, sizeof(struct source_callee));
+    source_callees_add(text->callees, text->files, text->tokens, body);
     text->around = variables_around(sources->survey->profile, &home->code);
 }
 
 void loop_text_clear(struct loop_text *text)
 {
     g_array_unref(text->assignments);
+    g_array_unref(text->earlier_assignments);
+    g_ptr_array_unref(text->files);
     g_array_unref(text->callees);
     g_array_unref(text->around);
 }
@@ -124,8 +136,7 @@ static const struct assignment *assignment_at(const GArray *assignments, int at)
 static bool is_assigned(const struct loop_text *text, const char *name)
 {
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
-        if (assignment_is_plain(assignment) &&
-            g_str_equal(token_text(text->tokens, assignment->root), name))
+        if (assignment_is_plain(assignment) && assignment_is_to(text->tokens, assignment, name))
             return true;
     return false;
 }
@@ -137,8 +148,7 @@ bool loop_text_changes_counter(const struct loop_text *text)
     if (token_is(text->tokens, next_use(text, text->loop.whole.first, counter) + 1, ":"))
         return false;
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
-        if (assignment_is_plain(assignment) &&
-            g_str_equal(token_text(text->tokens, assignment->root), counter))
+        if (assignment_is_plain(assignment) && assignment_is_to(text->tokens, assignment, counter))
             return !assignment->is_declaration;
     return false;
 }
@@ -146,11 +156,31 @@ bool loop_text_changes_counter(const struct loop_text *text)
 bool loop_text_declares_name(const struct loop_text *text, const char *name)
 {
     int first = next_use(text, text->loop.whole.first, name);
+    if (tokens_follow_word(text->tokens, first, "static"))
+        return false;
     FOR_EACH_ITEM (const struct variable, each, text->around)
         if (each->inlining == text->home.inlining && g_str_equal(each->name, name) &&
             loop_text_declares(text, each) && each->line <= token_line(text->tokens, first))
             return true;
     return !text->tokens->is_fortran && token_is_name(text->tokens, first - 1);
+}
+
+bool loop_text_may_list(const struct loop_text *text, const char *name)
+{
+    const struct source_tokens *tokens = text->tokens;
+    struct variable variable;
+    if (tokens_follow_word(tokens, next_use(text, text->loop.whole.first, name), "static"))
+        return false;
+    if (loop_text_look_up(text, name, &variable) && variable.is_automatic)
+        return true;
+    for (guint i = 0; i < text->files->len; i++) {
+        tokens = text->files->pdata[i];
+        struct token_range rest = { 0, (int)tokens->all->len };
+        for (int at = 0; (at = tokens_find_variable(tokens, rest, name)) >= 0; rest.first = at + 1)
+            if (tokens_follow_word(tokens, at, "thread_local _Thread_local __thread"))
+                return false;
+    }
+    return true;
 }
 
 const char *loop_text_step(const struct loop_text *text, const char *name)
@@ -159,8 +189,7 @@ const char *loop_text_step(const struct loop_text *text, const char *name)
     int64_t sum = 0;
     const char *stride = NULL;
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments) {
-        if (!assignment_is_plain(assignment) ||
-            !g_str_equal(token_text(tokens, assignment->root), name))
+        if (!assignment_is_plain(assignment) || !assignment_is_to(tokens, assignment, name))
             continue;
         if (stride || !source_loop_always_reaches(tokens, &text->loop, assignment->root))
             return NULL;
@@ -198,10 +227,73 @@ static bool is_only_summed(const struct loop_text *text, const char *name)
     return true;
 }
 
+static bool is_written(const struct loop_text *text, const char *name)
+{
+    FOR_EACH_ITEM (const struct assignment, assignment, text->assignments)
+        if (assignment_is_to(text->tokens, assignment, name))
+            return !assignment->is_declaration;
+    return false;
+}
+
+/* The run has not seen all that a test does which was cut short, so it may not call, assign, or
+ * read what another iteration could have written. */
+static bool is_only_joined_by(const struct loop_text *text, const char *name, const char *sign)
+{
+    const struct source_tokens *tokens = text->tokens;
+    for (int at = next_use(text, text->loop.whole.first, name); at >= 0;
+         at = next_use(text, at + 3, name)) {
+        int end =
+            tokens_seek(tokens, at + 3, token_is(tokens, at + 3, "&&") ? "; , ? ||" : "; , ?");
+        g_autoptr(GArray) inner = source_assignments(tokens, (struct token_range){ at + 3, end });
+        if (!assignment_at(text->assignments, at) || !token_is(tokens, at - 1, "; { } ) else") ||
+            !token_is(tokens, at + 1, "=") || !token_is(tokens, at + 2, name) ||
+            !token_is(tokens, at + 3, sign) || !token_is(tokens, end, ";") || inner->len)
+            return false;
+        for (int each = at + 3; each < end; each++)
+            if (token_is_name(tokens, each) &&
+                (token_is(tokens, each + 1, "(") || is_written(text, token_text(tokens, each))))
+                return false;
+    }
+    return true;
+}
+
+/* 1 or 0 if the assignment is of that constant, or its like among the logicals; else -1. */
+static int truth_of(const struct source_tokens *tokens, const struct assignment *assignment)
+{
+    const char *value = tokens_join(tokens, assignment_value(tokens, assignment));
+    bool is_true = g_strv_contains(
+        (const char *[]){ "true", ".true.", tokens->is_fortran ? NULL : "1", NULL }, value);
+    bool is_false = g_strv_contains(
+        (const char *[]){ "false", ".false.", tokens->is_fortran ? NULL : "0", NULL }, value);
+    return token_is(tokens, assignment->sign, "=") && is_true != is_false ? is_true : -1;
+}
+
+/* Whether it is set to the opposite just before the loop, which only sets it to `truth`. */
+static bool is_flag(const struct loop_text *text, const char *name, int truth)
+{
+    const struct source_tokens *tokens = text->tokens;
+    const struct assignment *last = NULL;
+    FOR_EACH_ITEM (const struct assignment, each, text->earlier_assignments)
+        last = assignment_is_to(tokens, each, name) ? each : last;
+    if (!last || !assignment_is_plain(last) || truth_of(tokens, last) != !truth)
+        return false;
+    for (int at = next_use(text, last->sign, name); at >= 0; at = next_use(text, at + 1, name)) {
+        const struct assignment *each = assignment_at(text->assignments, at);
+        if (!each || truth_of(tokens, each) != truth ||
+            source_loop_always_reaches(tokens, &text->loop, at))
+            return false;
+    }
+    return true;
+}
+
 enum use loop_text_use(const struct loop_text *text, const char *name)
 {
     if (!is_assigned(text, name) || loop_text_declares_name(text, name))
         return USE_NONE;
+    if (is_flag(text, name, true) || is_only_joined_by(text, name, "||"))
+        return USE_ANY;
+    if (is_flag(text, name, false) || is_only_joined_by(text, name, "&&"))
+        return USE_ALL;
     int first = next_use(text, text->loop.whole.first, name);
     const struct assignment *assignment = assignment_at(text->assignments, first);
     if (!assignment || assignment_updates(text->tokens, assignment))

@@ -18,6 +18,12 @@ struct loop_text {
     struct source_loop loop;
     /* Of struct assignment: those of the body. */
     GArray *assignments;
+    /* From the start of its function to the loop; and the assignments there. */
+    struct token_range before;
+    GArray *earlier_assignments;
+    /* Of struct source_tokens: where callees are looked for. For optimised code that is in headers
+     * and macros too. */
+    GPtrArray *files;
     /* Of struct source_callee: those of the body. */
     GArray *callees;
     /* The variables around `home`. */
@@ -38,6 +44,8 @@ bool loop_text_changes_counter(const struct loop_text *text);
 bool loop_text_declares(const struct loop_text *text, const struct variable *variable);
 /* The same for the variable that the name means where the loop first has it. */
 bool loop_text_declares_name(const struct loop_text *text, const char *name);
+/* False for a static variable of its body, and for one that each thread has anyway. */
+bool loop_text_may_list(const struct loop_text *text, const char *name);
 /* What the name means just before the loop. False also for a member of a class, and for a variable
  * that another file describes. */
 bool loop_text_look_up(const struct loop_text *text, const char *name, struct variable *variable);
@@ -55,6 +63,9 @@ enum use {
     USE_STEPPED,
     /* It is only added to. */
     USE_SUMMED,
+    /* It is only in `x = x || test`, or is a flag that is only raised; and the reverse. */
+    USE_ANY,
+    USE_ALL,
     USE_OTHER,
 };
 

@@ -1,4 +1,6 @@
 // Loops that an OpenMP line would spoil, though the run does not show it; and some that seem so.
+#include <algorithm>
+
 #define CASE __attribute__((constructor, noinline)) static void
 
 double in[208], out[208];
@@ -122,6 +124,8 @@ CASE with_mixed_signs()
     for (int i = 0; i < n; i++) // has no line
         if (lengths[i] > (unsigned long)longest)
             longest = (int)lengths[i];
+    for (int i = 0; i < n; i++) // has no line
+        longest = (int)std::max<unsigned long>(longest, lengths[i] + 1);
     unsigned long widest = 0;
     for (int i = 0; i < n; i++) // has its line
         if (lengths[i] > widest)

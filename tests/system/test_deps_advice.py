@@ -210,6 +210,21 @@ def test_no_line_where_its_private_variables_would_change_the_result(source, com
         assert found == dict.fromkeys(marked if "-O0" in command else found, has_line) != {}
 
 
+@pytest.mark.parametrize(
+    "command", ["g++ -O2", "clang++ -O2", pytest.param("g++ -O3", marks=pytest.mark.long)]
+)
+def test_a_dependence_that_the_optimiser_removes_still_counts(command):
+    loops = all_loops(profile(build("folded_away.cc", *command.split(), "-g"), options=DEPS))
+    lines = list(enumerate((PROGRAMS / "folded_away.cc").read_text().splitlines(), 1))
+    carrying = [loops[n] for n, line in lines if "// carries" in line and n in loops]
+    assert len(carrying) > 12
+    assert [loop for loop in carrying if loop["verdict"] in ("parallel", "reduction")] == []
+    wanted = {n: line.split("// needs")[1].split() for n, line in lines if "// needs" in line}
+    found = {n: loops[n]["clauses"] for n in wanted if loops[n]["directive"]}
+    assert found == {n: wanted[n] for n in found}
+    assert len(found) >= len(wanted) - ("clang" in command)
+
+
 def check_random_loops(seed, n_loops, *compiler):
     source, is_safe = random_openmp.make(seed, n_loops)
     program = build(write_with({}, source, "serial.c"), *compiler, "-g")
