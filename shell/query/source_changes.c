@@ -1,7 +1,7 @@
 #include "shell/query/source_changes.h"
 
 #include "shell/base/arrays.h"
-#include "shell/query/source_syntax.h"
+#include "shell/query/source_assignments.h"
 
 enum {
     /* Past so many calls in a row, anything may happen. */
@@ -31,7 +31,8 @@ static bool assigns_to_member(const struct source_callee *callee)
     return false;
 }
 
-bool source_changes_members(const GPtrArray *files, const char *function)
+/* Whether a function of that name, or one that it calls, assigns to what it does not declare. */
+static bool changes_members(const GPtrArray *files, const char *function)
 {
     g_autoptr(GArray) callees = source_callees_named(files, function);
     for (guint i = callees->len; i--;) {
@@ -60,11 +61,12 @@ struct parameter {
 static struct parameter parameter_of(const struct source_callee *callee, int number)
 {
     const struct source_tokens *tokens = callee->tokens;
-    int first = callee->whole.first;
+    int first = callee->whole.first + tokens->is_fortran;
     for (; number > 0 && token_is(tokens, first, "( ,"); number--)
         first = tokens_seek(tokens, first + 1, ",");
     int end = token_is(tokens, first, "( ,") ? tokens_seek(tokens, first + 1, ", = [") : first;
-    bool is_reference = source_callee_is_macro(callee) || token_is(tokens, end - 2, "& &&");
+    bool is_reference =
+        tokens->is_fortran || source_callee_is_macro(callee) || token_is(tokens, end - 2, "& &&");
     bool is_pointer = tokens_seek(tokens, first + 1, "* ,") < end;
     bool is_writable =
         (is_reference || is_pointer) && end > first + 1 && !token_is(tokens, first + 1, "const");
@@ -82,7 +84,8 @@ static enum change change_within(const GPtrArray *files, const struct source_cal
     struct parameter parameter = parameter_of(callee, number);
     if (!parameter.name)
         return CHANGE_NONE;
-    struct token_range body = { tokens_partner(tokens, callee->whole.first), callee->whole.end };
+    struct token_range body = { tokens_partner(tokens, callee->whole.first + tokens->is_fortran),
+                                callee->whole.end };
     g_autoptr(GArray) assignments = source_assignments(tokens, body);
     FOR_EACH_ITEM (const struct assignment, each, assignments)
         if (assignment_is_to(tokens, each, parameter.name) && !is_to_element(tokens, each) &&
@@ -98,6 +101,18 @@ static enum change change_within(const GPtrArray *files, const struct source_cal
     return worst;
 }
 
+static enum change change_in_any(const GPtrArray *files, const char *function, int number,
+                                 int n_calls)
+{
+    g_autoptr(GArray) callees = source_callees_named(files, function);
+    enum change worst = CHANGE_NONE;
+    FOR_EACH_ITEM (const struct source_callee, callee, callees) {
+        enum change change = change_within(files, callee, number, n_calls);
+        worst = MAX(worst, change);
+    }
+    return worst;
+}
+
 /* `first` is where the argument begins. */
 static enum change change_of_argument(const GPtrArray *files, const struct source_tokens *tokens,
                                       int first, int n_calls)
@@ -108,33 +123,39 @@ static enum change change_of_argument(const GPtrArray *files, const struct sourc
         number++;
     if (!token_is(tokens, open, "(") || !token_is_name(tokens, open - 1))
         return CHANGE_NONE;
-    g_autoptr(GArray) callees = source_callees_named(files, token_text(tokens, open - 1));
-    if (!callees->len)
-        return token_is(tokens, first, "&") || token_is(tokens, open - 1, changing_functions)
-                   ? CHANGE_UNKNOWN
-                   : CHANGE_NONE;
-    enum change worst = CHANGE_NONE;
-    FOR_EACH_ITEM (const struct source_callee, callee, callees) {
-        enum change change = change_within(files, callee, number, n_calls);
-        worst = MAX(worst, change);
-    }
-    return worst;
+    const char *function = token_text(tokens, open - 1);
+    if (is_defined(files, function))
+        return change_in_any(files, function,
+                             number + (tokens->is_fortran && token_is(tokens, open - 2, "%")),
+                             n_calls);
+    return token_is(tokens, first, "&") || token_is(tokens, open - 1, changing_functions)
+               ? CHANGE_UNKNOWN
+               : CHANGE_NONE;
+}
+
+/* For `object.name(`, or for `name(` alone. */
+static enum change change_of_object(const GPtrArray *files, const struct source_tokens *tokens,
+                                    int name, int n_calls)
+{
+    const char *method = token_text(tokens, name);
+    bool is_alone = !token_is(tokens, name - 1, tokens_connectors(tokens));
+    /* There, most such names are of arrays. */
+    if (tokens->is_fortran)
+        return is_alone ? CHANGE_NONE : change_in_any(files, method, 0, n_calls);
+    if (!is_alone && !is_defined(files, method))
+        return token_is(tokens, name, reading_methods) ? CHANGE_NONE : CHANGE_UNKNOWN;
+    return changes_members(files, is_defined(files, method) ? method : "operator") ? CHANGE_LIKELY
+                                                                                   : CHANGE_NONE;
 }
 
 static enum change find_change(const GPtrArray *files, const struct source_tokens *tokens, int at,
                                int n_calls)
 {
     int last = at;
-    while (token_is(tokens, last + 1, ". ->"))
+    while (token_is(tokens, last + 1, tokens_connectors(tokens)))
         last += 2;
-    if (token_is(tokens, last + 1, "(")) {
-        const char *method = token_text(tokens, last);
-        if (last == at && !is_defined(files, method))
-            method = "operator";
-        if (is_defined(files, method) || last == at)
-            return source_changes_members(files, method) ? CHANGE_LIKELY : CHANGE_NONE;
-        return token_is(tokens, last, reading_methods) ? CHANGE_NONE : CHANGE_UNKNOWN;
-    }
+    if (token_is(tokens, last + 1, "("))
+        return change_of_object(files, tokens, last, n_calls);
     int first = at - token_is(tokens, at - 1, "& *");
     if (token_is(tokens, first - 1, "( ,") && token_is(tokens, last + 1, ", )"))
         return change_of_argument(files, tokens, first, n_calls);

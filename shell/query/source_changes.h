@@ -1,4 +1,4 @@
-/* Whether C or C++ changes a variable without naming it in an assignment: in a function that gets
+/* Whether code changes a variable without naming it in an assignment: in a function that gets
  * it by reference or by its address, in a method, or in a macro. Elements of arrays do not count.
  */
 #pragma once
@@ -14,5 +14,3 @@ enum change {
 
 /* For the use of a variable at that token. `files` are as source_callees_named takes them. */
 enum change source_changes_at(const GPtrArray *files, const struct source_tokens *tokens, int at);
-/* Whether a function of that name, or one that it calls, assigns to what it does not declare. */
-bool source_changes_members(const GPtrArray *files, const char *function);

@@ -285,7 +285,7 @@ int tokens_find_variable(const struct source_tokens *tokens, struct token_range 
 {
     for (int at = range.first; at < range.end; at++)
         if (g_str_equal(token_text(tokens, at), name) &&
-            !token_is(tokens, at - 1, tokens->is_fortran ? "%" : ". ->"))
+            !token_is(tokens, at - 1, tokens_connectors(tokens)))
             return at;
     return -1;
 }

@@ -36,6 +36,12 @@ bool token_is(const struct source_tokens *tokens, int at, const char *choices);
 /* An identifier, and none of the keywords that can stand before an expression. */
 bool token_is_name(const struct source_tokens *tokens, int at);
 
+/* The signs between a variable and its member, as token_is takes them. */
+static inline const char *tokens_connectors(const struct source_tokens *tokens)
+{
+    return tokens->is_fortran ? "%" : ". ->";
+}
+
 /* A stretch of tokens: [first, end). */
 struct token_range {
     int first;

@@ -1,6 +1,7 @@
 #include "shell/request/clause.h"
 
 #include "shell/profile/entries.h"
+#include "shell/request/loop_uses.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -146,7 +147,7 @@ const char *clause_find_step(const struct clause *clause, const struct loop_text
 {
     const struct data_type *type = clause->name.variable.type;
     const struct data_type *target = type ? data_type_target(type) : NULL;
-    const char *written = loop_text_step(text, clause->name.root);
+    const char *written = loop_step_of(text, clause->name.root);
     int64_t step = clause->fact.step / (int64_t)(target ? MAX(target->size_bytes, 1) : 1);
     if (variable_has_parts(&clause->name.variable))
         return NULL;

@@ -3,7 +3,7 @@
 
 #include "shell/profile/variables.h"
 #include "shell/query/dependences.h"
-#include "shell/query/source_syntax.h"
+#include "shell/query/source_loops.h"
 #include "shell/request/report.h"
 
 struct dep_sources {

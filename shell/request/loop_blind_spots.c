@@ -31,7 +31,7 @@ static void search_calls(struct search *search)
     bool is_method = variables_named(text->around, "this", text->home.inlining) != NULL;
     for (int at = text->loop.body; at < text->loop.whole.end; at++) {
         const char *name = token_text(tokens, at);
-        if (!token_is_name(tokens, at) || token_is(tokens, at - 1, ". ->") ||
+        if (!token_is_name(tokens, at) || token_is(tokens, at - 1, tokens_connectors(tokens)) ||
             g_strcmp0(name, text->loop.counter) == 0)
             continue;
         enum change change = source_changes_at(text->files, tokens, at);
@@ -46,6 +46,17 @@ static void search_calls(struct search *search)
     }
 }
 
+static bool is_static_in(const struct source_callee *callee, const char *name)
+{
+    const struct source_tokens *tokens = callee->tokens;
+    int at = tokens_find_variable(tokens, callee->whole, name);
+    if (!tokens->is_fortran)
+        return tokens_follow_word(tokens, at, "static");
+    /* A first value saves it too. */
+    return tokens_follow_word(tokens, at, "save") ||
+           (tokens_follow_word(tokens, at, "::") && token_is(tokens, at + 1, "="));
+}
+
 static void search_callees(struct search *search)
 {
     const struct loop_text *text = search->text;
@@ -57,8 +68,7 @@ static void search_callees(struct search *search)
             if (!assignment_is_plain(assignment) || assignment->is_declaration)
                 continue;
             /* A method's members are those of whichever object it is called for. */
-            if (tokens_follow_word(tokens, tokens_find_variable(tokens, callee->whole, name),
-                                   "static") ||
+            if (is_static_in(callee, name) ||
                 (loop_text_look_up(text, name, &(struct variable){ 0 }) &&
                  loop_shares_with(text, callee, name)))
                 suspect(search, name, text->loop.whole.first);
@@ -136,8 +146,8 @@ struct blind_spot loop_find_blind_spot(const struct loop_text *text, GHashTable 
 {
     struct search search = { text, seen };
     search_callees(&search);
+    search_calls(&search);
     if (!text->tokens->is_fortran) {
-        search_calls(&search);
         search_unset(&search);
         search_elements(&search);
     }

@@ -4,6 +4,7 @@
 #include "shell/request/loop_aliases.h"
 #include "shell/request/loop_blind_spots.h"
 #include "shell/request/loop_overlaps.h"
+#include "shell/request/loop_uses.h"
 
 #include <dwarf.h>
 
@@ -71,7 +72,7 @@ static bool is_copy_of_counter(const struct drafter *drafter, const struct claus
     const struct dep_name *name = &clause->name;
     return drafter->is_optimised && clause->fact.role <= ROLE_REDUCTION &&
            name->text == g_intern_string(text->loop.counter) &&
-           loop_text_use(text, name->root) == USE_NONE &&
+           loop_use_of(text, name->root) == USE_NONE &&
            (name->is_certain ||
             token_line(text->tokens, text->loop.body + 1) > name->spot.frame.line);
 }
@@ -117,7 +118,7 @@ static void take_fact(const struct drafter *drafter, const struct loop_fact *fac
     const struct loop_text *text = drafter->text;
     struct clause clause = { dep_name_of(text->sources, fact, &text->home), *fact };
     const struct dep_name *name = &clause.name;
-    enum use use = dep_name_is_plain(name) ? loop_text_use(text, name->root) : USE_NONE;
+    enum use use = dep_name_is_plain(name) ? loop_use_of(text, name->root) : USE_NONE;
     /* Branches hide such an operation from the run. */
     if (fact->role >= ROLE_PRIVATE && fact->role != ROLE_UNSURE &&
         (use == USE_ANY || use == USE_ALL)) {
@@ -138,8 +139,8 @@ static void take_fact(const struct drafter *drafter, const struct loop_fact *fac
     drafter->found->carries |= clause.fact.role == ROLE_CARRIED && fact->op == REDUCE_NONE;
     /* Such a sum is one of the optimiser's counters, and has its name from a line nearby. */
     drafter->found->is_in_doubt |= fact->role == ROLE_REDUCTION &&
-                                   fact->place.kind == PLACE_REGISTER && !name->is_certain &&
-                                   name->root && clause_name_moves(text, name);
+                                   fact->place.kind == PLACE_REGISTER && !text->is_certain &&
+                                   !name->is_certain && name->root && clause_name_moves(text, name);
     /* The optimiser may compute the last value of what the source carries. */
     if (drafter->is_optimised && is_private(clause.fact.role) && use >= USE_STEPPED)
         return;
@@ -162,8 +163,8 @@ static void add_written(const struct drafter *drafter, const char *name, enum lo
     struct clause clause = { { name, name }, { .role = role }, name };
     loop_text_look_up(drafter->text, name, &clause.name.variable);
     clause.fact.op =
-        role == ROLE_REDUCTION ? operation_of(loop_text_use(drafter->text, name)) : REDUCE_NONE;
-    clause.step = role == ROLE_LINEAR ? loop_text_step(drafter->text, name) : NULL;
+        role == ROLE_REDUCTION ? operation_of(loop_use_of(drafter->text, name)) : REDUCE_NONE;
+    clause.step = role == ROLE_LINEAR ? loop_step_of(drafter->text, name) : NULL;
     g_array_append_val(drafter->found->clauses, clause);
 }
 
@@ -177,14 +178,14 @@ static bool is_floating(const struct variable *variable)
 static bool take_variable(const struct drafter *drafter, const char *name)
 {
     const struct loop_text *text = drafter->text;
-    enum use use = loop_text_use(text, name);
+    enum use use = loop_use_of(text, name);
     struct variable variable = { 0 };
     loop_text_look_up(text, name, &variable);
     if (use == USE_NONE)
         return true;
     if (!loop_text_may_list(text, name))
         return false;
-    bool is_read_later = loop_text_is_read_later(text, name);
+    bool is_read_later = loop_is_read_later(text, name);
     if (use == USE_ALWAYS_SET || (use == USE_SET && !is_read_later))
         add_written(drafter, name, is_read_later ? ROLE_LASTPRIVATE : ROLE_PRIVATE);
     else if (use == USE_STEPPED && !variable_has_parts(&variable) && !is_floating(&variable))
@@ -242,7 +243,7 @@ static void take_source(const struct drafter *drafter)
     struct variable variable;
     if (counter && !g_hash_table_contains(drafter->seen, counter) &&
         loop_text_look_up(text, counter, &variable) && variable.is_automatic &&
-        !loop_text_declares_name(text, counter) && loop_text_is_read_later(text, counter))
+        !loop_text_declares_name(text, counter) && loop_is_read_later(text, counter))
         add_written(drafter, counter, ROLE_LASTPRIVATE);
     FOR_EACH_ITEM (const struct assignment, assignment, text->assignments) {
         const char *target = tokens_join(text->tokens, assignment->target);
@@ -322,6 +323,10 @@ void loop_clauses_init(struct loop_clauses *found, const struct loop_text *text,
     FOR_EACH_ITEM (const struct loop_fact, fact, facts)
         take_fact(&drafter, fact);
     take_source(&drafter);
+    /* Only the source tells what an optimiser has removed, and this loop has no place in it. */
+    const struct source_frame *home = &text->home.frame;
+    found->is_in_doubt |= is_optimised && text->tokens->all->len && !text->is_found &&
+                          home->line <= (home->scope ? home->scope->line : 0);
     take_aliases(&drafter);
     drop_blocked(found);
     g_array_sort(found->clauses, compare_clauses);

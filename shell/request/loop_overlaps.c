@@ -36,7 +36,7 @@ static enum pace pace_of_name(const struct loop_text *text, const char *name, in
                               : pace_of(text, assignment_value(text->tokens, each), depth + 1);
         is_updated = true;
     }
-    /* The head of a loop that has no counter steps what it likes. */
+    /* The head of a loop that has no counter steps or binds what it likes. */
     struct token_range head = { text->loop.whole.first, text->loop.body };
     return is_updated ||
                    (!text->loop.counter && tokens_find_variable(text->tokens, head, name) >= 0)
@@ -49,8 +49,7 @@ static enum pace pace_of(const struct loop_text *text, struct token_range range,
     const struct source_tokens *tokens = text->tokens;
     enum pace worst = PACE_STANDS;
     for (int at = range.first; at < range.end; at++) {
-        if (!token_is_name(tokens, at) ||
-            token_is(tokens, at - 1, tokens->is_fortran ? "%" : ". ->"))
+        if (!token_is_name(tokens, at) || token_is(tokens, at - 1, tokens_connectors(tokens)))
             continue;
         enum pace pace = pace_of_name(text, token_text(tokens, at), depth);
         int sign = at + 1;
@@ -228,6 +227,19 @@ static bool is_used_beside(const struct loop_text *text, const GArray *assignmen
     return false;
 }
 
+/* By Fortran's `p => a(2:)`, also in an `associate`. */
+static bool has_second_name(const struct loop_text *text, const char *root)
+{
+    const struct source_tokens *tokens = text->tokens;
+    for (int at = text->before.first; at < text->loop.whole.end; at++)
+        if (token_is(tokens, at, "=>") &&
+            (token_is(tokens, at - 1, root) || token_is(tokens, at + 1, root)) &&
+            loop_text_mentions(text, token_text(tokens, at - 1)) &&
+            loop_text_mentions(text, token_text(tokens, at + 1)))
+            return true;
+    return false;
+}
+
 bool loop_may_overlap(const struct loop_text *text, const struct assignment *assignment)
 {
     const char *root = token_text(text->tokens, assignment->root);
@@ -237,7 +249,7 @@ bool loop_may_overlap(const struct loop_text *text, const struct assignment *ass
         return false;
     enum pace pace = pace_of(text, assignment->target, 0);
     return pace == PACE_REPEATS || (pace == PACE_STANDS && !loop_text_declares_name(text, root)) ||
-           is_used_otherwise(text, assignment) ||
+           is_used_otherwise(text, assignment) || has_second_name(text, root) ||
            is_used_beside(text, text->earlier_assignments, root) ||
            is_used_beside(text, text->assignments, root);
 }

@@ -38,6 +38,8 @@ void loop_text_clear(struct loop_text *text);
 
 bool loop_text_has_line(const struct loop_text *text, const struct source_frame *frame);
 bool loop_text_mentions(const struct loop_text *text, const char *name);
+/* To the whole variable, in its body. */
+bool loop_text_assigns(const struct loop_text *text, const char *name);
 /* For a loop that has one: whether its body assigns to it. */
 bool loop_text_changes_counter(const struct loop_text *text);
 /* Whether each iteration has a variable of its own. */
@@ -50,29 +52,5 @@ bool loop_text_may_list(const struct loop_text *text, const char *name);
  * that another file describes. */
 bool loop_text_look_up(const struct loop_text *text, const char *name, struct variable *variable);
 
-/* What an iteration does with a variable, as far as the source is plain about it. */
-enum use {
-    /* It is not assigned to by name, or is declared inside. */
-    USE_NONE,
-    /* It is assigned to before any other use: in every iteration, or in those that use it. */
-    USE_ALWAYS_SET,
-    USE_SET,
-    /* It is first assigned to under a condition, and used outside that too. */
-    USE_MAYBE_SET,
-    /* Every iteration adds the same to it. */
-    USE_STEPPED,
-    /* It is only added to. */
-    USE_SUMMED,
-    /* It is only in `x = x || test`, or is a flag that is only raised; and the reverse. */
-    USE_ANY,
-    USE_ALL,
-    USE_OTHER,
-};
-
-enum use loop_text_use(const struct loop_text *text, const char *name);
-/* Interned: what every iteration adds to it, as a number or a name. NULL unless USE_STEPPED. */
-const char *loop_text_step(const struct loop_text *text, const char *name);
-/* False only if nothing can read what the loop leaves in it. */
-bool loop_text_is_read_later(const struct loop_text *text, const char *name);
 /* Whether it assigns to the same place in every iteration. */
 bool loop_text_is_fixed(const struct loop_text *text, const struct assignment *assignment);

@@ -211,18 +211,33 @@ def test_no_line_where_its_private_variables_would_change_the_result(source, com
 
 
 @pytest.mark.parametrize(
-    "command", ["g++ -O2", "clang++ -O2", pytest.param("g++ -O3", marks=pytest.mark.long)]
+    "source, command",
+    [
+        ("folded_away.cc", "g++ -O2"),
+        ("folded_away.cc", "clang++ -O2"),
+        ("folded_away.f90", "gfortran -O2"),
+        pytest.param("folded_away.cc", "g++ -O3", marks=pytest.mark.long),
+    ],
 )
-def test_a_dependence_that_the_optimiser_removes_still_counts(command):
-    loops = all_loops(profile(build("folded_away.cc", *command.split(), "-g"), options=DEPS))
-    lines = list(enumerate((PROGRAMS / "folded_away.cc").read_text().splitlines(), 1))
-    carrying = [loops[n] for n, line in lines if "// carries" in line and n in loops]
-    assert len(carrying) > 12
-    assert [loop for loop in carrying if loop["verdict"] in ("parallel", "reduction")] == []
-    wanted = {n: line.split("// needs")[1].split() for n, line in lines if "// needs" in line}
+def test_a_dependence_that_the_optimiser_removes_still_counts(source, command):
+    loops = all_loops(profile(build(source, *command.split(), "-g"), options=DEPS))
+    lines = list(enumerate((PROGRAMS / source).read_text().splitlines(), 1))
+    carrying = [n for n, line in lines if line.endswith(" carries")]
+    verdicts = {n: loops[n]["verdict"] for n in carrying if n in loops}
+    assert len(verdicts) > 0.8 * len(carrying)
+    assert [n for n in verdicts if verdicts[n] in ("parallel", "reduction")] == []
+    wanted = {n: line.split(" needs")[1].split() for n, line in lines if " needs" in line}
     found = {n: loops[n]["clauses"] for n in wanted if loops[n]["directive"]}
     assert found == {n: wanted[n] for n in found}
     assert len(found) >= len(wanted) - ("clang" in command)
+
+
+def test_optimised_rust_loops_have_their_verdicts():
+    loops = all_loops(profile(build("slices.rs", "rustc", "-O", "-g"), options=DEPS))
+    own = [loop for loop in loops.values() if loop["function"].startswith("slices::")]
+    verdicts = {loop["function"].split("::")[1]: loop["verdict"] for loop in own}
+    wanted = {"by_index": "parallel", "by_zip": "parallel", "sum": "reduction", "shift": "serial"}
+    assert {name: verdicts[name] for name in wanted} == wanted
 
 
 def check_random_loops(seed, n_loops, *compiler):

@@ -1,135 +1,10 @@
-#include "shell/query/source_syntax.h"
+#include "shell/query/source_loops.h"
 
 #include "shell/base/arrays.h"
 
 enum {
     MAX_NESTING = 200
 };
-
-static const char *connectors(const struct source_tokens *tokens)
-{
-    return tokens->is_fortran ? "%" : ". -> ::";
-}
-
-static bool ends_operand(const struct source_tokens *tokens, int at)
-{
-    if (token_is(tokens, at, ")"))
-        return !token_is(tokens, tokens_partner(tokens, at) - 1, "if for while where forall");
-    return token_is_name(tokens, at) || token_is(tokens, at, "]");
-}
-
-/* The first token of the operand that ends before `end`, which is `end` if there is none. */
-static int start_of_operand(const struct source_tokens *tokens, int end)
-{
-    int first = end;
-    while (ends_operand(tokens, first - 1)) {
-        if (!token_is_name(tokens, first - 1)) {
-            first = tokens_partner(tokens, first - 1);
-            continue;
-        }
-        if (!token_is(tokens, --first - 1, connectors(tokens)))
-            break;
-        first--;
-    }
-    return first < 0 ? end : first;
-}
-
-static int end_of_operand(const struct source_tokens *tokens, int first)
-{
-    int end = first;
-    while (token_is(tokens, end, "*"))
-        end++;
-    end += token_is_name(tokens, end);
-    while (true) {
-        if (token_is(tokens, end, "( [") && tokens_partner(tokens, end) > 0)
-            end = tokens_partner(tokens, end) + 1;
-        else if (token_is(tokens, end, connectors(tokens)))
-            end += 2;
-        else
-            return end;
-    }
-}
-
-/* The range holds no `*` in front yet. */
-static void take_prefix(const struct source_tokens *tokens, struct assignment *assignment)
-{
-    int first = assignment->target.first;
-    while (token_is(tokens, first - 1, "* &"))
-        first--;
-    assignment->is_declaration =
-        token_is_name(tokens, first - 1) || token_is(tokens, first - 1, ">");
-    if (!assignment->is_declaration)
-        assignment->target.first = first;
-}
-
-static bool parse_assignment(const struct source_tokens *tokens, int sign,
-                             struct assignment *assignment)
-{
-    *assignment = (struct assignment){ .sign = sign, .root = -1 };
-    bool is_step = token_is(tokens, sign, "++ --");
-    if (is_step && !ends_operand(tokens, sign - 1)) {
-        assignment->target = (struct token_range){ sign + 1, end_of_operand(tokens, sign + 1) };
-    } else {
-        int end = sign - token_is(tokens, sign - 1, "++ --");
-        assignment->target = (struct token_range){ start_of_operand(tokens, end), end };
-        if (!is_step && !tokens->is_fortran)
-            take_prefix(tokens, assignment);
-    }
-    if (token_is(tokens, assignment->target.first, "(") &&
-        tokens_partner(tokens, assignment->target.first) == assignment->target.end - 1)
-        assignment->target =
-            (struct token_range){ assignment->target.first + 1, assignment->target.end - 1 };
-    for (int at = assignment->target.first; at < assignment->target.end; at++) {
-        if (token_is_name(tokens, at)) {
-            assignment->root = assignment->root < 0 ? at : assignment->root;
-            assignment->member = at;
-        } else if (assignment->root >= 0 && token_is(tokens, at, "( [")) {
-            at = MAX(at, tokens_partner(tokens, at));
-        }
-    }
-    /* Not `.field = 1` in an initialiser, nor Fortran's `integer :: n = 1`. */
-    return assignment->root >= 0 && !token_is(tokens, assignment->target.first, ".") &&
-           !token_is(tokens, assignment->target.first - 1, "::");
-}
-
-GArray *source_assignments(const struct source_tokens *tokens, struct token_range range)
-{
-    GArray *assignments = g_array_new(FALSE, FALSE, sizeof(struct assignment));
-    const char *signs = tokens->is_fortran ? "= =>" : "= += -= *= /= %= &= |= ^= <<= >>= ++ --";
-    for (int at = range.first; at < range.end; at++) {
-        struct assignment assignment;
-        /* There, `=` gives an argument by its keyword. */
-        if (tokens->is_fortran && token_is(tokens, at, "("))
-            at = MAX(at, tokens_partner(tokens, at));
-        else if (token_is(tokens, at, signs) && parse_assignment(tokens, at, &assignment))
-            g_array_append_val(assignments, assignment);
-    }
-    return assignments;
-}
-
-int64_t assignment_step(const struct source_tokens *tokens, const struct assignment *assignment)
-{
-    int sign = assignment->sign;
-    if (!assignment_is_plain(assignment))
-        return 0;
-    if (token_is(tokens, sign, "++ --"))
-        return token_is(tokens, sign, "++") ? 1 : -1;
-    if (token_is(tokens, sign, "=") &&
-        g_str_equal(token_text(tokens, sign + 1), token_text(tokens, assignment->root)))
-        sign += 2;
-    gint64 amount = 0;
-    if (!token_is(tokens, sign, "+ - += -=") || !token_is(tokens, sign + 2, "; , )") ||
-        !g_ascii_string_to_signed(token_text(tokens, sign + 1), 10, 1, G_MAXINT, &amount, NULL))
-        return 0;
-    return token_is(tokens, sign, "+ +=") ? amount : -amount;
-}
-
-bool assignment_updates(const struct source_tokens *tokens, const struct assignment *assignment)
-{
-    return !token_is(tokens, assignment->sign, "= =>") ||
-           tokens_find_variable(tokens, assignment_value(tokens, assignment),
-                                token_text(tokens, assignment->root)) >= 0;
-}
 
 /* The token after the statement of C that begins at `at`. */
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it. */
@@ -203,6 +78,20 @@ static const char *counter_of_for(const struct source_tokens *tokens, int open, 
     return is_counted ? name : NULL;
 }
 
+/* `for x in xs { … }`. The brackets of C's have a `;` or a `:`. */
+static bool parse_rust_loop(const struct source_tokens *tokens, int at, struct source_loop *loop)
+{
+    int in = token_is(tokens, at, "for") ? tokens_seek(tokens, at + 1, "in ; {") : at;
+    if (!token_is(tokens, in, "in") || (token_is(tokens, at + 1, "(") &&
+                                        !token_is(tokens, tokens_seek(tokens, at + 2, "; :"), ")")))
+        return false;
+    int body = tokens_seek(tokens, in, "{");
+    *loop = (struct source_loop){ { at, MAX(body, tokens_partner(tokens, body)) + 1 },
+                                  body,
+                                  in == at + 2 ? token_text(tokens, at + 1) : NULL };
+    return true;
+}
+
 static bool parse_c_loop(const struct source_tokens *tokens, int at, struct source_loop *loop)
 {
     if (!token_is(tokens, at, "for while do"))
@@ -266,7 +155,7 @@ static bool parse_fortran_loop(const struct source_tokens *tokens, int at, struc
 static bool parse_loop(const struct source_tokens *tokens, int at, struct source_loop *loop)
 {
     return tokens->is_fortran ? parse_fortran_loop(tokens, at, loop)
-                              : parse_c_loop(tokens, at, loop);
+                              : parse_rust_loop(tokens, at, loop) || parse_c_loop(tokens, at, loop);
 }
 
 GArray *source_loops_on_line(const struct source_tokens *tokens, int line)
@@ -428,7 +317,7 @@ bool source_loop_sets_both_ways(const struct source_tokens *tokens, const struct
     /* After `else if`, an earlier branch may have been taken. */
     return token_is(tokens, *choice, "if") && !token_is(tokens, *choice - 1, "else") &&
            tokens_seek(tokens, *choice, "else elseif") > at && use >= 0 &&
-           token_is(tokens, use + 1, "=") && parse_assignment(tokens, use + 1, &assignment) &&
+           token_is(tokens, use + 1, "=") && assignment_parse(tokens, use + 1, &assignment) &&
            assignment_is_plain(&assignment) && !assignment_updates(tokens, &assignment) &&
            source_loop_always_reaches(tokens, &other, use);
 }
