@@ -251,9 +251,13 @@ static void notice_end(struct session *session)
 
 bool session_command(struct session *session, const char *line, GString *output, GError **error)
 {
-    bool succeeded = ask(session, line, output, error);
+    g_autoptr(GError) cause = NULL;
+    bool succeeded = ask(session, line, output, &cause);
     notice_end(session);
-    return succeeded;
+    /* To ask again could make a second mark. */
+    if (session->is_connected && g_error_matches(cause, CLIENT_ERROR, CLIENT_ERROR_ENDED))
+        return fail(error, "the connection broke, and is made again; the command may not have run");
+    return cause ? fail_with(error, &cause) : succeeded;
 }
 
 bool session_pause(struct session *session, GError **error)
