@@ -164,6 +164,9 @@ static void end_in_chunk(Addr chunk, Addr start, Addr end, const struct freed_bl
     bool has_two_threads = false;
     in_chunk.n_items = 0;
     struct lines lines = lines_within(chunk, start, end);
+    /* Each thread's tallies lie elsewhere, and are mostly out of the CPU's caches. */
+    FOR_EACH_SHEET (each, chunk)
+        __builtin_prefetch(&each->lines[lines.first]);
     FOR_EACH_SHEET (each, chunk) {
         if (each->freed.end || sheet_is_past(each) || !has_bytes_within(each, start, end))
             continue;

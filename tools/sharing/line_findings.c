@@ -17,7 +17,8 @@ static struct {
 static size_t key_hash(const struct finding_key *key)
 {
     size_t line = hash_pair(key->home.base + key->home.number, (uint64_t)key->offset);
-    return hash_pair(line + key->part_home.number,
+    size_t part = hash_pair(line + key->part_home.number, (uint64_t)key->part_offset);
+    return hash_pair(part + key->subject + key->size_bytes * 8U,
                      (uint64_t)key->tag << 32 | key->thread << 8 | key->start);
 }
 
