@@ -193,6 +193,23 @@ def test_a_program_outlives_its_companion(spawn):
     assert phases.finish().function("work", "a..b")["calls"] == 10
 
 
+def test_a_command_that_dies_with_the_companion_does_not_say_that_the_program_has(spawn):
+    phases = Phases(spawn)
+    attached = spawn([LIVEGRIND, "attach", phases.pid], **PIPES)
+    attached.stdin.write("mark a\n")
+    assert "marked a" in attached.stdout.readline()
+    companion = companion_of(phases.pid)
+    os.kill(companion, signal.SIGSTOP)
+    attached.stdin.write("!echo next\nmark b\n")
+    assert attached.stdout.readline() == "next\n"
+    wait_until(lambda: "poll" in Path(f"/proc/{attached.pid}/wchan").read_text())
+    os.kill(companion, signal.SIGKILL)
+    said = "".join(filter(None, attached.communicate(timeout=DEADLINE_S)))
+    assert "the connection broke" in said
+    assert "has ended" not in said
+    phases.finish()
+
+
 @pytest.mark.parametrize("has_companion", [True, False])
 def test_many_clients_at_once_are_all_answered(spawn, has_companion):
     phases = Phases(spawn)

@@ -29,8 +29,6 @@ struct tenancy {
     /* Those of other pages or lanes. 0 unless the place is in `used`. */
     uint8_t n_misses;
     bool is_in_active;
-    /* As in the page, which is seldom in the CPU's cache. */
-    bool is_shared;
 };
 
 struct places {
@@ -78,7 +76,6 @@ static void activate(UWord number)
     tenancy->is_in_active = true;
     tenancy->number = number;
     tenancy->lane = running.lane;
-    tenancy->is_shared = tenancy->page->is_shared;
     fast_path_table[number] = (uint32_t)((char *)tenancy->page - (char *)fast_path_pages);
 }
 
@@ -157,7 +154,7 @@ void fast_path_close_block(const struct live_block *block, bool is_ending)
         if (tenancy->number != number || !tenancy->lane)
             continue;
         struct fast_path_page *page = tenancy->page;
-        if (tenancy->is_shared || end - granule == FAST_PATH_SLOTS) {
+        if (page->is_shared || end - granule == FAST_PATH_SLOTS) {
             shut(tenancy);
             tenancy->lane = NULL;
             continue;
@@ -192,7 +189,7 @@ static bool is_worth_opening(Addr address)
     if (!tenancy->n_misses)
         fast_path.used.items[fast_path.used.n_items++] = (uint16_t)(number % N_PLACES);
     tenancy->n_misses = (uint8_t)(tenancy->n_misses % MISSES_TO_CLAIM + 1);
-    return tenancy->n_misses == MISSES_TO_CLAIM || (!tenancy->lane && tenancy->n_misses > 1);
+    return tenancy->n_misses == MISSES_TO_CLAIM;
 }
 
 /* Returns the page if its slots are yet to be filled in. The first tells what the others are. */
@@ -215,7 +212,7 @@ static uint16_t *own_slot(Addr address)
 {
     UWord number = address / FAST_PATH_PAGE_BYTES;
     struct fast_path_page **page = &tenancy_of(number)->page;
-    if (RARELY_TRUE(!*page || tenancy_of(number)->is_shared)) {
+    if (RARELY_TRUE(!*page || (*page)->is_shared)) {
         *page = fill(&fast_path_pages[fast_path.n_stored++], CLOSED, false);
         activate(number);
     } else if (RARELY_TRUE(!is_active(number))) {

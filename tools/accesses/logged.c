@@ -140,28 +140,11 @@ static const struct logged_access *count_sparse(const struct logged_access *acce
     }
 }
 
-/* Where that has not paid, it is tried only now and then. */
-static const struct logged_access *try_sparse(const struct logged_access *first)
-{
-    enum {
-        PAYING_ENTRIES = 64,
-        PAUSE = 15,
-    };
-    static unsigned n_to_skip;
-    if (n_to_skip) {
-        n_to_skip--;
-        return first;
-    }
-    const struct logged_access *rest = count_sparse(first);
-    n_to_skip = rest->kind == LOGGED_END || rest - first >= PAYING_ENTRIES ? 0 : PAUSE;
-    return rest;
-}
-
 void logged_count(const struct logged_access *first)
 {
     if (!heap_is_outside_allocator || !heap_listeners.see_accesses)
         return;
-    for (const struct logged_access *access = try_sparse(first);
+    for (const struct logged_access *access = count_sparse(first);
          (access = count_open(access))->kind != LOGGED_END; access++) {
         if (access->kind & LOGGED_REPEATED) {
             count_repeated(access, access + 1);
