@@ -195,16 +195,16 @@ def test_a_program_outlives_its_companion(spawn):
 
 def test_a_command_that_dies_with_the_companion_does_not_say_that_the_program_has(spawn):
     phases = Phases(spawn)
-    attached = spawn([LIVEGRIND, "attach", phases.pid], **PIPES)
+    attached = spawn([LIVEGRIND, "attach", phases.pid], stderr=subprocess.PIPE, **PIPES)
     attached.stdin.write("mark a\n")
     assert "marked a" in attached.stdout.readline()
     companion = companion_of(phases.pid)
     os.kill(companion, signal.SIGSTOP)
-    attached.stdin.write("!echo next\nmark b\n")
-    assert attached.stdout.readline() == "next\n"
-    wait_until(lambda: "poll" in Path(f"/proc/{attached.pid}/wchan").read_text())
+    attached.stdin.write("mark b\n")
+    # It has sent the command once it waits for the answer, which it does for two minutes.
+    wait_until(lambda: hex(120_000) in Path(f"/proc/{attached.pid}/syscall").read_text().split())
     os.kill(companion, signal.SIGKILL)
-    said = "".join(filter(None, attached.communicate(timeout=DEADLINE_S)))
+    said = attached.communicate(timeout=DEADLINE_S)[1]
     assert "the connection broke" in said
     assert "has ended" not in said
     phases.finish()
