@@ -88,7 +88,9 @@ static bool parse_rust_loop(const struct source_tokens *tokens, int at, struct s
     int body = tokens_seek(tokens, in, "{");
     *loop = (struct source_loop){ { at, MAX(body, tokens_partner(tokens, body)) + 1 },
                                   body,
-                                  in == at + 2 ? token_text(tokens, at + 1) : NULL };
+                                  in == at + 2 && !token_is(tokens, at + 1, "_")
+                                      ? token_text(tokens, at + 1)
+                                      : NULL };
     return true;
 }
 

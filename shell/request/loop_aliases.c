@@ -24,10 +24,16 @@ static bool makes_alias(const struct source_tokens *tokens, const struct assignm
 
 static bool has_alias_in_c(const struct loop_text *text, const struct variable *variable)
 {
-    FOR_EACH_ITEM (const struct assignment, assignment, text->earlier_assignments)
-        if (makes_alias(text->tokens, assignment, variable->name, variable_is_array(variable)) &&
-            loop_text_mentions(text, token_text(text->tokens, assignment->root)))
+    const struct source_tokens *tokens = text->tokens;
+    FOR_EACH_ITEM (const struct assignment, assignment, text->earlier_assignments) {
+        if (makes_alias(tokens, assignment, variable->name, variable_is_array(variable)) &&
+            loop_text_mentions(text, token_text(tokens, assignment->root)))
             return true;
+        if (variable->is_alias && assignment->is_declaration &&
+            assignment_is_to(tokens, assignment, variable->name) &&
+            loop_text_mentions(text, token_text(tokens, assignment->sign + 1)))
+            return true;
+    }
     return false;
 }
 

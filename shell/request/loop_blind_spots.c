@@ -36,6 +36,10 @@ static void search_calls(struct search *search)
             continue;
         enum change change = source_changes_at(text->files, tokens, at);
         struct variable variable;
+        /* An array that is handed on may be filled. */
+        if (!change && token_is(tokens, at - 1, "( , =") && token_is(tokens, at + 1, ", ) ; +") &&
+            loop_text_look_up(text, name, &variable) && variable_is_array(&variable))
+            change = CHANGE_UNKNOWN;
         if (!change || loop_text_declares_name(text, name))
             continue;
         /* Else it is a member, or a function. */
@@ -122,9 +126,10 @@ static void suspect_element(struct search *search, struct token_range element)
 {
     const struct source_tokens *tokens = search->text->tokens;
     element.first += token_is(tokens, element.first, "&");
-    if (token_is_name(tokens, element.first) && element.end - element.first > 1 &&
+    const char *name = token_text(tokens, element.first);
+    if (token_is_name(tokens, element.first) && !loop_text_declares_name(search->text, name) &&
         loop_may_overlap(search->text, &(struct assignment){ element, element.first }))
-        suspect(search, token_text(tokens, element.first), element.first);
+        suspect(search, name, element.first);
 }
 
 /* Those that are written by a copy of memory, or through a reference. */

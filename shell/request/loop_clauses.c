@@ -77,6 +77,20 @@ static bool is_copy_of_counter(const struct drafter *drafter, const struct claus
             token_line(text->tokens, text->loop.body + 1) > name->spot.frame.line);
 }
 
+/* The variable of the loop's own function that has the fact's bytes; or NULL. */
+static const struct variable *find_holder(const struct loop_text *text,
+                                          const struct loop_fact *fact)
+{
+    const struct variable *found = NULL;
+    FOR_EACH_ITEM (const struct variable, each, text->around)
+        if (fact->place.kind == PLACE_FRAME && fact->place.number == text->home.code.function &&
+            variable_is_in_frame(text->sources->survey->profile, each, &text->home.code,
+                                 fact->place.offset, &(uint64_t){ 0 }) &&
+            (!found || (each->is_in_scope && !loop_text_declares(text, each))))
+            found = each;
+    return found;
+}
+
 /* Whether the threads' copies of it take care of themselves. */
 static bool needs_no_clause(const struct drafter *drafter, const struct clause *clause)
 {
@@ -99,6 +113,11 @@ static bool needs_no_clause(const struct drafter *drafter, const struct clause *
         return is_in_call && !fact->place.is_spread &&
                (fact->role <= ROLE_FIRSTPRIVATE ||
                 (fact->role == ROLE_LASTPRIVATE && text->is_found && drafter->is_optimised));
+    /* A reference stands for a variable that may be declared on the other side of the loop's head.
+     */
+    const struct variable *holder = name->variable.is_alias ? find_holder(text, fact) : NULL;
+    if (holder)
+        return loop_text_declares(text, holder);
     if (name->variable.name && loop_text_declares(text, &name->variable))
         return is_in_call &&
                (name->is_certain || variable_is_array(&name->variable) || dep_name_is_plain(name));

@@ -68,6 +68,48 @@ CASE through_a_pointer()
     }
 }
 
+CASE through_a_reference_inside()
+{
+    double scratch;
+    for (int i = 0; i < n; i++) { // has no line
+        double &same = scratch;
+        same = in[i];
+        out[i] = same * 2;
+    }
+}
+
+CASE through_a_reference_outside()
+{
+    double scratch;
+    double &same = scratch;
+    for (int i = 0; i < n; i++) { // has no line
+        same = in[i];
+        out[i] = scratch * 2;
+    }
+}
+
+CASE with_a_reference_to_an_element()
+{
+    for (int i = 0; i < n; i++) { // has its line
+        double &element = out[i];
+        element = element / 2 + in[i];
+    }
+}
+
+static void halve(double value, double &half)
+{
+    half = value / 2;
+}
+
+CASE with_a_result_by_reference()
+{
+    for (int i = 0; i < n; i++) { // has its line
+        double half;
+        halve(in[i], half);
+        out[i] = half + 1;
+    }
+}
+
 CASE through_a_capture()
 {
     double sum = 0;

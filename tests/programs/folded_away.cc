@@ -124,6 +124,15 @@ CASE by_a_halved_index(int n)
     }
 }
 
+CASE in_an_array(int n)
+{
+    int pair[2];
+    for (int i = 0; i < n; i++) { // carries
+        std::memcpy(pair, &in[i], sizeof pair);
+        out[i] = pair[0] ^ pair[1];
+    }
+}
+
 CASE with_a_constant_method(int n)
 {
     Counter counter;
@@ -179,27 +188,17 @@ CASE with_a_flag(int n)
 int main()
 {
     const int n = sink;
-    for (auto run : { fill,
-                      by_a_method,
-                      by_reference,
-                      by_a_pointer,
-                      in_a_field,
-                      as_scratch,
-                      in_a_header,
-                      in_a_lambda,
-                      in_a_static,
-                      in_each_thread,
-                      by_a_copy,
-                      by_an_offset,
-                      by_arithmetic,
-                      by_a_moving_pointer,
-                      by_halves,
-                      by_a_halved_index,
-                      with_a_constant_method,
-                      in_pairs,
-                      in_pairs_by_a_pointer,
-                      with_any,
-                      with_all,
+    for (auto run : { fill,          by_a_method,
+                      by_reference,  by_a_pointer,
+                      in_a_field,    as_scratch,
+                      in_a_header,   in_a_lambda,
+                      in_a_static,   in_each_thread,
+                      by_a_copy,     by_an_offset,
+                      by_arithmetic, by_a_moving_pointer,
+                      by_halves,     by_a_halved_index,
+                      in_an_array,   with_a_constant_method,
+                      in_pairs,      in_pairs_by_a_pointer,
+                      with_any,      with_all,
                       with_a_flag })
         run(n);
 }

@@ -208,6 +208,7 @@ def test_no_line_where_its_private_variables_would_change_the_result(source, com
         marked = [number for number, line in lines if marker in line]
         found = {n: bool(loops[n]["directive"]) for n in marked if n in loops}
         assert found == dict.fromkeys(marked if "-O0" in command else found, has_line) != {}
+    assert not any("(element)" in (loop["directive"] or "") for loop in loops.values())
 
 
 @pytest.mark.parametrize(
