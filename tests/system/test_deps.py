@@ -84,6 +84,13 @@ def test_a_free_is_not_offered_to_run_beside_a_use():
     assert (second, free) in lines and (first, free) not in lines
 
 
+def test_a_mapped_file_has_dependences_while_it_can_be_written():
+    source = "protected_pages.c"
+    report = profile(build(source, *PLAIN), options=DEPS).json("deps", "main")
+    assert find(report, "WAR", source, "@before", "@change")["count"] == 1
+    assert find(report, "RAW", source, "@change", "@after")["count"] == 1
+
+
 def test_events_and_threads():
     options = [*DEPS, "--event=load", "--event=transform", "--event=audit"]
     made = profile(build("pipeline.c", *PLAIN), options=options)

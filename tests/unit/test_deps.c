@@ -4,6 +4,7 @@
 #include "tools/deps/budget.h"
 #include "tools/deps/compaction.h"
 #include "tools/deps/conflicts.h"
+#include "tools/deps/constants.h"
 #include "tools/deps/findings.h"
 #include "tools/deps/folding.h"
 #include "tools/deps/loops.h"
@@ -244,6 +245,11 @@ static uint32_t describe(uintptr_t address, struct placing *placing)
     return through_of(THROUGH_OTHER, 0);
 }
 
+static bool is_read_only(uintptr_t address)
+{
+    return address >= STACK;
+}
+
 static void add_loops(struct block *blocks)
 {
     for (int i = 0; i < N_LOOPS; i++) {
@@ -267,6 +273,7 @@ static void start(uint32_t seed)
     for (int i = 0; i < N_STATEMENTS; i += N_LINES)
         add_loops(&model.blocks[i]);
     flows_init(describe);
+    constants_init(is_read_only);
     present.is_collecting = true;
     for (int thread = 0; thread < N_THREADS; thread++) {
         model.threads[thread].history = history_new();
