@@ -1,6 +1,7 @@
 #include "shell/request/loop_text.h"
 
 #include "shell/profile/locals.h"
+#include "shell/query/merged_verdicts.h"
 
 enum {
     MAX_LINES_UP = 1000
@@ -49,8 +50,9 @@ void loop_text_init(struct loop_text *text, struct dep_sources *sources,
             (struct token_range){ tokens_on_line(text->tokens, home->frame.scope->line).first,
                                   text->loop.whole.first };
     text->earlier_assignments = source_assignments(text->tokens, text->before);
-    text->files = is_optimised ? dep_sources_unit(sources, home) : g_ptr_array_new();
-    if (!is_optimised)
+    bool needs_headers = is_optimised && !verdicts_are_guesses(sources->survey->profile);
+    text->files = needs_headers ? dep_sources_unit(sources, home) : g_ptr_array_new();
+    if (!needs_headers)
         g_ptr_array_add(text->files, (void *)text->tokens);
     text->callees = g_array_new(FALSE, FALSE, sizeof(struct source_callee));
     source_callees_add(text->callees, text->files, text->tokens, body);
