@@ -5,7 +5,7 @@
 
 enum {
     /* Past so many calls in a row, anything may happen. */
-    MAX_CALLS = 4
+    MAX_CALLS = 32
 };
 
 static const char changing_functions[] = "swap exchange tie advance ref from_chars";
@@ -73,16 +73,23 @@ static struct parameter parameter_of(const struct source_callee *callee, int num
     return (struct parameter){ is_writable ? token_text(tokens, end - 1) : NULL, is_reference };
 }
 
-/* NOLINTBEGIN(misc-no-recursion): MAX_CALLS bounds it. */
-static enum change find_change(const GPtrArray *files, const struct source_tokens *tokens, int at,
-                               int n_calls);
+struct search {
+    const GPtrArray *files;
+    /* Parameters, by the address of their token's text. Each is followed once, however many ways
+     * lead to it. */
+    GHashTable *followed;
+};
 
-static enum change change_within(const GPtrArray *files, const struct source_callee *callee,
+/* NOLINTBEGIN(misc-no-recursion): MAX_CALLS bounds it. */
+static enum change find_change(const struct search *search, const struct source_tokens *tokens,
+                               int at, int n_calls);
+
+static enum change change_within(const struct search *search, const struct source_callee *callee,
                                  int number, int n_calls)
 {
     const struct source_tokens *tokens = callee->tokens;
     struct parameter parameter = parameter_of(callee, number);
-    if (!parameter.name)
+    if (!parameter.name || !g_hash_table_add(search->followed, (void *)parameter.name))
         return CHANGE_NONE;
     struct token_range body = { tokens_partner(tokens, callee->whole.first + tokens->is_fortran),
                                 callee->whole.end };
@@ -95,27 +102,27 @@ static enum change change_within(const GPtrArray *files, const struct source_cal
     for (int at = 0; (at = tokens_find_variable(tokens, body, parameter.name)) >= 0;
          body.first = at + 1) {
         enum change change =
-            n_calls < MAX_CALLS ? find_change(files, tokens, at, n_calls + 1) : CHANGE_UNKNOWN;
+            n_calls < MAX_CALLS ? find_change(search, tokens, at, n_calls + 1) : CHANGE_UNKNOWN;
         worst = MAX(worst, change);
     }
     return worst;
 }
 
-static enum change change_in_any(const GPtrArray *files, const char *function, int number,
+static enum change change_in_any(const struct search *search, const char *function, int number,
                                  int n_calls)
 {
-    g_autoptr(GArray) callees = source_callees_named(files, function);
+    g_autoptr(GArray) callees = source_callees_named(search->files, function);
     enum change worst = CHANGE_NONE;
     FOR_EACH_ITEM (const struct source_callee, callee, callees) {
-        enum change change = change_within(files, callee, number, n_calls);
+        enum change change = change_within(search, callee, number, n_calls);
         worst = MAX(worst, change);
     }
     return worst;
 }
 
 /* `first` is where the argument begins. */
-static enum change change_of_argument(const GPtrArray *files, const struct source_tokens *tokens,
-                                      int first, int n_calls)
+static enum change change_of_argument(const struct search *search,
+                                      const struct source_tokens *tokens, int first, int n_calls)
 {
     int open = tokens_partner(tokens, tokens_seek(tokens, first, ""));
     int number = 0;
@@ -124,8 +131,8 @@ static enum change change_of_argument(const GPtrArray *files, const struct sourc
     if (!token_is(tokens, open, "(") || !token_is_name(tokens, open - 1))
         return CHANGE_NONE;
     const char *function = token_text(tokens, open - 1);
-    if (is_defined(files, function))
-        return change_in_any(files, function,
+    if (is_defined(search->files, function))
+        return change_in_any(search, function,
                              number + (tokens->is_fortran && token_is(tokens, open - 2, "%")),
                              n_calls);
     return token_is(tokens, first, "&") || token_is(tokens, open - 1, changing_functions)
@@ -134,31 +141,32 @@ static enum change change_of_argument(const GPtrArray *files, const struct sourc
 }
 
 /* For `object.name(`, or for `name(` alone. */
-static enum change change_of_object(const GPtrArray *files, const struct source_tokens *tokens,
+static enum change change_of_object(const struct search *search, const struct source_tokens *tokens,
                                     int name, int n_calls)
 {
     const char *method = token_text(tokens, name);
     bool is_alone = !token_is(tokens, name - 1, tokens_connectors(tokens));
     /* There, most such names are of arrays. */
     if (tokens->is_fortran)
-        return is_alone ? CHANGE_NONE : change_in_any(files, method, 0, n_calls);
-    if (!is_alone && !is_defined(files, method))
+        return is_alone ? CHANGE_NONE : change_in_any(search, method, 0, n_calls);
+    if (!is_alone && !is_defined(search->files, method))
         return token_is(tokens, name, reading_methods) ? CHANGE_NONE : CHANGE_UNKNOWN;
-    return changes_members(files, is_defined(files, method) ? method : "operator") ? CHANGE_LIKELY
-                                                                                   : CHANGE_NONE;
+    return changes_members(search->files, is_defined(search->files, method) ? method : "operator")
+               ? CHANGE_LIKELY
+               : CHANGE_NONE;
 }
 
-static enum change find_change(const GPtrArray *files, const struct source_tokens *tokens, int at,
-                               int n_calls)
+static enum change find_change(const struct search *search, const struct source_tokens *tokens,
+                               int at, int n_calls)
 {
     int last = at;
     while (token_is(tokens, last + 1, tokens_connectors(tokens)))
         last += 2;
     if (token_is(tokens, last + 1, "("))
-        return change_of_object(files, tokens, last, n_calls);
+        return change_of_object(search, tokens, last, n_calls);
     int first = at - token_is(tokens, at - 1, "& *");
     if (token_is(tokens, first - 1, "( ,") && token_is(tokens, last + 1, ", )"))
-        return change_of_argument(files, tokens, first, n_calls);
+        return change_of_argument(search, tokens, first, n_calls);
     bool is_kept = token_is(tokens, first, "&") && token_is(tokens, first - 1, "=") &&
                    token_is(tokens, last + 1, "; ,");
     return is_kept ? CHANGE_UNKNOWN : CHANGE_NONE;
@@ -167,5 +175,6 @@ static enum change find_change(const GPtrArray *files, const struct source_token
 
 enum change source_changes_at(const GPtrArray *files, const struct source_tokens *tokens, int at)
 {
-    return find_change(files, tokens, at, 0);
+    g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
+    return find_change(&(struct search){ files, followed }, tokens, at, 0);
 }
