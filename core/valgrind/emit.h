@@ -27,10 +27,14 @@ static inline IRExpr *emit_pointer(const void *pointer)
     return emit_word((UWord)pointer);
 }
 
+static inline UWord word_in_constant(const IRConst *constant)
+{
+    return constant->tag == Ico_U64 ? (UWord)constant->Ico.U64 : constant->Ico.U32;
+}
+
 static inline UWord constant_word(const IRExpr *expression)
 {
-    const IRConst *constant = expression->Iex.Const.con;
-    return constant->tag == Ico_U64 ? (UWord)constant->Ico.U64 : constant->Ico.U32;
+    return word_in_constant(expression->Iex.Const.con);
 }
 
 /* Names `value` with a temporary, so that it can be an operand. */

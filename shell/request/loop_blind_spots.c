@@ -81,7 +81,7 @@ static void search_callees(struct search *search)
 }
 
 /* The first statement of the loop that is a name in capitals with arguments; or -1. */
-static int find_foreign_macro(const struct loop_text *text)
+static int find_macro_statement(const struct loop_text *text)
 {
     const struct source_tokens *tokens = text->tokens;
     for (int at = text->loop.body; at < text->loop.whole.end; at++)
@@ -104,7 +104,7 @@ static bool is_set_before_loop(const struct loop_text *text, const struct variab
 static void search_unset(struct search *search)
 {
     const struct loop_text *text = search->text;
-    int at = find_foreign_macro(text);
+    int at = find_macro_statement(text);
     FOR_EACH_ITEM (const struct variable, variable, text->around)
         if (at >= 0 && variable->is_automatic && variable->is_in_scope &&
             variable->inlining == text->home.inlining && variable->line <= text->home.frame.line &&

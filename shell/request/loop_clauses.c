@@ -77,14 +77,20 @@ static bool is_copy_of_counter(const struct drafter *drafter, const struct claus
             token_line(text->tokens, text->loop.body + 1) > name->spot.frame.line);
 }
 
+static bool is_in_own_frame(const struct loop_text *text, const struct loop_fact *fact)
+{
+    return fact->place.kind == PLACE_FRAME && fact->place.number == text->home.code.function;
+}
+
 /* The variable of the loop's own function that has the fact's bytes; or NULL. */
 static const struct variable *find_holder(const struct loop_text *text,
                                           const struct loop_fact *fact)
 {
+    if (!is_in_own_frame(text, fact))
+        return NULL;
     const struct variable *found = NULL;
     FOR_EACH_ITEM (const struct variable, each, text->around)
-        if (fact->place.kind == PLACE_FRAME && fact->place.number == text->home.code.function &&
-            variable_is_in_frame(text->sources->survey->profile, each, &text->home.code,
+        if (variable_is_in_frame(text->sources->survey->profile, each, &text->home.code,
                                  fact->place.offset, &(uint64_t){ 0 }) &&
             (!found || (each->is_in_scope && !loop_text_declares(text, each))))
             found = each;
@@ -97,9 +103,7 @@ static bool needs_no_clause(const struct drafter *drafter, const struct clause *
     const struct loop_text *text = drafter->text;
     const struct dep_name *name = &clause->name;
     const struct loop_fact *fact = &clause->fact;
-    bool is_in_call =
-        fact->place.kind == PLACE_REGISTER ||
-        (fact->place.kind == PLACE_FRAME && fact->place.number == text->home.code.function);
+    bool is_in_call = fact->place.kind == PLACE_REGISTER || is_in_own_frame(text, fact);
     if (fact->role == ROLE_COUNTER || is_copy_of_counter(drafter, clause))
         return true;
     if (fact->role > ROLE_LASTPRIVATE && fact->role != ROLE_COPY)
